@@ -1,0 +1,72 @@
+import js from '@eslint/js';
+import nx from '@nx/eslint-plugin';
+import { defineConfig } from 'eslint/config';
+import typescript from 'typescript-eslint';
+
+/** Each project's tag, from the top down. Imports point down this list. */
+const layers = [
+  'tools',
+  'launcher',
+  'compare',
+  'arbitraries',
+  'natives',
+  'runtime',
+  'cpp-interpreter',
+  'template-interpreter',
+  'interpreter',
+  'gc',
+  'zero-stack',
+  'arena',
+  'x86-assembler',
+  'verifier',
+  'classpath',
+  'classfile',
+];
+const backends = ['cpp-interpreter', 'template-interpreter'];
+const choosesBackend = ['tools', 'launcher'];
+
+const depConstraints = layers.map((sourceTag, index) => ({
+  sourceTag,
+  onlyDependOnLibsWithTags: layers
+    .slice(index + 1)
+    .filter((tag) => choosesBackend.includes(sourceTag) || !backends.includes(tag)),
+}));
+
+const portable = ['classfile', 'arena', 'zero-stack', 'interpreter', 'cpp-interpreter'];
+
+export default defineConfig(
+  { ignores: ['**/dist', '.nx'] },
+  js.configs.recommended,
+  typescript.configs.recommended,
+  {
+    files: ['**/*.js'],
+    languageOptions: {
+      globals: { console: false, process: false, performance: false, URL: false, Buffer: false },
+    },
+  },
+  {
+    files: ['packages/*/src/**/*.ts'],
+    plugins: { '@nx': nx },
+    rules: {
+      '@nx/enforce-module-boundaries': [
+        'error',
+        { depConstraints, checkDynamicDependenciesExceptions: ['@zerospot/*'] },
+      ],
+      '@typescript-eslint/explicit-module-boundary-types': 'error',
+    },
+  },
+  {
+    files: portable.map((name) => `packages/${name}/src/**/*.ts`),
+    rules: {
+      'no-restricted-imports': ['error', { patterns: ['node:*'] }],
+      'no-restricted-globals': ['error', 'Buffer', 'process'],
+    },
+  },
+  {
+    rules: {
+      '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_' }],
+      // Layouts name offsets, and two records may well use the same one.
+      '@typescript-eslint/no-duplicate-enum-values': 'off',
+    },
+  },
+);

@@ -1,0 +1,17 @@
+import { existsSync } from 'node:fs';
+import { defineConfig } from 'tsup';
+
+// A `constants` subpath holds only enums. Reading it from source turns each use into an integer
+// literal, which V8 needs in order to make a jump table of a switch.
+export default defineConfig({
+  entry: ['src/index.ts', 'src/constants.ts'].filter((file) => existsSync(file)),
+  format: 'esm',
+  target: 'es2023',
+  clean: true,
+  removeNodeProtocol: false,
+  dts: { compilerOptions: { ignoreDeprecations: '6.0' } },
+  noExternal: [/^@zerospot\/[\w-]+\/constants$/],
+  esbuildOptions(options) {
+    options.conditions = ['source'];
+  },
+});
