@@ -1,0 +1,313 @@
+import { ByteReader, ByteWriter, checkRange, truncated } from './bytes.js';
+import {
+  type Constant,
+  constantSizes,
+  indicesTaken,
+  type MemberTag,
+  readConstant,
+  viewOf,
+  writeConstant,
+} from './constant.js';
+import { ConstantTag, type ReferenceKind } from './constants.js';
+import { ClassFormatError } from './errors.js';
+import { decodeModifiedUtf8 } from './modified-utf8.js';
+import { intAt } from './opcodes.js';
+
+export interface NameAndType {
+  readonly name: string;
+  readonly descriptor: string;
+}
+
+/** A Fieldref, Methodref or InterfaceMethodref. */
+export interface MemberReference extends NameAndType {
+  readonly tag: MemberTag;
+  readonly classIndex: number;
+  readonly className: string;
+}
+
+/** A MethodHandle, with the member that it refers to. */
+export interface MethodHandleReference extends MemberReference {
+  readonly referenceKind: ReferenceKind;
+  readonly referenceIndex: number;
+}
+
+/** A Dynamic or InvokeDynamic. */
+export interface DynamicReference extends NameAndType {
+  /** An index into the BootstrapMethods attribute, not into the pool. */
+  readonly bootstrapMethodIndex: number;
+}
+
+/** Where `constant_pool_count` lies. A bad index is reported here if its own place is not known. */
+const poolOffset = 8;
+
+const memberTags =
+  (1 << ConstantTag.fieldref) |
+  (1 << ConstantTag.methodref) |
+  (1 << ConstantTag.interfaceMethodref);
+const dynamicTags = (1 << ConstantTag.dynamic) | (1 << ConstantTag.invokeDynamic);
+const anyTag = ~(1 << ConstantTag.invalid);
+
+/**
+ * A class's constants (JVMS §4.4), decoded as they are asked for. Every accessor throws
+ * ClassFormatError if its index does not hold a constant of the right kind.
+ */
+export class ConstantPool {
+  private texts: (string | undefined)[];
+  private members: (MemberReference | undefined)[] | undefined;
+  /** After the first edit: a copy of the file's bytes, to which each new entry is appended. */
+  private edited: ByteWriter | undefined;
+  /** Indices by their entries' bytes, so that `add` finds a constant that is already there. */
+  private indices: Map<string, number> | undefined;
+
+  private constructor(
+    private bytes: Uint8Array,
+    /** Where each entry's tag lies in `bytes`; 0 for an index that has no entry. */
+    private offsets: Uint32Array,
+    private size: number,
+    private readonly allowOverlong: boolean,
+  ) {
+    this.texts = new Array<string | undefined>(size);
+  }
+
+  /** A pool with no constants. */
+  static empty(): ConstantPool {
+    return new ConstantPool(new Uint8Array(1), new Uint32Array(1), 1, false);
+  }
+
+  /** @internal Moves the reader past a pool, noting only where each entry starts. */
+  static skim(reader: ByteReader, majorVersion: number): ConstantPool {
+    const { bytes, end } = reader;
+    const count = reader.u2();
+    if (count === 0) throw new ClassFormatError('Illegal constant pool size 0', poolOffset);
+    const offsets = new Uint32Array(count);
+    let at = reader.position;
+    for (let index = 1; index < count; index++) {
+      // No entry is shorter than three bytes.
+      if (at + 3 > end) throw new ClassFormatError(truncated, Math.min(at, end));
+      offsets[index] = at;
+      const tag = bytes[at];
+      if (tag === ConstantTag.utf8) {
+        at += 3 + ((bytes[at + 1] << 8) | bytes[at + 2]);
+        continue;
+      }
+      const size = constantSizes[tag];
+      if (!size) throw new ClassFormatError(`Unknown constant tag ${tag}`, at);
+      if ((tag === ConstantTag.long || tag === ConstantTag.double) && ++index === count) {
+        throw new ClassFormatError(`Invalid constant pool entry ${index - 1}`, at);
+      }
+      at += size;
+    }
+    reader.skip(at - reader.position);
+    return new ConstantPool(bytes, offsets, count, majorVersion < 48);
+  }
+
+  /** One more than the highest index, as in `constant_pool_count`. */
+  get count(): number {
+    return this.size;
+  }
+
+  /** The kind of an entry, or `ConstantTag.invalid` if the index has none. It never throws. */
+  tag(index: number): ConstantTag {
+    const at = this.offsets[index];
+    return at ? this.bytes[at] : ConstantTag.invalid;
+  }
+
+  /** Any entry, as a fresh object. To change it, pass it to {@link set}. */
+  get(index: number): Constant {
+    const at = this.locate(index, anyTag);
+    if (this.bytes[at] !== ConstantTag.utf8) return readConstant(new ByteReader(this.bytes, at));
+    return { tag: ConstantTag.utf8, value: this.utf8(index) };
+  }
+
+  /** Every entry with its index, in order. */
+  *entries(): Generator<[index: number, constant: Constant]> {
+    for (let index = 1; index < this.size; index++) {
+      if (this.offsets[index]) yield [index, this.get(index)];
+    }
+  }
+
+  /** @param usedAt the offset at which the index was read, for the error if it is wrong. */
+  utf8(index: number, usedAt?: number): string {
+    const cached = this.texts[index];
+    if (cached !== undefined) return cached;
+    const at = this.locate(index, 1 << ConstantTag.utf8, usedAt);
+    const end = at + 3 + this.u2(at + 1);
+    return (this.texts[index] = decodeModifiedUtf8(this.bytes, at + 3, end, this.allowOverlong));
+  }
+
+  /** A Class entry's name, as in `java/lang/String` or `[I`. */
+  className(index: number, usedAt?: number): string {
+    return this.utf8At(this.locate(index, 1 << ConstantTag.class, usedAt) + 1);
+  }
+
+  string(index: number): string {
+    return this.utf8At(this.locate(index, 1 << ConstantTag.string) + 1);
+  }
+
+  moduleName(index: number): string {
+    return this.utf8At(this.locate(index, 1 << ConstantTag.module) + 1);
+  }
+
+  packageName(index: number): string {
+    return this.utf8At(this.locate(index, 1 << ConstantTag.package) + 1);
+  }
+
+  /** A MethodType entry's descriptor. */
+  methodType(index: number): string {
+    return this.utf8At(this.locate(index, 1 << ConstantTag.methodType) + 1);
+  }
+
+  integer(index: number): number {
+    return intAt(this.bytes, this.locate(index, 1 << ConstantTag.integer) + 1);
+  }
+
+  float(index: number): number {
+    return viewOf(this.bytes).getFloat32(this.locate(index, 1 << ConstantTag.float) + 1);
+  }
+
+  /** A float's bits as a signed int, which keeps a NaN's payload. */
+  floatBits(index: number): number {
+    return intAt(this.bytes, this.locate(index, 1 << ConstantTag.float) + 1);
+  }
+
+  long(index: number): bigint {
+    return viewOf(this.bytes).getBigInt64(this.locate(index, 1 << ConstantTag.long) + 1);
+  }
+
+  double(index: number): number {
+    return viewOf(this.bytes).getFloat64(this.locate(index, 1 << ConstantTag.double) + 1);
+  }
+
+  /** A double's bits as a signed long, which keeps a NaN's payload. */
+  doubleBits(index: number): bigint {
+    return viewOf(this.bytes).getBigInt64(this.locate(index, 1 << ConstantTag.double) + 1);
+  }
+
+  nameAndType(index: number, usedAt?: number): NameAndType {
+    const at = this.locate(index, 1 << ConstantTag.nameAndType, usedAt);
+    return { name: this.utf8At(at + 1), descriptor: this.utf8At(at + 3) };
+  }
+
+  memberReference(index: number, usedAt?: number): MemberReference {
+    const members = (this.members ??= new Array<MemberReference | undefined>(this.size));
+    const cached = members[index];
+    if (cached !== undefined) return cached;
+    const at = this.locate(index, memberTags, usedAt);
+    const classIndex = this.u2(at + 1);
+    const className = this.className(classIndex, at + 1);
+    const { name, descriptor } = this.nameAndType(this.u2(at + 3), at + 3);
+    return (members[index] = { tag: this.bytes[at], classIndex, className, name, descriptor });
+  }
+
+  methodHandle(index: number): MethodHandleReference {
+    const at = this.locate(index, 1 << ConstantTag.methodHandle);
+    const referenceIndex = this.u2(at + 2);
+    const member = this.memberReference(referenceIndex, at + 2);
+    return { referenceKind: this.bytes[at + 1], referenceIndex, ...member };
+  }
+
+  /** A Dynamic or InvokeDynamic entry. */
+  dynamic(index: number): DynamicReference {
+    const at = this.locate(index, dynamicTags);
+    return { bootstrapMethodIndex: this.u2(at + 1), ...this.nameAndType(this.u2(at + 3), at + 3) };
+  }
+
+  /** Replaces an entry. A long or double can replace, and be replaced by, only one of those. */
+  set(index: number, constant: Constant): void {
+    const tag = this.tag(index);
+    if (tag === ConstantTag.invalid) throw new RangeError(`There is no constant #${index}`);
+    if (indicesTaken(tag) !== indicesTaken(constant.tag)) {
+      throw new RangeError(
+        `Constant #${index} and its replacement differ in the indices they take`,
+      );
+    }
+    this.store(index, writeConstant(new ByteWriter(), constant).toBytes());
+    this.texts[index] = this.members = this.indices = undefined;
+  }
+
+  /** The index of an equal entry, which is appended if there is none. */
+  add(constant: Constant): number {
+    const entry = writeConstant(new ByteWriter(), constant).toBytes();
+    const indices = (this.indices ??= this.indexEntries());
+    const key = entry.join();
+    const known = indices.get(key);
+    if (known !== undefined) return known;
+
+    const index = this.size;
+    this.size = checkRange(index + indicesTaken(constant.tag), 1, 0xffff, "The pool's size");
+    if (this.size > this.offsets.length) {
+      const larger = new Uint32Array(2 * this.size);
+      larger.set(this.offsets);
+      this.offsets = larger;
+    }
+    this.store(index, entry);
+    indices.set(key, index);
+    return index;
+  }
+
+  addUtf8(value: string): number {
+    return this.add({ tag: ConstantTag.utf8, value });
+  }
+
+  addClass(name: string): number {
+    return this.add({ tag: ConstantTag.class, nameIndex: this.addUtf8(name) });
+  }
+
+  addString(value: string): number {
+    return this.add({ tag: ConstantTag.string, stringIndex: this.addUtf8(value) });
+  }
+
+  addNameAndType(name: string, descriptor: string): number {
+    const [nameIndex, descriptorIndex] = [this.addUtf8(name), this.addUtf8(descriptor)];
+    return this.add({ tag: ConstantTag.nameAndType, nameIndex, descriptorIndex });
+  }
+
+  addMemberReference(tag: MemberTag, className: string, name: string, descriptor: string): number {
+    const classIndex = this.addClass(className);
+    return this.add({ tag, classIndex, nameAndTypeIndex: this.addNameAndType(name, descriptor) });
+  }
+
+  /** @internal */
+  write(writer: ByteWriter): void {
+    writer.u2(this.size);
+    for (let index = 1; index < this.size; index++) {
+      if (this.offsets[index]) writer.append(this.entryBytes(index));
+    }
+  }
+
+  /** The offset of an entry, whose tag must be in the bit set `tags`. */
+  private locate(index: number, tags: number, usedAt = poolOffset): number {
+    const at = this.offsets[index];
+    if (at && (tags >> this.bytes[at]) & 1) return at;
+    throw new ClassFormatError(`Invalid constant pool index ${index}`, usedAt);
+  }
+
+  private u2(at: number): number {
+    return (this.bytes[at] << 8) | this.bytes[at + 1];
+  }
+
+  private utf8At(at: number): string {
+    return this.utf8(this.u2(at), at);
+  }
+
+  private entryBytes(index: number): Uint8Array {
+    const at = this.offsets[index];
+    const tag = this.bytes[at];
+    const textLength = tag === ConstantTag.utf8 ? this.u2(at + 1) : 0;
+    return this.bytes.subarray(at, at + constantSizes[tag] + textLength);
+  }
+
+  private indexEntries(): Map<string, number> {
+    const indices = new Map<string, number>();
+    for (let index = this.size - 1; index > 0; index--) {
+      if (this.offsets[index]) indices.set(this.entryBytes(index).join(), index);
+    }
+    return indices;
+  }
+
+  private store(index: number, entry: Uint8Array): void {
+    this.edited ??= new ByteWriter().append(this.bytes);
+    this.offsets[index] = this.edited.length;
+    this.bytes = this.edited.append(entry).buffer;
+  }
+}
