@@ -34,3 +34,16 @@ export {
   opcodes,
   type OperandFormat,
 } from './opcodes.js';
+export {
+  branchTargets,
+  decodeInstruction,
+  decodeInstructions,
+  type Instruction,
+  type Operands,
+} from './instructions.js';
+export { ClassBuilder, type ClassOptions } from './assembler/class-builder.js';
+export type { CodeBuilder } from './assembler/code-builder.js';
+export type { FrameItem } from './assembler/frames.js';
+export type { Label } from './assembler/label.js';
+export { stackEffect } from './assembler/limits.js';
+export type { DynamicConstant, Loadable, MethodHandleConstant } from './assembler/loadable.js';
