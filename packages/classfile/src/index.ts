@@ -47,3 +47,5 @@ export type { FrameItem } from './assembler/frames.js';
 export type { Label } from './assembler/label.js';
 export { stackEffect } from './assembler/limits.js';
 export type { DynamicConstant, Loadable, MethodHandleConstant } from './assembler/loadable.js';
+export { maxListingLength } from './printer/listing.js';
+export { printClass, printInstruction, printMethod } from './printer/print.js';
