@@ -1,1 +1,13 @@
-export {};
+export { Arena, type Address, type ArenaSizes, type Ref } from './arena.js';
+export { ArenaExhaustedError, type BumpAllocator, type Region } from './bump-allocator.js';
+export {
+  arraySize,
+  elementShiftOf,
+  lookUpSelector,
+  newKlassRecord,
+  objectSize,
+  quickSubtypeCheck,
+  setSelector,
+  type KlassShape,
+} from './klass-record.js';
+export type { Malloc } from './malloc.js';

@@ -1,1 +1,18 @@
-export {};
+export { AbstractInterpreter, type InterpreterFactory } from './abstract-interpreter.js';
+export { type Fusion, type FusionPart, fusions } from './fusions.js';
+export { basicTypeOf, type JavaValue, narrow, popValue, pushValue, wordsOf } from './java-value.js';
+export {
+  callResolution,
+  fieldResolution,
+  newArrayResolution,
+  type Resolution,
+  typeCheckResolution,
+} from './resolution.js';
+export {
+  bciOf,
+  bcpOf,
+  type MethodSource,
+  resolvedOperand,
+  Rewriter,
+  type RewriterOptions,
+} from './rewriter.js';

@@ -1,1 +1,3 @@
-export {};
+export { EntryFrame, FakeStubFrame, InterpreterFrame, ZeroFrame } from './frames.js';
+export { newMethodRecord, setFrameShape, type FrameShape } from './method-record.js';
+export { StackBoundsError, ZeroStack } from './zero-stack.js';

@@ -1,0 +1,303 @@
+import type { Address, Arena } from '@zerospot/arena';
+import { BasicType, MethodField } from '@zerospot/arena/constants';
+import { type Code, type ConstantPool, instructionLength } from '@zerospot/classfile';
+import { ConstantTag, Op } from '@zerospot/classfile/constants';
+import { Word } from '@zerospot/zero-stack/constants';
+import { Bytecode, CacheEntry, Instruction, MethodKind, SwitchTable } from './constants.js';
+import { fuse } from './fusions.js';
+import type { Resolution } from './resolution.js';
+
+/** Each turns one technique off, to show what it is worth. */
+export interface RewriterOptions {
+  /** If false, a resolved instruction stays `resolve` and reads its cache entry every time. */
+  readonly rewriteBytecodes?: boolean;
+  /** If false, nothing is fused. */
+  readonly rewriteFrequentPairs?: boolean;
+}
+
+/** A method's code, which must be verified or trusted. */
+export interface MethodSource {
+  readonly code: Code;
+  readonly isSynchronized: boolean;
+  /** Code from javac never returns an int that is too wide for the method's result type. */
+  readonly isTrusted: boolean;
+  /** What the instruction with this opcode and operand resolves to, if that is already known. */
+  knownResolution(op: Op, operand: number): Resolution | undefined;
+}
+
+const u2 = (bytes: Uint8Array, at: number): number => (bytes[at] << 8) | bytes[at + 1];
+const s2 = (bytes: Uint8Array, at: number): number => (u2(bytes, at) << 16) >> 16;
+const s4 = (bytes: Uint8Array, at: number): number => (u2(bytes, at) << 16) | u2(bytes, at + 2);
+
+/** The constant pool index of an instruction that starts as `resolve`, or newarray's type. */
+export function resolvedOperand(bytes: Uint8Array, bci: number): number {
+  return bytes[bci] === Op.ldc || bytes[bci] === Op.newarray ? bytes[bci + 1] : u2(bytes, bci + 1);
+}
+
+/** Makes the copy of a method that both backends run, and patches it as its constants resolve. */
+export class Rewriter {
+  private readonly rewrites: boolean;
+  private readonly fuses: boolean;
+  /** While a method is translated: the bcp of each bci, and the operands of the instruction. */
+  private bcps = new Int32Array(1024);
+  private a = 0;
+  private b = 0;
+
+  constructor(
+    private readonly arena: Arena,
+    options: RewriterOptions = {},
+  ) {
+    this.rewrites = options.rewriteBytecodes ?? true;
+    this.fuses = this.rewrites && (options.rewriteFrequentPairs ?? true);
+  }
+
+  /** Fills in the code and kind of a Method record that has its sizes and result type. */
+  link(method: Address, source: MethodSource): void {
+    const { i32, u8, metadata } = this.arena;
+    const bytes = source.code.code;
+    if (this.bcps.length < bytes.length) this.bcps = new Int32Array(0x10000);
+    const { bcps } = this;
+
+    // The allocator's next address is known, so one pass can both count and place.
+    const start = metadata.top;
+    let end = start;
+    let unlocks = source.isSynchronized;
+    for (let bci = 0; bci < bytes.length; bci += instructionLength(bytes, bci)) {
+      bcps[bci] = end;
+      end += Instruction.units;
+      if (bytes[bci] === Op.monitorenter) unlocks = true;
+    }
+    const cacheOffset = end - start;
+    metadata.allocate(2 * cacheOffset);
+
+    const resultType: BasicType = i32[method + MethodField.resultType];
+    for (let bci = 0, bcp = start; bcp < end; bcp += Instruction.units) {
+      const op: Op = bytes[bci] === Op.wide ? bytes[bci + 1] : bytes[bci];
+      this.a = this.b = 0;
+      let bytecode =
+        op >= Op.ireturn && op <= Op.return
+          ? this.translateReturn(op, resultType, unlocks, source)
+          : this.translate(op, bytes, bci, source.code.pool);
+      if (bytecode === Bytecode.resolve && this.rewrites) {
+        const known = source.knownResolution(op, resolvedOperand(bytes, bci));
+        if (known !== undefined) bytecode = this.emit(known.bytecode, known.a, known.b);
+      }
+      i32[bcp] = bytecode | (bytecode << Instruction.plainShift) | (this.a << Instruction.aShift);
+      i32[bcp + Instruction.b] = this.b;
+      i32[bcp + cacheOffset] = bci | (op << CacheEntry.originalShift);
+      bci += instructionLength(bytes, bci);
+    }
+    if (this.fuses) fuse(u8, start, end, start, end - Instruction.units);
+
+    i32[method + MethodField.code] = start;
+    i32[method + MethodField.cacheOffset] = cacheOffset;
+    if (source.isSynchronized) this.setKind(method, MethodKind.zerolocals_synchronized);
+    else this.setKind(method, this.framelessKind(method) ?? MethodKind.zerolocals);
+  }
+
+  /**
+   * Completes the instruction at `bcp`. With a `guard`, the Klass that is being initialised, it stays
+   * `resolve` and runs without a trap only on the initialising thread (JVMS §5.5).
+   */
+  resolve(method: Address, bcp: Address, { bytecode, a, b }: Resolution, guard: Address = 0): void {
+    const { i32, u8, u16 } = this.arena;
+    const cacheOffset = i32[method + MethodField.cacheOffset];
+    // Other OS threads may be here too, so whatever makes an operand matter is stored after it.
+    i32[bcp + Instruction.b] = b;
+    u16[bcp * 2 + 1] = a;
+    i32[bcp + cacheOffset + CacheEntry.guard] = guard;
+    u8[(bcp + cacheOffset) * 4 + CacheEntry.resolvedShift / 8] = bytecode;
+    if (guard !== 0 || !this.rewrites) return;
+
+    u16[bcp * 2] = bytecode | (bytecode << Instruction.plainShift);
+    const start = i32[method + MethodField.code];
+    if (this.fuses) fuse(u8, start, start + cacheOffset, bcp, bcp);
+    const kind = this.framelessKind(method);
+    if (kind !== undefined) this.setKind(method, kind);
+  }
+
+  /** Sets a Method's kind, underneath `counted` if it has that. */
+  setKind(method: Address, kind: MethodKind): void {
+    const { i32 } = this.arena;
+    const isCounted = i32[method + MethodField.kind] === MethodKind.counted;
+    i32[method + (isCounted ? MethodField.countedKind : MethodField.kind)] = kind;
+  }
+
+  /** The kind of a method that only returns, or only returns a field of its receiver. */
+  private framelessKind(method: Address): MethodKind | undefined {
+    const { i32, u8 } = this.arena;
+    const code = i32[method + MethodField.code];
+    const count = i32[method + MethodField.cacheOffset] / Instruction.units;
+    const first = u8[code * 4 + 1];
+    if (count === 1 && first === Bytecode.return) return MethodKind.empty;
+    if (count !== 3 || first !== Bytecode.aload || i32[code + Instruction.b] !== 0)
+      return undefined;
+
+    // Only a receiver is known not to be null.
+    const isStatic = i32[method + MethodField.staticLock] !== 0;
+    if (isStatic || i32[method + MethodField.parameterUnits] !== Word.units) return undefined;
+    const load = code + Instruction.units;
+    const loads = u8[load * 4 + 1];
+    const returns = u8[(load + Instruction.units) * 4 + 1];
+    if (loads < Bytecode.fast_igetfield || loads > Bytecode.fast_agetfield) return undefined;
+    if (returns < Bytecode.ireturn || returns > Bytecode.areturn) return undefined;
+    i32[method + MethodField.operand] = i32[load + Instruction.b];
+    const isWide = returns === Bytecode.lreturn || returns === Bytecode.dreturn;
+    return isWide ? MethodKind.accessor_wide : MethodKind.accessor;
+  }
+
+  private emit(bytecode: Bytecode, a: number, b: number): Bytecode {
+    this.a = a;
+    this.b = b;
+    return bytecode;
+  }
+
+  /** Runs of JVMS opcodes are runs of Bytecodes in the same order, so most of this is arithmetic. */
+  private translate(op: Op, bytes: Uint8Array, bci: number, pool: ConstantPool): Bytecode {
+    if (op <= Op.ldc2_w) return this.translateConstant(op, bytes, bci, pool);
+    const isWide = bytes[bci] === Op.wide;
+    const local = isWide ? u2(bytes, bci + 2) : bytes[bci + 1];
+    if (op <= Op.aload) return this.local(Bytecode.iload, op - Op.iload, local);
+    if (op <= Op.aload_3) {
+      return this.local(Bytecode.iload, (op - Op.iload_0) >> 2, (op - Op.iload_0) & 3);
+    }
+    if (op <= Op.saload) return Bytecode.iaload + op - Op.iaload;
+    if (op <= Op.astore) return this.local(Bytecode.istore, op - Op.istore, local);
+    if (op <= Op.astore_3) {
+      return this.local(Bytecode.istore, (op - Op.istore_0) >> 2, (op - Op.istore_0) & 3);
+    }
+    if (op <= Op.lxor) return Bytecode.iastore + op - Op.iastore;
+    if (op === Op.iinc) {
+      const increment = isWide ? s2(bytes, bci + 4) : (bytes[bci + 2] << 24) >> 24;
+      return this.emit(Bytecode.iinc, increment, -local * Word.units);
+    }
+    if (op <= Op.dcmpg) return Bytecode.i2l + op - Op.i2l;
+    if (op <= Op.if_acmpne) {
+      return this.branch(Bytecode.ifeq + op - Op.ifeq, bci, s2(bytes, bci + 1));
+    }
+    switch (op) {
+      case Op.ifnull:
+        return this.branch(Bytecode.ifnull, bci, s2(bytes, bci + 1));
+      case Op.ifnonnull:
+        return this.branch(Bytecode.ifnonnull, bci, s2(bytes, bci + 1));
+      case Op.goto:
+        return this.branch(Bytecode.goto, bci, s2(bytes, bci + 1));
+      case Op.goto_w:
+        return this.branch(Bytecode.goto, bci, s4(bytes, bci + 1));
+      case Op.jsr:
+        return this.branch(Bytecode.jsr, bci, s2(bytes, bci + 1));
+      case Op.jsr_w:
+        return this.branch(Bytecode.jsr, bci, s4(bytes, bci + 1));
+      case Op.ret:
+        return this.local(Bytecode.ret, 0, local);
+      case Op.tableswitch:
+        return this.emit(Bytecode.tableswitch, 0, this.switchTable(bytes, bci, false));
+      case Op.lookupswitch:
+        return this.emit(Bytecode.lookupswitch, 0, this.switchTable(bytes, bci, true));
+      case Op.arraylength:
+        return Bytecode.arraylength;
+      case Op.athrow:
+        return Bytecode.athrow;
+      case Op.monitorenter:
+        return Bytecode.monitorenter;
+      case Op.monitorexit:
+        return Bytecode.monitorexit;
+      default:
+        return Bytecode.resolve;
+    }
+  }
+
+  private translateConstant(op: Op, bytes: Uint8Array, bci: number, pool: ConstantPool): Bytecode {
+    if (op === Op.nop) return Bytecode.nop;
+    if (op === Op.aconst_null) return Bytecode.aconst_null;
+    if (op <= Op.iconst_5) return this.emit(Bytecode.iconst, 0, op - Op.iconst_0);
+    if (op <= Op.lconst_1) return this.emit(Bytecode.lconst, 0, op - Op.lconst_0);
+    if (op <= Op.fconst_2) return this.emit(Bytecode.fconst, 0, FLOAT_BITS[op - Op.fconst_0]);
+    if (op <= Op.dconst_1) return this.wide(Bytecode.dconst, DOUBLE_BITS[op - Op.dconst_0]);
+    if (op === Op.bipush) return this.emit(Bytecode.iconst, 0, (bytes[bci + 1] << 24) >> 24);
+    if (op === Op.sipush) return this.emit(Bytecode.iconst, 0, s2(bytes, bci + 1));
+    const index = resolvedOperand(bytes, bci);
+    switch (pool.tag(index)) {
+      case ConstantTag.integer:
+        return this.emit(Bytecode.iconst, 0, pool.integer(index));
+      case ConstantTag.float:
+        return this.emit(Bytecode.fconst, 0, pool.floatBits(index));
+      case ConstantTag.double:
+        return this.wide(Bytecode.dconst, pool.doubleBits(index));
+      case ConstantTag.long: {
+        const value = pool.long(index);
+        return BigInt.asIntN(32, value) === value
+          ? this.emit(Bytecode.lconst, 0, Number(value))
+          : this.wide(Bytecode.lconst_wide, value);
+      }
+      default:
+        return Bytecode.resolve;
+    }
+  }
+
+  private translateReturn(op: Op, type: BasicType, unlocks: boolean, from: MethodSource): Bytecode {
+    if (unlocks) return this.emit(Bytecode.return_unlocking, from.isSynchronized ? 1 : 0, type);
+    if (op === Op.ireturn && !from.isTrusted) {
+      if (type === BasicType.boolean) return this.emit(Bytecode.ireturn_narrow, 0, 1);
+      if (type === BasicType.char) return this.emit(Bytecode.ireturn_narrow, 0, 0xffff);
+      if (type === BasicType.byte) return this.emit(Bytecode.ireturn_narrow, 24, -1);
+      if (type === BasicType.short) return this.emit(Bytecode.ireturn_narrow, 16, -1);
+    }
+    return Bytecode.ireturn + op - Op.ireturn;
+  }
+
+  /** @param type 0 to 4 for int, long, float, double and reference. */
+  private local(first: Bytecode, type: number, index: number): Bytecode {
+    const word = index + (type & 1);
+    return this.emit(first + type, word, -word * Word.units);
+  }
+
+  private branch(bytecode: Bytecode, bci: number, distance: number): Bytecode {
+    return this.emit(bytecode, distance <= 0 ? 1 : 0, this.bcps[bci + distance]);
+  }
+
+  private wide(bytecode: Bytecode, bits: bigint): Bytecode {
+    const address = this.arena.metadata.allocate(2);
+    this.arena.i64[address >> 1] = bits;
+    return this.emit(bytecode, 0, address);
+  }
+
+  private switchTable(bytes: Uint8Array, bci: number, hasKeys: boolean): Address {
+    const { i32, metadata } = this.arena;
+    const operands = (bci + 4) & ~3;
+    const first = s4(bytes, operands + 4);
+    const count = hasKeys ? first : s4(bytes, operands + 8) - first + 1;
+    const units = hasKeys ? 2 * count : count;
+    const table = metadata.allocate(SwitchTable.entries + units);
+    i32[table + SwitchTable.default] = this.bcps[bci + s4(bytes, operands)];
+    i32[table + SwitchTable.count] = count;
+    i32[table + SwitchTable.low] = hasKeys ? 0 : first;
+    for (let index = 0; index < units; index++) {
+      const value = s4(bytes, operands + (hasKeys ? 8 : 12) + 4 * index);
+      const isKey = hasKeys && index % 2 === 0;
+      i32[table + SwitchTable.entries + index] = isKey ? value : this.bcps[bci + value];
+    }
+    return table;
+  }
+}
+
+const FLOAT_BITS = [0, 0x3f80_0000, 0x4000_0000];
+const DOUBLE_BITS = [0n, 0x3ff0_0000_0000_0000n];
+
+/** The bci of the instruction at `bcp` in a linked method. */
+export function bciOf({ i32 }: Arena, method: Address, bcp: Address): number {
+  return i32[bcp + i32[method + MethodField.cacheOffset]] & CacheEntry.bciMask;
+}
+
+/** The address of the instruction at `bci` in a linked method. */
+export function bcpOf(arena: Arena, method: Address, bci: number): Address {
+  const code = arena.i32[method + MethodField.code];
+  let low = 0;
+  let high = arena.i32[method + MethodField.cacheOffset] / Instruction.units - 1;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (bciOf(arena, method, code + middle * Instruction.units) < bci) low = middle + 1;
+    else high = middle;
+  }
+  return code + low * Instruction.units;
+}
