@@ -15,7 +15,7 @@ import { Listing } from './listing.js';
  */
 export function printClass(file: ClassFile, { constants = true } = {}): string {
   const out = new Listing(file.pool);
-  out.line(out.escape(classHeading(file)), () => {
+  out.line(classHeading(out, file), () => {
     out.line(`version: ${file.majorVersion}.${file.minorVersion}`);
     out.line(flagsLine(file.accessFlags, 'class'));
   });
@@ -59,18 +59,19 @@ function flagsLine(flags: number, owner: FlagOwner): string {
   );
 }
 
-function classHeading(file: ClassFile): string {
-  const { accessFlags, name, superName } = file;
-  if (accessFlags & Access.module) return name;
+function classHeading(out: Listing, file: ClassFile): string {
+  const { accessFlags, name, superName, interfaceNames } = file;
+  const dotted = (className: string): string => out.escape(className.replaceAll('/', '.'));
+  if (accessFlags & Access.module) return dotted(name);
   const isInterface = (accessFlags & Access.interface) !== 0;
   const words = modifiers(isInterface ? accessFlags & ~Access.abstract : accessFlags, 'class');
-  words.push(isInterface ? 'interface' : 'class', name);
-  if (superName !== undefined && superName !== 'java/lang/Object') words.push('extends', superName);
-  // An interface may be named 65,535 times, which would not fit in a string.
-  const interfaces = [...new Set(file.interfaceNames)];
-  if (interfaces.length > 0)
-    words.push(isInterface ? 'extends' : 'implements', interfaces.join(', '));
-  return words.join(' ').replaceAll('/', '.');
+  words.push(isInterface ? 'interface' : 'class', dotted(name));
+  if (superName !== undefined && superName !== 'java/lang/Object')
+    words.push('extends', dotted(superName));
+  if (interfaceNames.length > 0) {
+    words.push(isInterface ? 'extends' : 'implements', interfaceNames.map(dotted).join(', '));
+  }
+  return words.join(' ');
 }
 
 function printPool(out: Listing): void {
