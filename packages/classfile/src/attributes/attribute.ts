@@ -108,12 +108,13 @@ export abstract class AttributeOwner {
   /** Every attribute, known or not, in the file's order. Changes to the array are written. */
   get attributes(): Attribute[] {
     if (this.list !== undefined) return this.list;
-    const list: Attribute[] = [];
     const { source, start } = this;
-    for (let left = (source[start] << 8) | source[start + 1], at = start + 2; left > 0; left--) {
+    // Sized exactly: a VM keeps one of these for each method, and `push` would reserve 17 places.
+    const list = new Array<Attribute>((source[start] << 8) | source[start + 1]);
+    for (let index = 0, at = start + 2; index < list.length; index++) {
       const nameIndex = (source[at] << 8) | source[at + 1];
       const end = at + headerSize + intAt(source, at + 2);
-      list.push(new Attribute(this, nameIndex, source, at + headerSize, end));
+      list[index] = new Attribute(this, nameIndex, source, at + headerSize, end);
       at = end;
     }
     return (this.list = list);

@@ -21,9 +21,8 @@ export const u2: Codec<number> = {
 export function list<T>(item: Codec<T>, count: Codec<number> = u2): Codec<T[]> {
   return {
     read(reader, pool) {
-      const items: T[] = [];
-      for (let left = count.read(reader, pool); left > 0; left--)
-        items.push(item.read(reader, pool));
+      const items = new Array<T>(count.read(reader, pool));
+      for (let at = 0; at < items.length; at++) items[at] = item.read(reader, pool);
       return items;
     },
     write(writer, items) {
