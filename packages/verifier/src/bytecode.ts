@@ -1,0 +1,128 @@
+// Reading instructions, for the verifiers and the reference maps alike.
+import { type Code, instructionLength, type Member, opcodes } from '@zerospot/classfile';
+import { Access, Op } from '@zerospot/classfile/constants';
+import { SlotKind } from './constants.js';
+
+/** Before version 51, a class initialiser is static whatever its flags say (JVMS §2.9.2). */
+export function isStatic(method: Member): boolean {
+  return (method.accessFlags & Access.static) !== 0 || method.name === '<clinit>';
+}
+
+export function u2(bytes: Uint8Array, at: number): number {
+  return (bytes[at] << 8) | bytes[at + 1];
+}
+
+export function s4(bytes: Uint8Array, at: number): number {
+  return (bytes[at] << 24) | (bytes[at + 1] << 16) | (bytes[at + 2] << 8) | bytes[at + 3];
+}
+
+/** The opcode at `bci`, with `wide iload` and `iload_2` both read as `iload`, and so on. */
+export function plainOpcode(code: Uint8Array, bci: number): Op {
+  const opcode = code[bci];
+  if (opcode > Op.astore_3) return opcode === Op.wide ? code[bci + 1] : opcode;
+  if (opcode >= Op.istore_0) return Op.istore + ((opcode - Op.istore_0) >> 2);
+  if (opcode >= Op.iload_0 && opcode <= Op.aload_3) return Op.iload + ((opcode - Op.iload_0) >> 2);
+  return opcode;
+}
+
+/** The local that the load, store, `iinc` or `ret` at `bci` names. */
+export function localIndex(code: Uint8Array, bci: number): number {
+  const opcode = code[bci];
+  if (opcode >= Op.iload_0 && opcode <= Op.aload_3) return (opcode - Op.iload_0) & 3;
+  if (opcode >= Op.istore_0 && opcode <= Op.astore_3) return (opcode - Op.istore_0) & 3;
+  return opcode === Op.wide ? u2(code, bci + 2) : code[bci + 1];
+}
+
+/** How many locals an instruction touches, by its plain opcode. */
+export function localsTouched(opcode: Op): number {
+  if (opcode === Op.lload || opcode === Op.dload) return 2;
+  if (opcode === Op.lstore || opcode === Op.dstore) return 2;
+  const { format } = opcodes[opcode];
+  return format === 'local' || format === 'increment' ? 1 : 0;
+}
+
+export function isStore(opcode: Op): boolean {
+  return opcode >= Op.istore && opcode <= Op.astore;
+}
+
+export function branchTarget(code: Uint8Array, bci: number): number {
+  const isWide = code[bci] === Op.goto_w || code[bci] === Op.jsr_w;
+  return bci + (isWide ? s4(code, bci + 1) : (u2(code, bci + 1) << 16) >> 16);
+}
+
+/** Where the operands of the switch at `bci` start, after the padding. */
+export function switchOperands(bci: number): number {
+  return (bci + 4) & ~3;
+}
+
+/** The targets of the switch at `bci`, the default first. */
+export function switchTargets(code: Uint8Array, bci: number): number[] {
+  const operands = switchOperands(bci);
+  const end = bci + instructionLength(code, bci);
+  const stride = code[bci] === Op.tableswitch ? 4 : 8;
+  const targets = [bci + s4(code, operands)];
+  for (let at = operands + 12; at < end; at += stride) targets.push(bci + s4(code, at));
+  return targets;
+}
+
+/** The outline of a method's control flow. */
+export interface Blocks {
+  /** 1 at each bci that starts a basic block. The same handlers cover all of a block. */
+  readonly leaders: Uint8Array;
+  /** One more than the highest local that an instruction touches. */
+  readonly localsUsed: number;
+  readonly hasSubroutines: boolean;
+}
+
+export function findBlocks({ code, exceptionTable }: Code): Blocks {
+  const leaders = new Uint8Array(code.length + 1);
+  let localsUsed = 0;
+  let hasSubroutines = false;
+  leaders[0] = leaders[code.length] = 1;
+  for (const { startPc, endPc, handlerPc } of exceptionTable) {
+    leaders[startPc] = leaders[endPc] = leaders[handlerPc] = 1;
+  }
+  for (let bci = 0, next; bci < code.length; bci = next) {
+    next = bci + instructionLength(code, bci);
+    const opcode = plainOpcode(code, bci);
+    const touched = localsTouched(opcode);
+    if (touched > 0) localsUsed = Math.max(localsUsed, localIndex(code, bci) + touched);
+    const { flow } = opcodes[opcode];
+    if (flow === 'next') continue;
+    leaders[next] = 1;
+    if (flow === 'jsr') hasSubroutines = true;
+    if (flow === 'switch') {
+      for (const target of switchTargets(code, bci)) leaders[target] = 1;
+    } else if (flow === 'branch' || flow === 'goto' || flow === 'jsr') {
+      leaders[branchTarget(code, bci)] = 1;
+    }
+  }
+  return { leaders, localsUsed, hasSubroutines };
+}
+
+/** The kind of a value's first slot, by the first letter of its descriptor or the opcode table's. */
+export function kindOf(letter: string): SlotKind {
+  switch (letter) {
+    case 'J':
+      return SlotKind.long;
+    case 'D':
+      return SlotKind.double;
+    case 'F':
+      return SlotKind.float;
+    case 'A':
+    case 'L':
+    case '[':
+      return SlotKind.reference;
+    default:
+      return SlotKind.int;
+  }
+}
+
+/** Applies `pop`, `swap` or one of the `dup`s, which move slots whatever they hold. Returns the new top. */
+export function shuffle(opcode: Op, slots: number[], top: number): number {
+  const { pops, pushes } = opcodes[opcode];
+  const base = top - pops.length;
+  const taken = slots.slice(base, top);
+  for (let at = 0; at < pushes.length; at++) slots[base + at] = taken[pops.indexOf(pushes[at])];
+  return base + pushes.length;
+}
