@@ -6,7 +6,7 @@ import {
   VerificationTag,
 } from '@zerospot/classfile';
 import { JImage } from '@zerospot/classpath';
-import { FrameMaps, SlotKind } from '@zerospot/verifier';
+import { FrameMaps, SlotKind, Verifier } from '@zerospot/verifier';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { jdkModules } from './support/jdk.js';
@@ -16,6 +16,21 @@ const classes = [...image.resources()].filter(
   ({ path }) => path.endsWith('.class') && path !== 'module-info.class',
 );
 afterAll(() => image.close());
+
+test('every class of the JDK passes the format checks and verifies', () => {
+  const byName = new Map(classes.map((resource) => [resource.path.slice(0, -6), resource]));
+  const verifier = new Verifier((name) => byName.get(name)?.read());
+  const refusals = [];
+  for (const resource of classes) {
+    try {
+      verifier.verify(resource.read());
+    } catch (error) {
+      refusals.push(`${resource.path}: ${error.message}`);
+    }
+  }
+  expect(refusals).toEqual([]);
+  expect(classes.length).toBeGreaterThan(20_000);
+});
 
 const kindsByTag = {
   [VerificationTag.top]: [SlotKind.dead],

@@ -34,13 +34,13 @@ export class KindFlow {
   private readonly entries = new Map<number, State[]>();
   private readonly pending: Uint8Array;
 
-  /** @param budget how many slots and instructions may be visited before the method is refused. */
+  /** @param spend is told of the work done, in slots visited, and may throw to put an end to it. */
   constructor(
     private readonly file: ClassFile,
     private readonly method: Member,
     private readonly body: Code,
     private readonly blocks: Blocks,
-    private budget = Infinity,
+    private readonly spend: (bci: number, work: number) => void = () => {},
   ) {
     this.code = body.code;
     this.pending = new Uint8Array(body.code.length);
@@ -130,6 +130,7 @@ export class KindFlow {
       if (other.length !== state.length) this.fail(bci, 'Inconsistent stack height');
       if (covers(other, state)) return;
     }
+    this.spend(bci, known.length * state.length);
     this.entries.set(bci, known.length === 0 ? [state.slice()] : separate([...known, state]));
     this.pending[bci] = 1;
   }
@@ -187,10 +188,6 @@ export class KindFlow {
       default:
         return 'A';
     }
-  }
-
-  private spend(bci: number, work: number): void {
-    if ((this.budget -= work) < 0) this.fail(bci, 'Method is too complex to verify');
   }
 
   private fail(bci: number, reason: string): never {

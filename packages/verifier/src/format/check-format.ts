@@ -1,0 +1,98 @@
+import { type ClassFile, ClassFormatError } from '@zerospot/classfile';
+import { Access, ConstantTag } from '@zerospot/classfile/constants';
+import { VerificationError } from '../errors.js';
+import { checkClassAttributes } from './class-attributes.js';
+import { FormatContext, type FormatOptions } from './context.js';
+import { checkClassFlags } from './flags.js';
+import { checkFields, checkMethods } from './members.js';
+import { checkPool } from './pool.js';
+
+const previewMinorVersion = 0xffff;
+
+/**
+ * Makes the format checks of JVMS §4.8, as HotSpot does when it defines an untrusted class. Once
+ * they pass, all of the class can be read without error, but for the contents of annotations and
+ * stack maps and the attributes that a VM ignores.
+ * @throws VerificationError for a ClassFormatError or UnsupportedClassVersionError, or for a
+ *   NoClassDefFoundError if the file declares a module.
+ */
+export function checkFormat(file: ClassFile, options: FormatOptions = {}): void {
+  const context: FormatContext = new FormatContext(file, nameForMessages(file), options);
+  checkVersion(context);
+  try {
+    checkClassFlags(context, file.accessFlags);
+    const bootstrapMethodsUsed = checkPool(context);
+    checkSupertypes(context);
+    checkFields(context);
+    checkMethods(context);
+    checkClassAttributes(context, bootstrapMethodsUsed);
+  } catch (error) {
+    if (error instanceof ClassFormatError) context.fail(error.reason);
+    throw error;
+  }
+}
+
+function nameForMessages(file: ClassFile): string {
+  try {
+    return file.name;
+  } catch (error) {
+    if (error instanceof ClassFormatError) return '<Unknown>';
+    throw error;
+  }
+}
+
+function checkVersion({ file, className, options }: FormatContext): void {
+  const { majorVersion: major, minorVersion: minor } = file;
+  const { maxMajorVersion: newest = 61, enablePreview = false } = options;
+  const version = `(class file version ${major}.${minor})`;
+  const refuse = (message: string): never => {
+    throw new VerificationError('java/lang/UnsupportedClassVersionError', message);
+  };
+  if (major < 45) refuse(`${className} ${version} was compiled with an invalid major version`);
+  if (major > newest) {
+    refuse(
+      `${className} has been compiled by a more recent version of the Java Runtime ${version}, ` +
+        `this version of the Java Runtime only recognizes class file versions up to ${newest}.0`,
+    );
+  }
+  if (major < 56 || minor === 0) return;
+  if (minor !== previewMinorVersion) {
+    refuse(`${className} ${version} was compiled with an invalid non-zero minor version`);
+  }
+  if (major !== newest) {
+    refuse(
+      `${className} ${version} was compiled with preview features that are unsupported. ` +
+        'This version of the Java Runtime only recognizes preview features for class file ' +
+        `version ${newest}.${previewMinorVersion}`,
+    );
+  }
+  if (!enablePreview) {
+    refuse(
+      `Preview features are not enabled for ${className} ${version}. ` +
+        "Try running with '--enable-preview'",
+    );
+  }
+}
+
+function checkSupertypes(context: FormatContext): void {
+  const { file, pool } = context;
+  context.expect(file.thisClass, ConstantTag.class, 'this_class');
+  if (file.name[0] === '[') context.fail('Bad class name');
+
+  const isObject = file.name === 'java/lang/Object';
+  if (pool.tag(file.superClass) !== ConstantTag.class && !(isObject && file.superClass === 0)) {
+    context.fail(`Invalid superclass index ${file.superClass}`);
+  }
+  if (file.superName?.[0] === '[') context.fail('Bad superclass name');
+  if (file.accessFlags & Access.interface && file.superName !== 'java/lang/Object') {
+    context.fail('Interfaces must have java.lang.Object as superclass');
+  }
+
+  const seen = new Set<string>();
+  for (const name of file.interfaceNames) {
+    if (isObject) context.fail('java.lang.Object cannot implement an interface');
+    if (name[0] === '[') context.fail('Bad interface name');
+    if (seen.has(name)) context.fail(`Duplicate interface name "${name}"`);
+    seen.add(name);
+  }
+}

@@ -1,0 +1,353 @@
+import {
+  type Code,
+  type ExceptionHandler,
+  type Member,
+  type MemberReference,
+  opcodes,
+} from '@zerospot/classfile';
+import { ArrayType, ConstantTag, Op } from '@zerospot/classfile/constants';
+import { localIndex, shuffle, u2 } from '../bytecode.js';
+import type { ClassContext } from './class-context.js';
+import { badOperand, Frame } from './frame.js';
+import { StaticConstraints } from './static-constraints.js';
+import { isReturnAddress, isWide, primitiveType, Type } from './types.js';
+
+const badLocal = 'Bad local variable type';
+
+/** The element types of `iaload` to `saload`, and of `iastore` to `sastore`. */
+const elementLetters = 'IJFDABCS';
+/** The element types of `newarray`. */
+const newArrayLetters = 'ZCFDBSIJ';
+
+/**
+ * What each instruction needs of the frame and does to it (JVMS §4.10.1.9). Type checking and type
+ * inference share these rules, and differ in how they follow the flow of control.
+ */
+export abstract class InstructionRules extends Frame {
+  protected readonly code: Uint8Array;
+  /** At the start of each instruction, the start of the next; elsewhere 0. */
+  protected readonly successors: readonly number[];
+
+  constructor(context: ClassContext, method: Member, body: Code) {
+    super(context, method, body);
+    this.code = body.code;
+    this.successors = new StaticConstraints(context, method, body).check();
+    for (const handler of body.exceptionTable) {
+      this.bci = handler.handlerPc;
+      const reason = 'Catch type is not a subclass of Throwable';
+      context.require(this, this.caughtBy(handler), this.throwable, reason);
+    }
+    this.bci = 0;
+  }
+
+  /** A constructor may throw before or after it has initialised its object, so this is told of both. */
+  protected abstract flowToHandlers(): void;
+
+  protected caughtBy({ catchType }: ExceptionHandler): Type {
+    return catchType === 0 ? this.throwable : this.types.classAt(catchType);
+  }
+
+  private get throwable(): Type {
+    return this.types.named('java/lang/Throwable');
+  }
+
+  /** Applies the instruction at `this.bci`, by its plain opcode. It does not jump. */
+  protected execute(opcode: Op): void {
+    const { code, bci, types } = this;
+    switch (opcode) {
+      case Op.aconst_null:
+        return this.push(Type.null);
+      case Op.ldc:
+        return this.push(this.constantType(code[bci + 1]));
+      case Op.ldc_w:
+      case Op.ldc2_w:
+        return this.push(this.constantType(u2(code, bci + 1)));
+      case Op.iload:
+      case Op.lload:
+      case Op.fload:
+      case Op.dload:
+        return this.push(this.primitiveLocal(Type.int + (opcode - Op.iload)));
+      case Op.aload: {
+        const type = this.local(localIndex(code, bci));
+        if (type < Type.uninitialized) this.unexpected(badLocal, type, 'a reference');
+        return this.push(type);
+      }
+      case Op.iinc:
+        return void this.primitiveLocal(Type.int);
+      case Op.istore:
+      case Op.lstore:
+      case Op.fstore:
+      case Op.dstore:
+        return this.setLocal(localIndex(code, bci), this.pop(Type.int + (opcode - Op.istore)));
+      case Op.astore: {
+        const isAddress = this.context.infers && isReturnAddress(this.stack.at(-1) ?? Type.top);
+        const type = isAddress ? this.popSlot() : this.popReference();
+        return this.setLocal(localIndex(code, bci), type);
+      }
+      case Op.iaload:
+      case Op.laload:
+      case Op.faload:
+      case Op.daload:
+      case Op.aaload:
+      case Op.baload:
+      case Op.caload:
+      case Op.saload:
+        return this.push(this.popElement(elementLetters[opcode - Op.iaload]));
+      case Op.iastore:
+      case Op.lastore:
+      case Op.fastore:
+      case Op.dastore:
+      case Op.aastore:
+      case Op.bastore:
+      case Op.castore:
+      case Op.sastore: {
+        const letter = elementLetters[opcode - Op.iastore];
+        this.pop(letter === 'A' ? Type.object : primitiveType(letter));
+        return void this.popElement(letter);
+      }
+      case Op.pop:
+      case Op.dup:
+      case Op.dup_x1:
+      case Op.dup_x2:
+      case Op.swap:
+        return this.shuffle(opcode, 1);
+      case Op.pop2:
+      case Op.dup2:
+      case Op.dup2_x1:
+      case Op.dup2_x2:
+        return this.shuffle(opcode, 2);
+      case Op.if_acmpeq:
+      case Op.if_acmpne:
+        this.popIdentity();
+        return this.popIdentity();
+      case Op.monitorenter:
+      case Op.monitorexit:
+        return this.popIdentity();
+      case Op.ifnull:
+      case Op.ifnonnull:
+        return void this.popReference();
+      case Op.jsr:
+      case Op.jsr_w:
+      case Op.ret:
+        if (!this.context.infers) this.fail('Subroutines are not allowed with stack maps');
+        return;
+      case Op.ireturn:
+      case Op.lreturn:
+      case Op.freturn:
+      case Op.dreturn:
+        return this.returns(this.pop(Type.int + (opcode - Op.ireturn)));
+      case Op.areturn:
+        return this.returns(this.popReference());
+      case Op.return:
+        if (this.thisUninitialized && this.method.name === '<init>') {
+          this.fail('Constructor must call super() or this() before return');
+        }
+        return this.returns(Type.void);
+      case Op.getstatic:
+      case Op.putstatic:
+      case Op.getfield:
+      case Op.putfield:
+        return this.accessField(opcode, this.context.file.pool.memberReference(u2(code, bci + 1)));
+      case Op.invokevirtual:
+      case Op.invokespecial:
+      case Op.invokestatic:
+      case Op.invokeinterface:
+        return this.invoke(opcode, this.context.file.pool.memberReference(u2(code, bci + 1)));
+      case Op.invokedynamic: {
+        const { descriptor } = this.context.file.pool.dynamic(u2(code, bci + 1));
+        return this.pushResult(this.popArguments(descriptor));
+      }
+      case Op.new:
+        return this.push(Type.uninitialized + bci);
+      case Op.newarray:
+        this.pop(Type.int);
+        return this.push(types.named(`[${newArrayLetters[code[bci + 1] - ArrayType.boolean]}`));
+      case Op.anewarray:
+        this.pop(Type.int);
+        return this.push(types.arrayOf(types.classAt(u2(code, bci + 1))));
+      case Op.multianewarray:
+        for (let left = code[bci + 3]; left > 0; left--) this.pop(Type.int);
+        return this.push(types.classAt(u2(code, bci + 1)));
+      case Op.arraylength:
+        this.popArray();
+        return this.push(Type.int);
+      case Op.athrow:
+        return void this.pop(this.throwable);
+      case Op.checkcast:
+        this.pop(Type.object);
+        return this.push(types.classAt(u2(code, bci + 1)));
+      case Op.instanceof:
+        this.pop(Type.object);
+        return this.push(Type.int);
+      default: {
+        // The rest deal in primitives alone, so the opcode table says all.
+        const { pops, pushes } = opcodes[opcode];
+        for (let at = pops.length - 1; at >= 0; at--) this.pop(primitiveType(pops[at]));
+        if (pushes !== '') this.push(primitiveType(pushes));
+      }
+    }
+  }
+
+  private constantType(index: number): Type {
+    const { types } = this;
+    const { pool } = this.context.file;
+    switch (pool.tag(index)) {
+      case ConstantTag.string:
+        return types.named('java/lang/String');
+      case ConstantTag.integer:
+        return Type.int;
+      case ConstantTag.float:
+        return Type.float;
+      case ConstantTag.long:
+        return Type.long;
+      case ConstantTag.double:
+        return Type.double;
+      case ConstantTag.class:
+        return types.named('java/lang/Class');
+      case ConstantTag.methodHandle:
+        return types.named('java/lang/invoke/MethodHandle');
+      case ConstantTag.methodType:
+        return types.named('java/lang/invoke/MethodType');
+      default:
+        return types.ofDescriptor(pool.dynamic(index).descriptor);
+    }
+  }
+
+  private primitiveLocal(expected: Type): Type {
+    const index = localIndex(this.code, this.bci);
+    const type = this.local(index);
+    if (type !== expected) this.context.require(this, type, expected, badLocal);
+    if (isWide(type) && this.local(index + 1) !== Type.secondHalf) {
+      this.fail(`${badLocal}: half of the ${this.types.describe(type)} was overwritten`);
+    }
+    return type;
+  }
+
+  /** HotSpot's type checker lets an uninitialised object be compared and locked. */
+  private popIdentity(): void {
+    if (this.context.infers) this.pop(Type.object);
+    else this.popReference();
+  }
+
+  private popArray(): Type {
+    const type = this.popSlot();
+    if (type !== Type.null && !this.types.isArray(type)) {
+      this.unexpected(badOperand, type, 'an array');
+    }
+    return type;
+  }
+
+  /** Pops an index and an array of elements of that letter, and returns their type. */
+  private popElement(letter: string): Type {
+    this.pop(Type.int);
+    const array = this.popArray();
+    if (array === Type.null) return letter === 'A' ? Type.null : primitiveType(letter);
+    const found = this.types.holdsReferences(array) ? 'A' : this.types.nameOf(array)[1];
+    if (found !== letter && !(found === 'Z' && letter === 'B')) {
+      this.unexpected(badOperand, array, `an array for ${opcodes[this.code[this.bci] as Op].name}`);
+    }
+    return this.types.componentOf(array);
+  }
+
+  /** @param moved how many slots from the top are dropped, copied or moved past the rest. */
+  private shuffle(opcode: Op, moved: number): void {
+    const { stack } = this;
+    const base = stack.length - opcodes[opcode].pops.length;
+    if (base < 0) this.fail('Operand stack underflow');
+    if (stack[base] === Type.secondHalf || stack[stack.length - moved] === Type.secondHalf) {
+      this.fail(`${badOperand}: ${opcodes[opcode].name} would split a long or double`);
+    }
+    if (stack.includes(Type.top, base)) this.unexpected(badOperand, Type.top, 'a value');
+    if (opcode === Op.dup) stack.push(stack[base]);
+    else stack.length = shuffle(opcode, stack, stack.length);
+    this.checkDepth();
+  }
+
+  private returns(type: Type): void {
+    const { returns } = this.types.signature(this.method.descriptor);
+    if (type !== returns) this.context.require(this, type, returns, 'Bad return type');
+  }
+
+  private accessField(opcode: Op, field: MemberReference): void {
+    const { context, types } = this;
+    const type = types.ofDescriptor(field.descriptor);
+    const reads = opcode === Op.getstatic || opcode === Op.getfield;
+    if (!reads) this.pop(type);
+    if (opcode >= Op.getfield) {
+      const holder = types.classAt(field.classIndex);
+      if (!reads && this.stack.at(-1) === Type.uninitializedThis && this.declares(holder, field)) {
+        this.popSlot();
+      } else {
+        context.requireAccess(this, field, this.pop(holder));
+      }
+    }
+    if (reads) this.push(type);
+  }
+
+  /** A constructor may set its class's own fields before it calls `super(…)`. */
+  private declares(holder: Type, { name, descriptor }: MemberReference): boolean {
+    const { file } = this.context;
+    this.context.spend(this, file.fields.length >> 2);
+    return holder === this.types.current && file.field(name, descriptor) !== undefined;
+  }
+
+  private invoke(opcode: Op, method: MemberReference): void {
+    const holder = this.types.classAt(method.classIndex);
+    const constructs = opcode === Op.invokespecial && method.name === '<init>';
+    if (opcode === Op.invokespecial && !constructs) this.checkSpecialHolder(holder, method);
+    const result = this.popArguments(method.descriptor);
+    if (constructs) this.construct(holder, method);
+    else if (opcode === Op.invokevirtual)
+      this.context.requireAccess(this, method, this.pop(holder));
+    else if (opcode === Op.invokespecial) this.pop(this.types.current);
+    else if (opcode === Op.invokeinterface) this.pop(holder);
+    this.pushResult(result);
+  }
+
+  /** Returns the type of the result. */
+  private popArguments(descriptor: string): Type {
+    const { parameters, returns } = this.types.signature(descriptor);
+    for (let at = parameters.length - 1; at >= 0; at--) this.pop(parameters[at]);
+    return returns;
+  }
+
+  private pushResult(type: Type): void {
+    if (type !== Type.void) this.push(type);
+  }
+
+  private checkSpecialHolder(holder: Type, { className, tag }: MemberReference): void {
+    const { context, types } = this;
+    const { file } = context;
+    if (context.infers || holder === types.current || className === file.superName) return;
+    context.spend(this, file.interfaces.length);
+    if (file.interfaces.some((index) => types.classAt(index) === holder)) return;
+    context.require(this, types.current, holder, 'Bad invokespecial instruction');
+    if (tag === ConstantTag.interfaceMethodref) {
+      this.fail('Bad invokespecial instruction: the interface is not a direct superinterface');
+    }
+  }
+
+  private construct(holder: Type, constructor: MemberReference): void {
+    const { context, types } = this;
+    const object = this.popReference();
+    if (object === Type.uninitializedThis) {
+      if (holder !== types.current && constructor.className !== context.file.superName) {
+        this.fail('Bad <init> method call');
+      }
+    } else if (object < Type.uninitializedThis) {
+      const created = types.classAt(u2(this.code, object - Type.uninitialized + 1));
+      if (created !== holder) this.fail('Call to wrong <init> method');
+      context.requireAccess(this, constructor, holder);
+    } else {
+      this.fail('Bad operand type when invoking <init>');
+    }
+    this.flowToHandlers();
+    const wasUninitialized = this.thisUninitialized;
+    this.initialize(object, object === Type.uninitializedThis ? types.current : holder);
+    // A handler is never entitled to think that `super(…)` has succeeded.
+    const isUninitialized = this.thisUninitialized;
+    this.thisUninitialized = wasUninitialized;
+    this.flowToHandlers();
+    this.thisUninitialized = isUninitialized;
+  }
+}

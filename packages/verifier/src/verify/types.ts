@@ -1,0 +1,146 @@
+import { type ClassFile, parseMethodDescriptor } from '@zerospot/classfile';
+
+/** A verification type (JVMS §4.10.1.2). The order matters: several checks are comparisons. */
+export const enum Type {
+  top,
+  /** The four primitives are in the order of their opcodes, as in `iload` to `dload`. */
+  int,
+  long,
+  float,
+  double,
+  secondHalf,
+  /** Only as a return type. */
+  void,
+  /** Plus the bci at which the subroutine starts. */
+  returnAddress = 0x10000,
+  /** Plus the bci of the `new`. From here on, all are references. */
+  uninitialized = 0x20000,
+  uninitializedThis = 0x2ffff,
+  /** From here on, all are initialised. */
+  null,
+  /** The first of the classes and arrays, which a TypeTable numbers as it meets them. */
+  object,
+}
+
+export function isWide(type: Type): boolean {
+  return type === Type.long || type === Type.double;
+}
+
+export function isUninitialized(type: Type): boolean {
+  return type >= Type.uninitialized && type <= Type.uninitializedThis;
+}
+
+export function isReturnAddress(type: Type): boolean {
+  return type >= Type.returnAddress && type < Type.uninitialized;
+}
+
+/** The type on the stack of a primitive, by its letter in a descriptor. */
+export function primitiveType(letter: string): Type {
+  if (letter === 'I') return Type.int;
+  if (letter === 'J') return Type.long;
+  if (letter === 'D') return Type.double;
+  if (letter === 'V') return Type.void;
+  return letter === 'F' ? Type.float : Type.int;
+}
+
+export interface Signature {
+  readonly parameters: readonly Type[];
+  readonly slots: number;
+  readonly returns: Type;
+}
+
+const primitiveNames = ['top', 'int', 'long', 'float', 'double', 'half a long or double', 'void'];
+
+/** The classes and arrays that one class file names, as integers. */
+export class TypeTable {
+  readonly current: Type;
+  private readonly names = ['java/lang/Object'];
+  private readonly byName = new Map<string, Type>([['java/lang/Object', Type.object]]);
+  private readonly byDescriptor = new Map<string, Type>();
+  private readonly components = new Map<Type, Type>();
+  private readonly signatures = new Map<string, Signature>();
+  private readonly byClassIndex: Int32Array;
+
+  constructor(
+    private readonly file: ClassFile,
+    currentName: string,
+  ) {
+    this.byClassIndex = new Int32Array(file.pool.count);
+    this.current = this.byClassIndex[file.thisClass] = this.named(currentName);
+  }
+
+  /** @param name as in a Class constant: `java/lang/String` or `[I`. */
+  named(name: string): Type {
+    let type = this.byName.get(name);
+    if (type === undefined) {
+      type = Type.object + this.names.push(name) - 1;
+      this.byName.set(name, type);
+    }
+    return type;
+  }
+
+  nameOf(type: Type): string {
+    return this.names[type - Type.object];
+  }
+
+  classAt(index: number): Type {
+    return (this.byClassIndex[index] ||= this.named(this.file.pool.className(index)));
+  }
+
+  ofDescriptor(descriptor: string): Type {
+    if (descriptor.length === 1) return primitiveType(descriptor);
+    let type = this.byDescriptor.get(descriptor);
+    if (type === undefined) {
+      type = this.named(descriptor[0] === 'L' ? descriptor.slice(1, -1) : descriptor);
+      this.byDescriptor.set(descriptor, type);
+    }
+    return type;
+  }
+
+  signature(descriptor: string): Signature {
+    let signature = this.signatures.get(descriptor);
+    if (signature === undefined) {
+      const parsed = parseMethodDescriptor(descriptor);
+      const parameters: Type[] = [];
+      let slots = 0;
+      for (let at = 0; at < parsed.parameters.length; at++) {
+        parameters.push(this.ofDescriptor(parsed.parameters[at]));
+        slots += isWide(parameters[at]) ? 2 : 1;
+      }
+      signature = { parameters, slots, returns: this.ofDescriptor(parsed.returns) };
+      this.signatures.set(descriptor, signature);
+    }
+    return signature;
+  }
+
+  isArray(type: Type): boolean {
+    return type > Type.object && this.nameOf(type)[0] === '[';
+  }
+
+  /** Whether an array's components are objects or arrays. */
+  holdsReferences(array: Type): boolean {
+    return this.nameOf(array).length > 2;
+  }
+
+  componentOf(array: Type): Type {
+    let component = this.components.get(array);
+    if (component === undefined) {
+      component = this.ofDescriptor(this.nameOf(array).slice(1));
+      this.components.set(array, component);
+    }
+    return component;
+  }
+
+  arrayOf(component: Type): Type {
+    const name = this.nameOf(component);
+    return this.named(name[0] === '[' ? `[${name}` : `[L${name};`);
+  }
+
+  describe(type: Type): string {
+    if (type >= Type.object) return `'${this.nameOf(type)}'`;
+    if (type === Type.null) return 'null';
+    if (type === Type.uninitializedThis) return 'uninitializedThis';
+    if (type >= Type.uninitialized) return `uninitialized(${type - Type.uninitialized})`;
+    return type >= Type.returnAddress ? 'returnAddress' : primitiveNames[type];
+  }
+}
