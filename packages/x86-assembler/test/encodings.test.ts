@@ -1,0 +1,276 @@
+import fc from 'fast-check';
+import { Decoder, DecoderOptions, Formatter, FormatterSyntax, MemorySizeOptions } from 'iced-x86';
+import { describe, expect, test } from 'vitest';
+import * as x86 from '../src/index.js';
+
+const { Address, CodeBuffer, Condition, Label, MacroAssembler, rax, rcx, rsp, xmm0 } = x86;
+
+const formatter = new Formatter(FormatterSyntax.Intel);
+Object.assign(formatter, {
+  numberBase: 10,
+  signedImmediateOperands: true,
+  memorySizeOptions: MemorySizeOptions.Always,
+  alwaysShowScale: true,
+  showBranchSize: false,
+  branchLeadingZeros: false,
+});
+
+function disassemble(generate, capacity = 16) {
+  const masm = new MacroAssembler(new CodeBuffer(capacity));
+  generate(masm);
+  const decoder = new Decoder(64, masm.code(), DecoderOptions.None);
+  const lines = decoder.decodeAll().map((instruction) => {
+    // The top of the x87 stack is implied.
+    const line = formatter.format(instruction).replace(/(?<=^fld )st,|,st$/, '');
+    instruction.free();
+    return line;
+  });
+  decoder.free();
+  return lines;
+}
+
+const all = (type) => Object.values(x86).filter((value) => value instanceof type);
+const registers = all(x86.Register);
+const legacyBytes = ['al', 'cl', 'dl', 'bl', 'spl', 'bpl', 'sil', 'dil'];
+const sizeNames = { 8: 'byte', 16: 'word', 32: 'dword', 64: 'qword', 128: 'xmmword' };
+
+function nameOf({ name, encoding }, bits) {
+  if (bits === 64) return name;
+  if (encoding >= 8) return name + { 8: 'b', 16: 'w', 32: 'd' }[bits];
+  return { 8: legacyBytes[encoding], 16: name.slice(1), 32: `e${name.slice(1)}` }[bits];
+}
+
+// Each operand is generated as [what the assembler takes, what the decoder should print].
+const register = (bits) => fc.constantFrom(...registers).map((it) => [it, nameOf(it, bits)]);
+const vector = fc.constantFrom(...all(x86.XMMRegister)).map((it) => [it, it.name]);
+const integer = fc.oneof(fc.integer(), fc.integer({ min: -130, max: 130 }), fc.constant(0));
+const immediate = (bits) =>
+  integer.map((it) => (it << (32 - bits)) >> (32 - bits)).map((it) => [it, `${it}`]);
+const count = fc.integer({ min: 2, max: 31 }).map((it) => [it, `${it}`]);
+const memory = (bits) =>
+  fc
+    .tuple(
+      fc.option(fc.constantFrom(...registers)),
+      integer,
+      fc.option(fc.constantFrom(...registers.filter((it) => it !== rsp)), { freq: 2 }),
+      fc.constantFrom(1, 2, 4, 8),
+    )
+    .filter(([base, , index]) => base || index)
+    .map(([base, offset, index, scale]) => {
+      const sum = [base?.name, index && `${index.name}*${scale}`].filter(Boolean).join('+');
+      const tail = offset > 0 ? `+${offset}` : offset || '';
+      const size = bits ? `${sizeNames[bits]} ptr ` : '';
+      return [new Address(base, offset, index, scale), `${size}[${sum}${tail}]`];
+    });
+const operand = (bits) => fc.oneof(register(bits), memory(bits));
+const floatOperand = (bits) => fc.oneof(vector, memory(bits));
+
+const forms = [];
+const form = (method, mnemonic, ...operands) => forms.push({ method, mnemonic, operands });
+
+for (const [suffix, bits] of [
+  ['l', 32],
+  ['q', 64],
+]) {
+  const sized = (name, ...operands) => form(name + suffix, name, ...operands);
+  const carrying = bits === 32 ? ['adc', 'sbb'] : [];
+  for (const name of ['mov', 'add', 'or', 'and', 'sub', 'xor', 'cmp', ...carrying]) {
+    sized(name, register(bits), operand(bits));
+    sized(name, memory(bits), register(bits));
+    sized(name, operand(bits), immediate(32));
+  }
+  for (const name of ['inc', 'dec', 'not', 'neg', 'div', 'idiv']) sized(name, operand(bits));
+  for (const name of ['rol', 'shl', 'shr', 'sar']) {
+    sized(name, operand(bits), fc.oneof(count, fc.constant([undefined, 'cl'])));
+  }
+  for (const name of ['shlx', 'shrx', 'sarx']) {
+    sized(name, register(bits), operand(bits), register(bits));
+  }
+  for (const name of ['imul', 'bsf', 'bsr', 'popcnt']) sized(name, register(bits), operand(bits));
+  for (const name of ['xchg', 'xadd', 'cmpxchg']) sized(name, memory(bits), register(bits));
+  sized('imul', register(bits), memory(bits), immediate(32));
+  sized('test', operand(bits), fc.oneof(register(bits), immediate(32)));
+  sized('lea', register(bits), memory(0));
+  sized('bswap', register(bits));
+  sized('cvtsi2ss', vector, operand(bits));
+  sized('cvtsi2sd', vector, operand(bits));
+  sized('cvttss2si', register(bits), floatOperand(32));
+  sized('cvttsd2si', register(bits), floatOperand(64));
+  form(`movd${suffix}`, bits === 32 ? 'movd' : 'movq', vector, register(bits));
+  form(`movd${suffix}`, bits === 32 ? 'movd' : 'movq', register(bits), vector);
+  form(`movsb${suffix}`, 'movsx', register(bits), operand(8));
+  form(`movsw${suffix}`, 'movsx', register(bits), operand(16));
+}
+for (const [suffix, bits] of [
+  ['ss', 32],
+  ['sd', 64],
+]) {
+  for (const name of ['mov', 'add', 'sub', 'mul', 'div', 'sqrt', 'ucomi']) {
+    form(name + suffix, name + suffix, vector, floatOperand(bits));
+  }
+  form(`mov${suffix}`, `mov${suffix}`, memory(bits), vector);
+  form(`vfmadd231${suffix}`, `vfmadd231${suffix}`, vector, vector, floatOperand(bits));
+}
+for (const name of ['movups', 'andps', 'orps', 'xorps']) {
+  form(name, name, vector, floatOperand(128));
+}
+form('movups', 'movups', memory(128), vector);
+form('movaps', 'movaps', vector, vector);
+form('cvtss2sd', 'cvtss2sd', vector, floatOperand(32));
+form('cvtsd2ss', 'cvtsd2ss', vector, floatOperand(64));
+form('roundsd', 'roundsd', vector, floatOperand(64), count);
+form('movb', 'mov', memory(8), fc.oneof(register(8), immediate(8)));
+form('movw', 'mov', memory(16), fc.oneof(register(16), immediate(16)));
+form('movzbl', 'movzx', register(32), operand(8));
+form('movzwl', 'movzx', register(32), operand(16));
+form('movslq', 'movsxd', register(64), operand(32));
+form('cmpb', 'cmp', operand(8), immediate(8));
+form('testb', 'test', operand(8), immediate(8));
+form(
+  'mov64',
+  'mov',
+  register(64),
+  fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n).map((it) => [it, it]),
+);
+for (const name of ['push', 'pop']) form(name, name, register(64));
+for (const name of ['jmp', 'call']) form(name, name, operand(64));
+for (const name of ['ldmxcsr', 'stmxcsr']) form(name, name, memory(32));
+for (const name of ['fld', 'fstp']) {
+  form(`${name}Single`, name, memory(32));
+  form(`${name}Double`, name, memory(64));
+}
+
+describe('iced-x86 reads back', () => {
+  test.each(forms)('$method', ({ method, mnemonic, operands }) => {
+    fc.assert(
+      fc.property(fc.tuple(...operands), (chosen) => {
+        const lines = disassemble((masm) => masm[method](...chosen.map(([value]) => value)));
+        expect(lines).toEqual([`${mnemonic} ${chosen.map(([, text]) => text).join(',')}`]);
+      }),
+      { numRuns: 60 },
+    );
+  });
+
+  test('instructions with no operands', () => {
+    const same = ['ret', 'int3', 'ud2', 'pause', 'cpuid', 'xgetbv', 'mfence', 'fprem', 'nop'];
+    for (const name of same) expect(disassemble((masm) => masm[name]())).toEqual([name]);
+    const others = { cdql: /^cdq$/, cdqq: /^cqo$/, fpop: /^fstp st/, fnstswAx: /^fnstsw ax$/ };
+    const repeated = { repMovsb: /^rep movsb/, repStosb: /^rep stosb/ };
+    for (const [name, text] of Object.entries({ ...others, ...repeated })) {
+      expect(disassemble((masm) => masm[name]()).join()).toMatch(text);
+    }
+    expect(disassemble((masm) => masm.storeLoadFence())).toEqual(['lock add dword ptr [rsp-64],0']);
+  });
+
+  test('every condition', () => {
+    const suffixes = 'o no b ae e ne be a s ns p np l ge le g'.split(' ');
+    for (const condition of Object.values(Condition)) {
+      const suffix = suffixes[condition];
+      const lines = disassemble((masm) => {
+        masm.jcc(condition, masm.here());
+        masm.cmovl(condition, rax, rcx);
+        masm.cmovq(condition, rax, rcx);
+        masm.setb(condition, x86.rsi);
+      });
+      expect(lines).toEqual([
+        `j${suffix} 0`,
+        `cmov${suffix} eax,ecx`,
+        `cmov${suffix} rax,rcx`,
+        `set${suffix} sil`,
+      ]);
+    }
+  });
+
+  test('padding of any length, as no-operations', () => {
+    for (let length = 1; length < 32; length++) {
+      let size;
+      const lines = disassemble((masm) => {
+        masm.nop(length);
+        masm.align(32);
+        size = masm.offset;
+      });
+      expect(size).toBe(32);
+      for (const line of lines) expect(line).toMatch(/^(nop|xchg ax,ax)/);
+    }
+  });
+
+  test('the shortest load of a constant', () => {
+    const load = (value) => disassemble((masm) => masm.loadConstant(rax, value))[0];
+    expect([7n, -7n, 1n << 40n].map(load)).toEqual([
+      'mov eax,7',
+      'mov rax,-7',
+      `mov rax,${2 ** 40}`,
+    ]);
+  });
+});
+
+describe('labels', () => {
+  const uses = [
+    (masm, label) => masm.jmp(label),
+    (masm, label) => masm.jcc(Condition.less, label),
+    (masm, label) => masm.call(label),
+    (masm, label) => masm.leaq(rax, Address.of(label)),
+    (masm, label) => masm.movsd(xmm0, Address.of(label)),
+    (masm, label) => masm.cmpl(Address.of(label), 1),
+    (masm, label) => masm.movl(Address.of(label), 1),
+  ];
+
+  test('every use, before or after binding, reaches its label', () => {
+    const some = fc.array(fc.constantFrom(...uses), { maxLength: 40, size: 'max' });
+    fc.assert(
+      fc.property(some, some, (before, after) => {
+        const label = new Label();
+        const lines = disassemble((masm) => {
+          for (const use of before) use(masm, label);
+          masm.bind(label);
+          for (const use of after) use(masm, label);
+        });
+        expect(lines).toHaveLength(before.length + after.length);
+        for (const line of lines) expect(line).toMatch(RegExp(`[ []${label.position}(]|$)`));
+      }),
+    );
+  });
+
+  test('short jumps reach 127 bytes and no further', () => {
+    const jumpOver = (length) => (masm) => {
+      const label = new Label();
+      masm.jmpb(label);
+      masm.jccb(Condition.zero, label);
+      masm.nop(length);
+      masm.bind(label);
+    };
+    expect(disassemble(jumpOver(125)).slice(0, 2)).toEqual(['jmp 129', 'je 129']);
+    expect(() => disassemble(jumpOver(126))).toThrow('a short jump cannot span 128 bytes');
+  });
+
+  test('a rare path lies out of line and comes back', () => {
+    const lines = disassemble((masm) => {
+      masm.rarely(Condition.negative, () => masm.negl(rax));
+      masm.ret();
+      masm.emitSlowPaths();
+    });
+    expect(lines).toEqual(['js 7', 'ret', 'neg eax', 'jmp 6']);
+  });
+
+  test('comments stay with their instruction', () => {
+    const masm = new MacroAssembler();
+    masm.nop(3);
+    masm.comment('first');
+    masm.comment('second');
+    expect([...masm.buffer.comments]).toEqual([[3, ['first', 'second']]]);
+  });
+});
+
+test.each([
+  [(masm) => masm.jmp(new Label()), 'never bound'],
+  [(masm) => masm.bind(masm.here()), 'already bound'],
+  [(masm) => masm.movl(new Address(rax), new Address(rcx)), 'only one memory operand'],
+  [(masm) => masm.movl(rax, new Address(rax, 0, rsp)), 'rsp cannot be an index'],
+  [(masm) => masm.movl(rax, new Address(rax, 2 ** 31)), 'displacement'],
+  [(masm) => masm.addq(rax, 2 ** 31), 'not a signed 32-bit integer'],
+  [(masm) => masm.movl(rax, 0.5), 'does not fit'],
+  [(masm) => masm.movb(new Address(rax), 256), 'does not fit in 8 bits'],
+  [(masm) => masm.movdl(rax, rcx), 'one SSE register'],
+])('mistake %# is refused', (generate, message) => {
+  expect(() => disassemble(generate)).toThrow(message);
+});
