@@ -21,11 +21,14 @@ export interface FormatOptions {
   readonly removeIgnoredAttributes?: boolean;
 }
 
+const longText = 256;
+
 /** What all format checks of one class share, and the checks of its names and descriptors. */
 export class FormatContext {
   readonly pool: ConstantPool;
   readonly version: number;
   private readonly grammar: Grammar;
+  private readonly matched = new Map<string, RegExp[]>();
 
   constructor(
     readonly file: ClassFile,
@@ -54,12 +57,12 @@ export class FormatContext {
 
   checkClassName(name: string): void {
     if (name[0] !== '[') this.checkName(name, this.grammar.className, 'class');
-    else if (!this.grammar.fieldDescriptor.test(name)) this.illegalName(name, 'class');
+    else if (!this.matches(this.grammar.fieldDescriptor, name)) this.illegalName(name, 'class');
   }
 
   checkField(name: string, descriptor: string): void {
     this.checkFieldName(name);
-    if (!this.grammar.fieldDescriptor.test(descriptor)) {
+    if (!this.matches(this.grammar.fieldDescriptor, descriptor)) {
       this.illegalDescriptor('Field', name, descriptor);
     }
   }
@@ -75,7 +78,7 @@ export class FormatContext {
 
   checkMethodDescriptor(name: string, descriptor: string): void {
     const legal =
-      this.grammar.methodDescriptor.test(descriptor) &&
+      this.matches(this.grammar.methodDescriptor, descriptor) &&
       (name[0] !== '<' || descriptor.endsWith(')V')) &&
       (name !== '<clinit>' || this.version < 51 || descriptor === '()V');
     if (!legal) this.illegalDescriptor('Method', name, descriptor);
@@ -88,7 +91,18 @@ export class FormatContext {
   }
 
   private checkName(name: string, pattern: RegExp, kind: string): void {
-    if (this.options.relaxNames ? name === '' : !pattern.test(name)) this.illegalName(name, kind);
+    if (this.options.relaxNames ? name === '' : !this.matches(pattern, name))
+      this.illegalName(name, kind);
+  }
+
+  /** A long text is matched only once, however often the class uses it. */
+  private matches(pattern: RegExp, text: string): boolean {
+    if (text.length < longText) return pattern.test(text);
+    const patterns = this.matched.get(text) ?? [];
+    if (patterns.includes(pattern)) return true;
+    if (!pattern.test(text)) return false;
+    this.matched.set(text, [...patterns, pattern]);
+    return true;
   }
 
   private illegalName(name: string, kind: string): never {

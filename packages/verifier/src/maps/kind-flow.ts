@@ -72,8 +72,9 @@ export class KindFlow {
       pending[bci] = 0;
       const handlers = this.handlersAt(bci);
       for (const state of this.entries.get(bci)!) this.runBlock(bci, state.slice(), handlers);
-      bci = pending.indexOf(1, bci);
-      if (bci < 0) bci = pending.indexOf(1);
+      const later = pending.indexOf(1, bci);
+      if (later < 0) this.spend(bci, pending.length >> 4);
+      bci = later >= 0 ? later : pending.indexOf(1);
     }
   }
 

@@ -81,6 +81,7 @@ export class ClassContext<Y = unknown> {
       if (!types.isArray(source) || !types.holdsReferences(source)) {
         this.mismatch(site, from, to, reason);
       }
+      this.spend(site, 8);
       source = types.componentOf(source);
       target = types.componentOf(target);
     }
@@ -91,6 +92,11 @@ export class ClassContext<Y = unknown> {
     if (receiver === this.types.current || !this.isSuperclass(member.className)) return;
     const holder = this.types.classAt(member.classIndex);
     this.assume(site, receiver, holder, member, 'Bad access to protected data');
+  }
+
+  /** Has a class loaded in its turn. HotSpot does so with Throwable, lest memory be short later. */
+  preload(site: Site, type: Type): void {
+    this.assume(site, type, type, undefined, '');
   }
 
   /** The class of that type, if it has been needed before. */

@@ -35,7 +35,9 @@ export abstract class InstructionRules extends Frame {
     for (const handler of body.exceptionTable) {
       this.bci = handler.handlerPc;
       const reason = 'Catch type is not a subclass of Throwable';
-      context.require(this, this.caughtBy(handler), this.throwable, reason);
+      const caught = this.caughtBy(handler);
+      if (caught !== this.throwable) context.require(this, caught, this.throwable, reason);
+      else if (handler.catchType !== 0) context.preload(this, caught);
     }
     this.bci = 0;
   }

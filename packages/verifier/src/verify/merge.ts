@@ -1,5 +1,5 @@
 // The type of a slot where two paths join (JVMS §4.10.2.2).
-import type { ClassContext } from './class-context.js';
+import type { ClassContext, Site } from './class-context.js';
 import type { ClassInfo } from './hierarchy.js';
 import { Type } from './types.js';
 
@@ -8,12 +8,13 @@ export class ClassNeeded {
   constructor(readonly type: Type) {}
 }
 
-export function mergeTypes(context: ClassContext, known: Type, incoming: Type): Type {
+export function mergeTypes(context: ClassContext, site: Site, known: Type, incoming: Type): Type {
   if (known === incoming) return known;
   if (known < Type.null || incoming < Type.null) return Type.top;
   if (known === Type.null || incoming === Type.object) return incoming;
   if (incoming === Type.null || known === Type.object) return known;
 
+  context.spend(site, 16);
   const { types } = context;
   const knownIsArray = types.isArray(known);
   if (knownIsArray !== types.isArray(incoming)) {
@@ -23,7 +24,9 @@ export function mergeTypes(context: ClassContext, known: Type, incoming: Type): 
   }
   if (!knownIsArray) return mergeClasses(context, known, incoming);
   if (!types.holdsReferences(known) || !types.holdsReferences(incoming)) return Type.object;
-  return types.arrayOf(mergeTypes(context, types.componentOf(known), types.componentOf(incoming)));
+  return types.arrayOf(
+    mergeTypes(context, site, types.componentOf(known), types.componentOf(incoming)),
+  );
 }
 
 /** An interface counts as Object, which is assignable to any interface in its turn. */

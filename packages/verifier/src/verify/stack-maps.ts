@@ -1,7 +1,7 @@
 // Expands a StackMapTable (JVMS §4.7.4) from its bytes straight into types.
 import type { Code } from '@zerospot/classfile';
 import { ConstantTag, Op, VerificationTag } from '@zerospot/classfile/constants';
-import { errorAt } from '../errors.js';
+import { errorAt, VerificationError } from '../errors.js';
 import type { ClassContext, Site } from './class-context.js';
 import type { TypeState } from './frame.js';
 import { Type } from './types.js';
@@ -15,6 +15,9 @@ const enum FrameType {
   sameExtended = 251,
   full = 255,
 }
+
+/** A table that cannot even be read. HotSpot does not then fall back on type inference. */
+export class UnreadableStackMap extends VerificationError {}
 
 const noTypes: readonly Type[] = [];
 
@@ -41,7 +44,7 @@ export class StackMapReader implements Site {
       const stack = this.readFrame();
       const { locals, thisUninitialized, bci } = this;
       if (locals.length > this.body.maxLocals || stack.length > this.body.maxStack) {
-        this.malformed('bad type array size');
+        this.inconsistent('bad type array size');
       }
       if (!this.successors[bci]) this.context.fail(this, 'StackMapTable error: bad offset');
       frames.set(bci, { locals, stack, thisUninitialized });
@@ -75,7 +78,7 @@ export class StackMapReader implements Site {
   private chop(count: number): void {
     let { length } = this.locals;
     for (let left = count; left > 0; left--) {
-      if (length === 0) this.malformed('bad chop');
+      if (length === 0) this.inconsistent('bad chop');
       length -= this.locals[length - 1] === Type.secondHalf ? 2 : 1;
     }
     this.locals = this.locals.slice(0, length);
@@ -117,7 +120,7 @@ export class StackMapReader implements Site {
       case VerificationTag.uninitialized: {
         const bci = this.u2();
         if (!this.successors[bci] || this.body.code[bci] !== Op.new) {
-          this.malformed('bad offset for Uninitialized');
+          this.inconsistent('bad offset for Uninitialized');
         }
         return Type.uninitialized + bci;
       }
@@ -136,8 +139,16 @@ export class StackMapReader implements Site {
   }
 
   private malformed(what: string): never {
+    throw new UnreadableStackMap('java/lang/ClassFormatError', this.errorFor(what).message);
+  }
+
+  private inconsistent(what: string): never {
+    throw this.errorFor(what);
+  }
+
+  private errorFor(what: string): VerificationError {
     const reason = `StackMapTable format error: ${what}`;
     const bci = Math.max(this.bci, 0);
-    throw errorAt('java/lang/ClassFormatError', this.context.file, this.method, bci, reason);
+    return errorAt('java/lang/ClassFormatError', this.context.file, this.method, bci, reason);
   }
 }

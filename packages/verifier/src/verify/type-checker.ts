@@ -3,7 +3,7 @@ import { branchTarget, isStore, plainOpcode, switchTargets } from '../bytecode.j
 import type { TypeState } from './frame.js';
 import { InstructionRules } from './instructions.js';
 import { StackMapReader } from './stack-maps.js';
-import { isUninitialized, type Type } from './types.js';
+import type { Type } from './types.js';
 
 const noFrames: ReadonlyMap<number, TypeState> = new Map();
 
@@ -66,11 +66,6 @@ export class TypeChecker extends InstructionRules {
 
   private jump(target: number): void {
     this.match(this.stack, this.frameAt(target), 'Inconsistent stackmap frames at branch target');
-    if (target >= this.bci) return;
-    this.context.spend(this, this.locals.length);
-    if (this.locals.some(isUninitialized) || this.stack.some(isUninitialized)) {
-      this.fail('Uninitialized object exists on backward branch');
-    }
   }
 
   private frameAt(bci: number): TypeState {

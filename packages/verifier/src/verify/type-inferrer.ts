@@ -55,6 +55,7 @@ export class TypeInferrer extends InstructionRules {
         pending[this.block] = 0;
         this.runBlock(this.block);
         const later = pending.indexOf(1, this.block);
+        if (later < 0) this.context.spend(this, pending.length >> 4);
         this.block = later >= 0 ? later : pending.indexOf(1);
       }
       return undefined;
@@ -207,8 +208,7 @@ export class TypeInferrer extends InstructionRules {
     let merged = known.length > incoming.length ? known.slice(0, incoming.length) : undefined;
     for (let at = 0; at < known.length && at < incoming.length; at++) {
       if (known[at] === incoming[at] || known[at] === Type.top) continue;
-      this.context.spend(this, 16);
-      const type = mergeTypes(this.context, known[at], incoming[at]);
+      const type = mergeTypes(this.context, this, known[at], incoming[at]);
       if (type !== known[at]) (merged ??= known.slice())[at] = type;
     }
     return merged ?? known;

@@ -58,6 +58,7 @@ export class TypeTable {
   private readonly byName = new Map<string, Type>([['java/lang/Object', Type.object]]);
   private readonly byDescriptor = new Map<string, Type>();
   private readonly components = new Map<Type, Type>();
+  private readonly arrays = new Map<Type, Type>();
   private readonly signatures = new Map<string, Signature>();
   private readonly byClassIndex: Int32Array;
 
@@ -132,8 +133,13 @@ export class TypeTable {
   }
 
   arrayOf(component: Type): Type {
-    const name = this.nameOf(component);
-    return this.named(name[0] === '[' ? `[${name}` : `[L${name};`);
+    let array = this.arrays.get(component);
+    if (array === undefined) {
+      const name = this.nameOf(component);
+      array = this.named(name[0] === '[' ? `[${name}` : `[L${name};`);
+      this.arrays.set(component, array);
+    }
+    return array;
   }
 
   describe(type: Type): string {

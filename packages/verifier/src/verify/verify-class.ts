@@ -4,6 +4,7 @@ import { VerificationError } from '../errors.js';
 import { KindFlow } from '../maps/kind-flow.js';
 import { ClassContext } from './class-context.js';
 import type { Hierarchy } from './hierarchy.js';
+import { UnreadableStackMap } from './stack-maps.js';
 import { TypeChecker } from './type-checker.js';
 import { TypeInferrer } from './type-inferrer.js';
 
@@ -26,7 +27,8 @@ export function* verifyClass<Y>(
     try {
       return yield* settled(new ClassContext(file, hierarchy, false), checkTypes);
     } catch (error) {
-      if (file.majorVersion > stackMapVersion || !isRefusal(error)) throw error;
+      const failsOver = isRefusal(error) && !(error instanceof UnreadableStackMap);
+      if (file.majorVersion > stackMapVersion || !failsOver) throw error;
     }
   }
   yield* settled(new ClassContext(file, hierarchy, true), inferTypes);
