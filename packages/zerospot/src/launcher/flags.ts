@@ -1,0 +1,62 @@
+/** One `-XX` flag of ours. */
+export interface Flag<T> {
+  readonly type: 'boolean' | 'number' | 'string';
+  readonly default: T;
+  readonly help: string;
+  /** What stands for the value in the help text. */
+  readonly placeholder?: string;
+  /** The highest value of a number. */
+  readonly maximum?: number;
+}
+
+const off = (help: string): Flag<boolean> => ({ type: 'boolean', default: false, help });
+const on = (help: string): Flag<boolean> => ({ type: 'boolean', default: true, help });
+
+function text(placeholder: string, help: string): Flag<string | undefined> {
+  return { type: 'string', default: undefined, help, placeholder };
+}
+
+function number<T extends number | undefined>(
+  value: T,
+  help: string,
+  maximum = Number.MAX_SAFE_INTEGER,
+): Flag<T | number> {
+  return { type: 'number', default: value, help, placeholder: 'N', maximum };
+}
+
+/** The flags that zerospot acts on. A row here is parsed, checked and listed by `--help`. */
+export const FLAG_TABLE = {
+  TraceBytecodes: off('print each bytecode as it runs'),
+  TraceBytecodesFilter: text('PATTERN', 'trace only the methods that match'),
+  CountBytecodes: off('print the number of bytecodes run, at exit'),
+  PrintBytecodeHistogram: off('print how often each bytecode ran'),
+  PrintBytecodePairHistogram: off('print how often each pair of bytecodes ran'),
+  StopInterpreterAt: number(undefined, 'print the stack and stop at the Nth bytecode'),
+  PrintMethodCounters: off('print how often each method was called'),
+  PrintInterpreter: off('print the generated machine code'),
+  PrintTraps: off('print how often the interpreter called the runtime, and why'),
+  WritePerfMap: off('name the generated code for Linux perf'),
+
+  RewriteBytecodes: on('rewrite bytecodes to their resolved forms'),
+  RewriteFrequentPairs: on('fuse frequent sequences of bytecodes'),
+  UseTosCaching: on('keep the top of the stack in a register'),
+
+  ScavengeALot: off('collect garbage at every chance'),
+  SwapInterpretersALot: off('change interpreter at every time slice'),
+  UseOSThreadsALot: off('move threads to OS threads at every chance'),
+
+  ActiveProcessorCount: number(undefined, 'act as if the machine had N cores', 0x7fff_ffff),
+  MaxJavaStackTraceDepth: number(1024, 'frames in a stack trace; 0 for all', 0x3fff_ffff),
+  MaxDirectMemorySize: number(undefined, 'bytes for direct buffers, as in 64m'),
+  ShowCodeDetailsInExceptionMessages: on('say what was null in a NullPointerException'),
+  DisableExplicitGC: off('make System.gc() do nothing'),
+  IgnoreUnrecognizedVMOptions: off('pass over unknown options'),
+};
+
+/** The value of each flag, by its name. */
+export type Flags = { [Name in keyof typeof FLAG_TABLE]: (typeof FLAG_TABLE)[Name]['default'] };
+
+export function defaultFlagValues(): Flags {
+  const entries = Object.entries(FLAG_TABLE).map(([name, flag]) => [name, flag.default]);
+  return Object.fromEntries(entries) as Flags;
+}

@@ -1,0 +1,65 @@
+import type { CommandLine } from './command-line.js';
+import { CommandLineError, vmOptionError } from './errors.js';
+import { expandArguments } from './expand.js';
+import { type LauncherFiles, readOptionFile } from './files.js';
+import { LauncherOptions } from './launcher-options.js';
+import { splitOptions } from './tokens.js';
+import { parseVmOptions } from './vm-options.js';
+
+const OPTIONS_FILE = '-XX:VMOptionsFile=';
+
+/**
+ * Reads a `java` command line, in java's two stages: the launcher takes what says which program to
+ * run, and the VM takes the rest. It prints nothing and touches only `files`.
+ *
+ * @throws CommandLineError
+ */
+export function parseCommandLine(
+  args: readonly string[],
+  environment: Readonly<Record<string, string | undefined>>,
+  files: LauncherFiles,
+): CommandLine {
+  const warnings: string[] = [];
+
+  function optionsIn(variable: string): string[] {
+    const value = environment[variable];
+    if (value === undefined) return [];
+    warnings.push(`Picked up ${variable}: ${value}`);
+    return split(value, variable);
+  }
+
+  function includeFile(option: string): string[] {
+    if (!option.startsWith(OPTIONS_FILE)) return [option];
+    const path = option.slice(OPTIONS_FILE.length);
+    return split(readOptionFile(files, path), path);
+  }
+
+  try {
+    const { JDK_JAVA_OPTIONS, CLASSPATH } = environment;
+    if (JDK_JAVA_OPTIONS !== undefined) {
+      warnings.push(`NOTE: Picked up JDK_JAVA_OPTIONS: ${JDK_JAVA_OPTIONS}`);
+    }
+    const expanded = expandArguments(args, JDK_JAVA_OPTIONS, files);
+    const launcher = new LauncherOptions(expanded, CLASSPATH, files);
+
+    const options = [
+      ...optionsIn('JAVA_TOOL_OPTIONS'),
+      ...launcher.vmOptions,
+      ...optionsIn('_JAVA_OPTIONS'),
+    ];
+    const settings = parseVmOptions(options.flatMap(includeFile), warnings);
+    for (const [name, value] of launcher.properties) settings.properties.set(name, value);
+
+    const { action, showVersion, showSettings } = launcher;
+    return { ...settings, action, showVersion, showSettings, warnings };
+  } catch (error) {
+    if (error instanceof CommandLineError) error.warnings = warnings;
+    throw error;
+  }
+}
+
+function split(text: string, origin: string): string[] {
+  const options = splitOptions(text);
+  if (!options) throw vmOptionError(`Unmatched quote in ${origin}`);
+  return options;
+}
