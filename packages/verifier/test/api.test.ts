@@ -65,6 +65,13 @@ describe('options', () => {
     expect(() => checkFormat(builder.file, { relaxNames: true })).toThrow('Illegal class name');
   });
 
+  test('make an old InnerClasses with spare bytes readable', () => {
+    const { file } = new ClassBuilder('T', { version: 48 });
+    file.addAttribute('InnerClasses', new Uint8Array(5));
+    checkFormat(file, { removeIgnoredAttributes: true });
+    expect(file.attribute('InnerClasses')).toEqual([]);
+  });
+
   test('remove what a VM must ignore', () => {
     const builder = new ClassBuilder('T', { version: 54, sourceFile: 'T.java' });
     const [instance, shared] = [

@@ -1,6 +1,7 @@
 // The attributes of the class itself (JVMS §4.7).
 import type { Attribute, ClassFile } from '@zerospot/classfile';
 import { Access, ConstantTag } from '@zerospot/classfile/constants';
+import { u2 } from '../bytecode.js';
 import {
   checkAttributes,
   checkClassList,
@@ -15,6 +16,7 @@ import { isLoadable } from './pool.js';
 
 /** The flags that have a meaning in InnerClasses (JVMS table 4.7.6-A), and ACC_SUPER. */
 const innerClassFlags = 0x763f;
+const innerClassSize = 8;
 
 const classRules: Rules<ClassFile> = {
   ...memberRules,
@@ -74,10 +76,23 @@ export function checkClassAttributes(context: FormatContext, bootstrapMethodsUse
   if (methods.length < bootstrapMethodsUsed) context.fail('Short length on BootstrapMethods');
 }
 
-function checkInnerClasses(context: FormatContext, attribute: Attribute): void {
+function checkInnerClasses(context: FormatContext, attribute: Attribute, file: ClassFile): void {
+  const { bytes } = attribute;
+  const end = 2 + innerClassSize * u2(bytes, 0);
+  // Some old compilers left bytes after the table.
+  if (context.version < 49 ? bytes.length < end : bytes.length !== end) {
+    context.fail('InnerClasses attribute has wrong length');
+  }
+  if (bytes.length > end && context.options.removeIgnoredAttributes) {
+    file.setAttribute('InnerClasses', bytes.subarray(0, end));
+  }
+
   const seen = new Set<string>();
-  for (const entry of valueOf<'InnerClasses'>(attribute)) {
-    const { innerClassInfoIndex: inner, outerClassInfoIndex: outer, innerNameIndex: name } = entry;
+  for (let at = 2; at < end; at += innerClassSize) {
+    const inner = u2(bytes, at);
+    const outer = u2(bytes, at + 2);
+    const name = u2(bytes, at + 4);
+    const flags = u2(bytes, at + 6);
     context.expect(inner, ConstantTag.class, 'inner_class_info_index');
     if (outer !== 0) {
       context.expect(outer, ConstantTag.class, 'outer_class_info_index');
@@ -87,10 +102,9 @@ function checkInnerClasses(context: FormatContext, attribute: Attribute): void {
     }
     if (name !== 0) context.expect(name, ConstantTag.utf8, 'inner_name_index');
     if (inner === outer) context.fail('Class is both outer and inner class');
-    checkClassFlags(context, entry.innerClassAccessFlags);
+    checkClassFlags(context, flags);
 
-    const flags = entry.innerClassAccessFlags & innerClassFlags;
-    const key = String.fromCharCode(inner, outer, name, flags);
+    const key = String.fromCharCode(inner, outer, name, flags & innerClassFlags);
     if (seen.has(key) && context.version >= 49) {
       context.fail('Duplicate entry in InnerClasses attribute');
     }

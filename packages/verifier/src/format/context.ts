@@ -16,7 +16,7 @@ export interface FormatOptions {
   readonly relaxNames?: boolean;
   /**
    * Removes the unchecked attributes that a VM must ignore: those newer than the file's version,
-   * and the ConstantValue of an instance field.
+   * the ConstantValue of an instance field, and spare bytes at the end of an old InnerClasses.
    */
   readonly removeIgnoredAttributes?: boolean;
 }

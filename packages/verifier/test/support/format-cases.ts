@@ -166,6 +166,8 @@ const all =
   rule('malformed annotations', {}, attribute('RuntimeVisibleAnnotations', () => bytes(0, 9, 9)), 'ok');
   rule('annotations twice', {}, attribute('RuntimeVisibleAnnotations', () => bytes(0, 0), 2), 'Multiple');
   rule('its own outer class', {}, inner({ innerClassInfoIndex: 2 }), 'both outer and inner');
+  rule('spare bytes in InnerClasses', {}, attribute('InnerClasses', () => bytes(0, 0, 0)), 'wrong length');
+  rule('spare bytes in an old InnerClasses', { version: 48 }, attribute('InnerClasses', () => bytes(0, 0, 0)), 'ok');
   rule('an inner class twice', {}, inner({}, {}), 'Duplicate entry');
   rule('an abstract final inner class', {}, inner({ innerClassAccessFlags: abstract | final }), 'Illegal class modifiers');
   rule('enclosed by no class', {}, attribute('EnclosingMethod', () => bytes(0, 0, 0, 0)), 'EnclosingMethod');
