@@ -1,0 +1,146 @@
+import { Access } from '@zerospot/classfile/constants';
+import { javaLang } from '../java-error.js';
+import type { Field } from '../oops/field.js';
+import type { Klass } from '../oops/klass.js';
+import { externalMethodName, type Method } from '../oops/method.js';
+import type { Routine } from '../routine.js';
+import type { JavaThread } from '../threads/java-thread.js';
+import { canAccessMember } from './access.js';
+import { maximallySpecificMethods, selectInterfaceMethod } from './method-selection.js';
+import { describeOrigins } from './modules.js';
+
+/** A symbolic reference whose class has been resolved. */
+export interface LinkInfo {
+  readonly klass: Klass;
+  readonly name: string;
+  readonly descriptor: string;
+  /** The class that makes the reference. With none, nothing is checked. */
+  readonly accessor?: Klass;
+}
+
+function lookUpField(klass: Klass, name: string, descriptor: string): Field | undefined {
+  let field = klass.findField(name, descriptor);
+  for (const each of klass.interfaces) field ??= lookUpField(each, name, descriptor);
+  return field ?? (klass.superclass && lookUpField(klass.superclass, name, descriptor));
+}
+
+/** JVMS §2.9.3: the declaration that stands for a method of this name with any descriptor. */
+export function findSignaturePolymorphic(klass: Klass, name: string): Method | undefined {
+  if (
+    klass.name !== 'java/lang/invoke/MethodHandle' &&
+    klass.name !== 'java/lang/invoke/VarHandle'
+  ) {
+    return undefined;
+  }
+  const method = klass.findMethod(name);
+  const flags = Access.native | Access.varargs;
+  return method && (method.accessFlags & flags) === flags ? method : undefined;
+}
+
+function lookUpMethod({ klass, name, descriptor }: LinkInfo): Method | undefined {
+  if (name === '<init>') return klass.findMethod(name, descriptor);
+  let method: Method | undefined;
+  if (klass.isInterface) {
+    method = klass.findMethod(name, descriptor);
+    const ofObject = method ? undefined : klass.superclass!.findMethod(name, descriptor);
+    if (ofObject && ofObject.accessFlags & Access.public && !ofObject.isStatic) method = ofObject;
+  } else {
+    method = klass.findInheritedMethod(name, descriptor) ?? findSignaturePolymorphic(klass, name);
+  }
+  if (method) return method;
+  const candidates = maximallySpecificMethods(klass, name, descriptor);
+  return candidates.find(({ isAbstract }) => !isAbstract) ?? candidates[0];
+}
+
+function* checkUse(thread: JavaThread, link: LinkInfo, member: Field | Method): Routine {
+  const { klass, name, descriptor } = link;
+  const accessor = link.accessor!;
+  const { holder, accessFlags } = member;
+  const isMethod = descriptor[0] === '(';
+  const describe = (): string =>
+    isMethod
+      ? `method '${externalMethodName(holder.externalName, name, descriptor)}'`
+      : `field ${holder.externalName}.${name}`;
+
+  // An array's clone is public, though Object's is not (JLS §10.7).
+  const isOpen = accessFlags & Access.public || (klass.isArray && name === 'clone');
+  if (!isOpen && !(yield* canAccessMember(thread, accessor, klass, holder, accessFlags))) {
+    const abstract = isMethod && accessFlags & Access.abstract ? 'abstract ' : '';
+    const level =
+      accessFlags & Access.private
+        ? 'private '
+        : accessFlags & Access.protected
+          ? 'protected '
+          : '';
+    throw javaLang(
+      'IllegalAccessError',
+      `class ${accessor.externalName} tried to access ${abstract}${level}${describe()} ` +
+        describeOrigins(accessor, holder),
+    );
+  }
+  // A signature polymorphic method takes whatever the caller means by the names.
+  if (member.descriptor !== descriptor) return;
+  const clash = thread.vm.dictionary.constraints.impose(descriptor, accessor.loader, holder.loader);
+  if (clash !== undefined) {
+    throw javaLang(
+      'LinkageError',
+      `loader constraint violation: when resolving ${describe()} the class loader ` +
+        `${accessor.loader.nameAndId} of the current class, ${accessor.name}, and the class loader ` +
+        `${holder.loader.nameAndId} for the member's defining class, ${holder.name}, have ` +
+        `different Class objects for the type ${clash} used in the signature`,
+    );
+  }
+}
+
+/** Resolves references to members (JVMS §5.4.3.2 to §5.4.3.4). */
+export const LinkResolver = {
+  *resolveField(thread: JavaThread, link: LinkInfo): Routine<Field> {
+    const field = lookUpField(link.klass, link.name, link.descriptor);
+    if (!field) throw javaLang('NoSuchFieldError', link.name);
+    if (link.accessor && link.accessor !== field.holder) yield* checkUse(thread, link, field);
+    return field;
+  },
+
+  /**
+   * For a signature polymorphic method the result is its declaration, whose descriptor differs.
+   * @param isInterface Whether the reference is an InterfaceMethodref.
+   */
+  *resolveMethod(thread: JavaThread, link: LinkInfo, isInterface: boolean): Routine<Method> {
+    const { klass } = link;
+    if (klass.isInterface !== isInterface) {
+      const [found, expected] = isInterface ? ['class', 'interface'] : ['interface', 'class'];
+      const message = `Found ${found} ${klass.externalName}, but ${expected} was expected`;
+      throw javaLang('IncompatibleClassChangeError', message);
+    }
+    const method = lookUpMethod(link);
+    if (!method) {
+      const name = externalMethodName(klass.externalName, link.name, link.descriptor);
+      throw javaLang('NoSuchMethodError', `'${name}'`);
+    }
+    if (link.accessor && link.accessor !== method.holder) yield* checkUse(thread, link, method);
+    return method;
+  },
+
+  /** Throws unless the method is static exactly if the call is. */
+  checkStatic(method: Method, isStaticCall: boolean): void {
+    if (method.isStatic === isStaticCall) return;
+    const expected = isStaticCall ? 'Expected static' : 'Expecting non-static';
+    throw javaLang('IncompatibleClassChangeError', `${expected} method '${method.externalName}'`);
+  },
+
+  /** JVMS §6.5 invokespecial: what a call from `caller` through the class `named` runs. */
+  selectSpecial(caller: Klass | undefined, named: Klass, resolved: Method): Method {
+    const { name, descriptor } = resolved;
+    if (name === '<init>') return resolved;
+    const isSuperCall =
+      caller && !named.isInterface && caller !== named && caller.isSubtypeOf(named);
+    const start = isSuperCall ? caller.superclass! : named;
+    let method = start === named ? resolved : start.findInheritedMethod(name, descriptor);
+    if (!method || (method.holder.isInterface && method.holder !== start)) {
+      method = selectInterfaceMethod(start, resolved);
+    }
+    LinkResolver.checkStatic(method, false);
+    if (method.isAbstract) throw javaLang('AbstractMethodError', `'${method.externalName}'`);
+    return method;
+  },
+};

@@ -1,0 +1,136 @@
+import { type Address, lookUpSelector, setSelector } from '@zerospot/arena';
+import { KlassField } from '@zerospot/arena/constants';
+import { Access } from '@zerospot/classfile/constants';
+import { type JavaError, javaLang } from '../java-error.js';
+import type { Klass } from '../oops/klass.js';
+import { externalMethodName, type Method } from '../oops/method.js';
+import type { Vm } from '../vm.js';
+
+/** JVMS §5.4.3.3: the superinterface methods that no other overrides. */
+export function maximallySpecificMethods(klass: Klass, name: string, descriptor: string): Method[] {
+  const found: Method[] = [];
+  for (const each of klass.allInterfaces) {
+    const method = each.findMethod(name, descriptor);
+    if (method && !method.isPrivate && !method.isStatic) found.push(method);
+  }
+  return found.filter(
+    ({ holder }) => !found.some((other) => other.holder.allInterfaces.has(holder)),
+  );
+}
+
+function abstractMethodError(receiver: Klass, resolved: Method): JavaError {
+  const { holder, name, descriptor } = resolved;
+  const kind = holder.isInterface
+    ? 'interface'
+    : `${holder.accessFlags & Access.abstract ? 'abstract ' : ''}class`;
+  const method =
+    (resolved.isAbstract ? 'abstract ' : '') + externalMethodName('', name, descriptor);
+  return javaLang(
+    'AbstractMethodError',
+    `Receiver class ${receiver.externalName} does not define or inherit an implementation of ` +
+      `the resolved method '${method}' of ${kind} ${holder.externalName}.`,
+  );
+}
+
+/** The one default method that `klass` inherits for `resolved`. */
+export function selectInterfaceMethod(klass: Klass, resolved: Method): Method {
+  const candidates = maximallySpecificMethods(klass, resolved.name, resolved.descriptor);
+  const defaults = candidates.filter(({ isAbstract }) => !isAbstract);
+  if (defaults.length === 0) throw abstractMethodError(klass, resolved);
+  if (defaults.length === 1) return defaults[0];
+  const names = defaults.map(({ holder, name }) => `${holder.name}.${name}`).join(' ');
+  throw javaLang('IncompatibleClassChangeError', `Conflicting default methods: ${names}`);
+}
+
+/** JVMS §5.4.5, for two methods with one name and descriptor. */
+function canOverride(method: Method, overridden: Method): boolean {
+  if (method.isPrivate || method.isStatic) return false;
+  if (overridden.accessFlags & (Access.public | Access.protected)) return true;
+  if (method.holder.isInPackageOf(overridden.holder)) return true;
+  const { name, descriptor, holder } = overridden;
+  for (let klass = method.holder.superclass; klass && klass !== holder; klass = klass.superclass) {
+    const between = klass.findMethod(name, descriptor);
+    if (between && canOverride(between, overridden) && canOverride(method, between)) return true;
+  }
+  return false;
+}
+
+/** JVMS §5.4.6: the method that a virtual or interface call of `resolved` runs for a receiver. */
+export function selectMethod(receiver: Klass, resolved: Method): Method {
+  if (resolved.isStaticallyBound) return resolved;
+  let selected: Method | undefined;
+  for (let klass: Klass | undefined = receiver; klass && !selected; klass = klass.superclass) {
+    const method = klass.findMethod(resolved.name, resolved.descriptor);
+    if (method && canOverride(method, resolved)) selected = method;
+  }
+  selected ??= selectInterfaceMethod(receiver, resolved);
+  if (resolved.holder.isInterface && !(selected.accessFlags & Access.public)) {
+    throw javaLang('IllegalAccessError', `'${selected.externalName}'`);
+  }
+  if (selected.isAbstract) throw abstractMethodError(receiver, resolved);
+
+  const [one, other] = [selected.holder.loader, resolved.holder.loader];
+  const clash = receiver.vm.dictionary.constraints.impose(resolved.descriptor, one, other);
+  if (clash === undefined) return selected;
+  throw javaLang(
+    'LinkageError',
+    `loader constraint violation for class ${receiver.externalName}: when selecting overriding ` +
+      `method '${selected.externalName}' the class loaders ${one.nameAndId} and ${other.nameAndId} ` +
+      `have different Class objects for the type ${clash.replaceAll('/', '.')} used in the signature`,
+  );
+}
+
+/** Selects the method for the vtable entry at `offset` in a receiver's class, and stores it there. */
+export function fillVtableEntry(receiver: Klass, offset: number): void {
+  const index = offset - KlassField.vtable;
+  let holder = receiver;
+  while (index < holder.vtableStart) holder = holder.superclass!;
+  const selected = selectMethod(receiver, holder.methodAt(index - holder.vtableStart));
+  receiver.vm.arena.i32[receiver.address + offset] = selected.address;
+}
+
+/** Numbers the keys of the classes' selector tables, and fills those tables. */
+export class Selectors {
+  /** At each selector, a Klass record; after it the resolved Method, or 0 for a subtype check. */
+  meanings: Address[] = [0, 0];
+  private readonly byCall = new Map<string, number>();
+
+  constructor(private readonly vm: Vm) {}
+
+  next(): number {
+    return this.meanings.push(0, 0) - 2;
+  }
+
+  nameType(selector: number, klass: Address): void {
+    this.meanings[selector] = klass;
+  }
+
+  /** The selector of calls of `resolved` on receivers that must be subtypes of `named`. */
+  forCall(named: Klass, resolved: Method): number {
+    const key = `${named.address} ${resolved.address}`;
+    let selector = this.byCall.get(key);
+    if (selector === undefined) {
+      selector = this.meanings.push(named.address, resolved.address) - 2;
+      this.byCall.set(key, selector);
+    }
+    return selector;
+  }
+
+  /** Makes sure that a class's table has the selector, or throws what the call throws. */
+  fill(receiver: Klass, selector: number): void {
+    const { arena, klasses } = this.vm;
+    if (lookUpSelector(arena.i32, receiver.address, selector) >= 0) return;
+    const named = klasses.at(this.meanings[selector]);
+    const isSubtype = receiver.isSubtypeOf(named);
+    const resolved = this.meanings[selector + 1];
+    if (resolved === 0) return;
+    if (!isSubtype) {
+      throw javaLang(
+        'IncompatibleClassChangeError',
+        `Class ${receiver.externalName} does not implement the requested interface ${named.externalName}`,
+      );
+    }
+    const selected = selectMethod(receiver, klasses.methodAt(resolved));
+    setSelector(arena, receiver.address, selector, selected.address);
+  }
+}

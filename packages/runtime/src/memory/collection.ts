@@ -1,0 +1,96 @@
+import type { Ref } from '@zerospot/arena';
+import { HeapExhausted } from '../java-error.js';
+import type { Vm } from '../vm.js';
+import { visitStack } from './frame-roots.js';
+
+/** The key in `vm.waitQueues` on which the Reference Handler waits. */
+export const PENDING_REFERENCES = Symbol('pending references');
+
+export interface CollectionRequest {
+  /** As `-verbose:gc` shows it. */
+  readonly cause: string;
+  readonly full?: boolean;
+  readonly clearSoftReferences?: boolean;
+  readonly neededUnits?: number;
+}
+
+/** What the management beans report. */
+export class CollectionStatistics {
+  readonly young = { count: 0, millis: 0 };
+  readonly full = { count: 0, millis: 0 };
+}
+
+/** Tells the collector where the fields of `java.lang.ref.Reference` lie. */
+export function describeReferences(vm: Vm): void {
+  const reference = vm.dictionary.bootClass('java/lang/ref/Reference');
+  const soft = vm.dictionary.bootClass('java/lang/ref/SoftReference');
+  vm.heap.referenceLayout = {
+    referent: reference.findField('referent')!.offset,
+    discovered: reference.findField('discovered')!.offset,
+    next: reference.findField('next')!.offset,
+    softTimestamp: soft.findField('timestamp')!.offset,
+    softClock: soft.mirror + soft.findField('clock')!.offset,
+  };
+}
+
+function visitRoots(vm: Vm, visit: (ref: Ref) => Ref): void {
+  for (const thread of vm.threads.list.values()) {
+    thread.visitRoots(visit);
+    visitStack(thread, visit);
+  }
+  vm.monitors.visitRoots(visit);
+}
+
+/** Collects garbage. Every raw reference that the caller holds is stale afterwards. */
+export function collect(vm: Vm, request: CollectionRequest): void {
+  const { heap } = vm;
+  const start = vm.uptimeMillis;
+  const result = heap.collect(
+    {
+      forEachRoot: (visit) => visitRoots(vm, visit),
+      sweepWeakRoots: (forward, isFull) => vm.strings.sweep(forward, isFull),
+    },
+    { ...request, nowMillis: Math.floor(start) },
+  );
+  if (heap.pendingReferences !== 0) vm.waitQueues.wakeAll(PENDING_REFERENCES);
+
+  const { young, full } = vm.attachment(CollectionStatistics);
+  const millis = vm.uptimeMillis - start;
+  if (vm.flags.verboseGc) {
+    const [before, after, capacity] = [result.usedBefore, result.usedAfter, result.capacity].map(
+      (bytes) => `${Math.floor(bytes / 2 ** 20)}M`,
+    );
+    const pause = `Pause ${result.full ? 'Full' : 'Young'} (${request.cause})`;
+    const sizes = `${before}->${after}(${capacity})`;
+    vm.log('gc', `GC(${young.count + full.count}) ${pause} ${sizes} ${millis.toFixed(3)}ms`);
+  }
+  const totals = result.full ? full : young;
+  totals.count++;
+  totals.millis += millis;
+}
+
+/**
+ * Repeats an attempt that ran out of heap after ever more thorough collections. The attempt must
+ * fetch its references afresh each time.
+ */
+export function retryAfterCollection<Result>(
+  vm: Vm,
+  failure: HeapExhausted,
+  attempt: () => Result,
+): Result {
+  if (failure.units * 4 > vm.heap.maximumBytes) throw failure;
+  for (let round = 0; ; round++) {
+    const cause = 'Allocation Failure';
+    collect(vm, {
+      cause,
+      neededUnits: failure.units,
+      full: round > 0,
+      clearSoftReferences: round > 1,
+    });
+    try {
+      return attempt();
+    } catch (error) {
+      if (!(error instanceof HeapExhausted) || round === 2) throw error;
+    }
+  }
+}

@@ -1,0 +1,106 @@
+import type { Ref } from '@zerospot/arena';
+import { BasicType, MemberNameField, MirrorField, ObjectField } from '@zerospot/arena/constants';
+import type { ClassFile, Member } from '@zerospot/classfile';
+import { Access } from '@zerospot/classfile/constants';
+import { basicTypeOf, type JavaValue, wordsOf } from '@zerospot/interpreter';
+import type { Klass } from './klass.js';
+
+/** Where a ClassLoader and a Module keep the index of the runtime's record of them. */
+export const INJECTED_ID: number = ObjectField.first;
+
+/** Where the declared fields start in the classes that have injected ones. All extend Object. */
+const FIRST_DECLARED: Partial<Record<string, number>> = {
+  'java/lang/Class': MirrorField.end,
+  'java/lang/ClassLoader': INJECTED_ID + 1,
+  'java/lang/Module': INJECTED_ID + 1,
+  'java/lang/invoke/MemberName': MemberNameField.end,
+};
+
+/** The offsets of a class's own fields, in units, by their index in the class file. */
+export interface FieldLayout {
+  readonly offsets: readonly number[];
+  readonly instanceEnd: number;
+  /** Statics lie in the mirror, after the fields of `java.lang.Class`. */
+  readonly staticEnd: number;
+  readonly instanceReferences: readonly number[];
+  readonly staticReferences: readonly number[];
+}
+
+/** Places fields in the order of their declaration. A gap left by aligning a long is filled later. */
+class Placer {
+  readonly references: number[] = [];
+  private gap = 0;
+
+  constructor(public end: number) {}
+
+  place(type: BasicType): number {
+    let offset = this.end;
+    if (wordsOf(type) === 2) {
+      if (offset & 1) this.gap = offset++;
+      this.end = offset + 2;
+    } else if (this.gap !== 0) {
+      offset = this.gap;
+      this.gap = 0;
+    } else {
+      this.end++;
+    }
+    if (type === BasicType.object) this.references.push(offset);
+    return offset;
+  }
+}
+
+export function layOutFields(
+  file: ClassFile,
+  isBoot: boolean,
+  inheritedEnd: number,
+  mirrorSize: number,
+): FieldLayout {
+  const injectedEnd = isBoot && file.name.startsWith('java/lang/') && FIRST_DECLARED[file.name];
+  const instance = new Placer(injectedEnd || inheritedEnd);
+  const statics = new Placer(mirrorSize);
+  const offsets = file.fields.map((field) =>
+    (field.accessFlags & Access.static ? statics : instance).place(basicTypeOf(field.descriptor)),
+  );
+  return {
+    offsets,
+    instanceEnd: instance.end,
+    staticEnd: statics.end,
+    instanceReferences: instance.references,
+    staticReferences: statics.references,
+  };
+}
+
+/** A field of a loaded class. */
+export class Field {
+  readonly name: string;
+  readonly descriptor: string;
+  readonly accessFlags: number;
+  readonly type: BasicType;
+
+  constructor(
+    readonly holder: Klass,
+    /** Its place in the class file, and so `Field.slot`. */
+    readonly index: number,
+    readonly member: Member,
+    /** In units, from the object or, for a static, from the holder's mirror. */
+    readonly offset: number,
+  ) {
+    this.name = member.name;
+    this.descriptor = member.descriptor;
+    this.accessFlags = member.accessFlags;
+    this.type = basicTypeOf(this.descriptor);
+  }
+
+  get isStatic(): boolean {
+    return (this.accessFlags & Access.static) !== 0;
+  }
+
+  /** Reads the field of `object`, which for a static is the holder's mirror. */
+  get(object: Ref): JavaValue {
+    return this.holder.vm.objects.load(object + this.offset, this.type);
+  }
+
+  set(object: Ref, value: JavaValue): void {
+    this.holder.vm.objects.store(object + this.offset, this.type, value);
+  }
+}

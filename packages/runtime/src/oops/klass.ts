@@ -1,0 +1,267 @@
+import { type Address, quickSubtypeCheck, type Ref, setSelector } from '@zerospot/arena';
+import { BasicType, InitState, KlassField, KlassFlag } from '@zerospot/arena/constants';
+import type { ClassFile, ConstantPool } from '@zerospot/classfile';
+import { Access } from '@zerospot/classfile/constants';
+import { basicTypeOf } from '@zerospot/interpreter';
+import type { ClassInfo } from '@zerospot/verifier';
+import type { ClassLoaderData } from '../classes/class-loader-data.js';
+import { ConstantPoolCache } from '../classes/constant-pool-cache.js';
+import type { ModuleEntry } from '../classes/modules.js';
+import type { Vm } from '../vm.js';
+import { Field, type FieldLayout } from './field.js';
+import { Method } from './method.js';
+
+/** What a Klass is made from. */
+export interface KlassParts {
+  /** As in `java/lang/String`, `[I` or `int`. A hidden class's ends in `+0x` and its address. */
+  readonly name: string;
+  readonly loader: ClassLoaderData;
+  readonly accessFlags: number;
+  readonly superclass?: Klass;
+  readonly interfaces?: readonly Klass[];
+  /** Of a class or interface. */
+  readonly file?: ClassFile;
+  readonly layout?: FieldLayout;
+  /** Whether the VM's annotations count in it. */
+  readonly isPrivileged?: boolean;
+  /** Of an array class. */
+  readonly component?: Klass;
+  /** Of a primitive type, or void. */
+  readonly primitiveDescriptor?: string;
+}
+
+/** A class, interface, array class or primitive type. Its mutable state lies in its record. */
+export class Klass {
+  readonly name: string;
+  readonly loader: ClassLoaderData;
+  readonly accessFlags: number;
+  /** Object for an interface or array; none for Object and the primitives. */
+  readonly superclass: Klass | undefined;
+  readonly interfaces: readonly Klass[];
+  readonly file: ClassFile | undefined;
+  readonly layout: FieldLayout | undefined;
+  readonly component: Klass | undefined;
+  readonly isPrivileged: boolean;
+  /** As a field descriptor. */
+  readonly descriptor: string;
+  /** A method's vtable entry is its index from here, so linking needs no search for overriders. */
+  readonly vtableStart: number;
+  /** Set for a hidden nestmate when it is defined, and otherwise on first use (JVMS §5.4.4). */
+  nestHost: Klass | undefined = undefined;
+  /** The verifier compares these by identity. */
+  verifierView: ClassInfo | undefined = undefined;
+
+  private readonly methodsByIndex: (Method | undefined)[] = [];
+  private methodIndicesByName: Map<string, number[]> | undefined = undefined;
+  private fieldList: readonly Field[] | undefined = undefined;
+  private superinterfaces: ReadonlySet<Klass> | undefined = undefined;
+  private cache: ConstantPoolCache | undefined = undefined;
+
+  constructor(
+    readonly vm: Vm,
+    readonly address: Address,
+    parts: KlassParts,
+  ) {
+    this.name = parts.name;
+    this.loader = parts.loader;
+    this.accessFlags = parts.accessFlags;
+    this.superclass = parts.superclass;
+    this.interfaces = parts.interfaces ?? [];
+    this.file = parts.file;
+    this.layout = parts.layout;
+    this.component = parts.component;
+    this.isPrivileged = parts.isPrivileged ?? false;
+    this.descriptor = parts.primitiveDescriptor ?? (parts.component ? this.name : `L${this.name};`);
+    this.vtableStart = vtableEndOf(parts.superclass);
+  }
+
+  get flags(): number {
+    return this.vm.arena.i32[this.address + KlassField.flags];
+  }
+
+  get isInterface(): boolean {
+    return (this.accessFlags & Access.interface) !== 0;
+  }
+
+  get isArray(): boolean {
+    return this.component !== undefined;
+  }
+
+  get isPrimitive(): boolean {
+    return (this.flags & KlassFlag.primitive) !== 0;
+  }
+
+  get isHidden(): boolean {
+    return (this.flags & KlassFlag.hidden) !== 0;
+  }
+
+  /** The type of its values: `BasicType.object` unless it is primitive. */
+  get type(): BasicType {
+    return basicTypeOf(this.descriptor);
+  }
+
+  /** The class itself, or for an array what is left when all its dimensions are taken off. */
+  get bottom(): Klass {
+    return this.component?.bottom ?? this;
+  }
+
+  /** Its `java.lang.Class`, which never moves and so needs no Handle. */
+  get mirror(): Ref {
+    return this.vm.arena.i32[this.address + KlassField.mirror];
+  }
+
+  /** Where `ldc` can read the mirror. */
+  get mirrorRoot(): Address {
+    return this.address + KlassField.mirror;
+  }
+
+  get state(): InitState {
+    return this.vm.arena.i32[this.address + KlassField.initState];
+  }
+
+  set state(state: InitState) {
+    this.vm.arena.i32[this.address + KlassField.initState] = state;
+  }
+
+  get isInitialized(): boolean {
+    return this.state === InitState.initialized;
+  }
+
+  /** As `Class.getName` gives it. */
+  get externalName(): string {
+    const name = this.name.replaceAll('/', '.');
+    return this.bottom.isHidden ? name.replace(/\+(?=0x[\da-f]+;?$)/, '/') : name;
+  }
+
+  /** With slashes; empty for the unnamed package. */
+  get packageName(): string {
+    const { bottom } = this;
+    return bottom.file ? packageOf(bottom.name) : 'java/lang';
+  }
+
+  get module(): ModuleEntry {
+    return this.loader.packages.get(this.packageName)?.module ?? this.loader.unnamedModule;
+  }
+
+  get pool(): ConstantPool {
+    return this.file!.pool;
+  }
+
+  /** What its constants have resolved to. */
+  get constants(): ConstantPoolCache {
+    return (this.cache ??= new ConstantPoolCache(this));
+  }
+
+  get sourceFile(): string | undefined {
+    const attribute = this.file?.attribute('SourceFile');
+    return attribute && this.pool.utf8(attribute.sourceFileIndex);
+  }
+
+  /** The declared fields. */
+  get fields(): readonly Field[] {
+    return (this.fieldList ??= (this.file?.fields ?? []).map(
+      (member, index) => new Field(this, index, member, this.layout!.offsets[index]),
+    ));
+  }
+
+  /** A declared field. */
+  findField(name: string, descriptor?: string): Field | undefined {
+    for (const field of this.fields) {
+      if (field.name === name && (descriptor ?? field.descriptor) === field.descriptor)
+        return field;
+    }
+    return undefined;
+  }
+
+  /** The declared methods. */
+  get methods(): Method[] {
+    return (this.file?.methods ?? []).map((_, index) => this.methodAt(index));
+  }
+
+  methodAt(index: number): Method {
+    let method = this.methodsByIndex[index];
+    if (method === undefined) {
+      const member = this.file!.methods[index];
+      if (member === undefined) return this.vm.methodHandles.linkerAt(index);
+      // Old class files need not mark an initialiser static, and its other flags mean nothing (§4.6).
+      const flags = member.name === '<clinit>' ? Access.static : member.accessFlags;
+      method = new Method(this, index, member.name, member.descriptor, flags, member);
+      this.methodsByIndex[index] = method;
+    }
+    return method;
+  }
+
+  /** A declared method. With no descriptor, the first of that name. */
+  findMethod(name: string, descriptor?: string): Method | undefined {
+    const members = this.file?.methods;
+    if (members === undefined) return undefined;
+    const indices = (this.methodIndicesByName ??= indexByName(members)).get(name);
+    if (indices === undefined) return undefined;
+    for (const index of indices) {
+      if (descriptor === undefined || members[index].descriptor === descriptor) {
+        return this.methodAt(index);
+      }
+    }
+    return undefined;
+  }
+
+  /** A method of this class or its nearest superclass that declares it. */
+  findInheritedMethod(name: string, descriptor: string): Method | undefined {
+    let method = this.findMethod(name, descriptor);
+    for (let klass = this.superclass; !method && klass; klass = klass.superclass) {
+      method = klass.findMethod(name, descriptor);
+    }
+    return method;
+  }
+
+  /** Every interface that it implements or extends, directly or not. */
+  get allInterfaces(): ReadonlySet<Klass> {
+    if (this.superinterfaces === undefined) {
+      const all = new Set(this.superclass?.allInterfaces);
+      for (const direct of this.interfaces) {
+        all.add(direct);
+        for (const inherited of direct.allInterfaces) all.add(inherited);
+      }
+      this.superinterfaces = all;
+    }
+    return this.superinterfaces;
+  }
+
+  /** JVMS §6.5 checkcast. The answer is kept where the interpreters will find it. */
+  isSubtypeOf(target: Klass): boolean {
+    const { arena } = this.vm;
+    const known = quickSubtypeCheck(arena.i32, this.address, target.address);
+    if (known >= 0) return known === 1;
+    let answer: boolean;
+    if (target.component) answer = this.component?.isSubtypeOf(target.component) ?? false;
+    else if (target.isInterface) answer = this.allInterfaces.has(target);
+    else answer = this.superclass?.isSubtypeOf(target) ?? false;
+    setSelector(arena, this.address, arena.i32[target.address + KlassField.selector], +answer);
+    return answer;
+  }
+
+  /** Whether both are in one run-time package (JVMS §5.3). */
+  isInPackageOf(other: Klass): boolean {
+    return this.loader === other.loader && this.packageName === other.packageName;
+  }
+}
+
+/** How many vtable entries a class's subclasses inherit. */
+export function vtableEndOf(klass: Klass | undefined): number {
+  return klass ? klass.vtableStart + klass.file!.methods.length : 0;
+}
+
+export function packageOf(className: string): string {
+  return className.slice(0, Math.max(0, className.lastIndexOf('/')));
+}
+
+function indexByName(members: readonly { readonly name: string }[]): Map<string, number[]> {
+  const indices = new Map<string, number[]>();
+  for (let index = 0; index < members.length; index++) {
+    const { name } = members[index];
+    const others = indices.get(name);
+    if (others) others.push(index);
+    else indices.set(name, [index]);
+  }
+  return indices;
+}

@@ -1,0 +1,183 @@
+import type { Address } from '@zerospot/arena';
+import { BasicType, KlassField, MethodField } from '@zerospot/arena/constants';
+import {
+  type Code,
+  type ExceptionHandler,
+  javaTypeName,
+  type Member,
+  type MethodDescriptor,
+  parseMethodDescriptor,
+} from '@zerospot/classfile';
+import { Access } from '@zerospot/classfile/constants';
+import { basicTypeOf, bciOf, wordsOf } from '@zerospot/interpreter';
+import { newMethodRecord } from '@zerospot/zero-stack';
+import type { NativeFunction } from '../calls/natives.js';
+import type { FrameLayouts } from '../memory/frame-roots.js';
+import type { Klass } from './klass.js';
+
+/** A method of a loaded class. Its record in the arena is made when first needed. */
+export class Method {
+  /** What `Trap.native` calls, once it is bound. */
+  native: NativeFunction | undefined = undefined;
+  /** The collector's cache. */
+  frameLayouts: FrameLayouts | undefined = undefined;
+  private record: Address = 0;
+  private types: readonly BasicType[] | undefined = undefined;
+  private exceptionTable: readonly ExceptionHandler[] | undefined = undefined;
+  private parsed: MethodDescriptor | undefined = undefined;
+  private annotations: readonly string[] | undefined = undefined;
+
+  constructor(
+    readonly holder: Klass,
+    /** Its place in the class file, and so `Method.slot`. Method handle linkers come after those. */
+    readonly index: number,
+    readonly name: string,
+    readonly descriptor: string,
+    readonly accessFlags: number,
+    /** A method handle linker has none. */
+    readonly member: Member | undefined,
+  ) {}
+
+  get isStatic(): boolean {
+    return (this.accessFlags & Access.static) !== 0;
+  }
+
+  get isPrivate(): boolean {
+    return (this.accessFlags & Access.private) !== 0;
+  }
+
+  get isAbstract(): boolean {
+    return (this.accessFlags & Access.abstract) !== 0;
+  }
+
+  get isNative(): boolean {
+    return (this.accessFlags & Access.native) !== 0;
+  }
+
+  get isSynchronized(): boolean {
+    return (this.accessFlags & Access.synchronized) !== 0;
+  }
+
+  /** Whether no other method can be selected in its place. */
+  get isStaticallyBound(): boolean {
+    return (
+      (this.accessFlags & (Access.static | Access.private | Access.final)) !== 0 ||
+      (this.holder.accessFlags & Access.final) !== 0 ||
+      this.name === '<init>'
+    );
+  }
+
+  /** The offset of its entry in the Klass record of its holder, a class, and of every subclass. */
+  get vtableOffset(): number {
+    return KlassField.vtable + this.holder.vtableStart + this.index;
+  }
+
+  get code(): Code | undefined {
+    return this.member?.attribute('Code');
+  }
+
+  get handlers(): readonly ExceptionHandler[] {
+    return (this.exceptionTable ??= this.code?.exceptionTable ?? []);
+  }
+
+  get signature(): MethodDescriptor {
+    return (this.parsed ??= parseMethodDescriptor(this.descriptor));
+  }
+
+  /** The types of the arguments, the receiver first. */
+  get parameterTypes(): readonly BasicType[] {
+    if (this.types === undefined) {
+      const types = this.isStatic ? [] : [BasicType.object];
+      for (const parameter of this.signature.parameters) types.push(basicTypeOf(parameter));
+      this.types = types;
+    }
+    return this.types;
+  }
+
+  get parameterWords(): number {
+    let words = 0;
+    for (const type of this.parameterTypes) words += wordsOf(type);
+    return words;
+  }
+
+  get resultType(): BasicType {
+    return basicTypeOf(this.signature.returns);
+  }
+
+  /** The Method record. */
+  get address(): Address {
+    if (this.record !== 0) return this.record;
+    const { holder } = this;
+    const { arena } = holder.vm;
+    const { i32 } = arena;
+    const entry = this.member && i32[holder.address + KlassField.methods] + this.index;
+    if (entry && i32[entry] !== 0) return (this.record = i32[entry]);
+    const record = newMethodRecord(arena, { parameterWords: this.parameterWords });
+    i32[record + MethodField.holder] = holder.address;
+    i32[record + MethodField.index] = this.index;
+    i32[record + MethodField.resultType] = this.resultType;
+    if (this.isStatic) i32[record + MethodField.staticLock] = holder.mirror;
+    if (entry) i32[entry] = record;
+    return (this.record = record);
+  }
+
+  /** Adopts a record that a snapshot holds. */
+  set address(record: Address) {
+    this.record = record;
+  }
+
+  /** The bci of a frame's bcp; -1 in a native method. */
+  bciAt(bcp: Address): number {
+    return this.isNative ? -1 : bciOf(this.holder.vm.arena, this.address, bcp);
+  }
+
+  /** The source line of a bci: -1 if unknown, and -2 in a native method. */
+  lineAt(bci: number): number {
+    if (this.isNative) return -2;
+    let line = -1;
+    let best = -1;
+    for (const attribute of this.code?.attributes ?? []) {
+      if (attribute.name !== 'LineNumberTable') continue;
+      for (const entry of attribute.value as { startPc: number; lineNumber: number }[]) {
+        if (entry.startPc === bci) return entry.lineNumber;
+        if (entry.startPc < bci && entry.startPc >= best) {
+          best = entry.startPc;
+          line = entry.lineNumber;
+        }
+      }
+    }
+    return line;
+  }
+
+  /** Whether it has one of the annotations that the VM honours, and only in the JDK's classes. */
+  hasVmAnnotation(descriptor: string): boolean {
+    if (this.annotations === undefined) {
+      const { holder } = this;
+      const found = holder.isPrivileged && this.member?.attribute('RuntimeVisibleAnnotations');
+      this.annotations = (found || []).map(({ typeIndex }) => holder.pool.utf8(typeIndex));
+    }
+    return this.annotations.length > 0 && this.annotations.includes(descriptor);
+  }
+
+  /** Whether stack traces leave it out. */
+  get isHidden(): boolean {
+    return this.holder.isHidden || this.hasVmAnnotation('Ljdk/internal/vm/annotation/Hidden;');
+  }
+
+  /** As in HotSpot's messages: `int java.lang.String.indexOf(int, int)`. */
+  get externalName(): string {
+    return externalMethodName(this.holder.externalName, this.name, this.descriptor);
+  }
+
+  /** As in traces and reports: `java.lang.String.indexOf(II)I`. */
+  toString(): string {
+    return `${this.holder.externalName}.${this.name}${this.descriptor}`;
+  }
+}
+
+/** An empty class name is left out. */
+export function externalMethodName(className: string, name: string, descriptor: string): string {
+  const { parameters, returns } = parseMethodDescriptor(descriptor);
+  const qualified = className === '' ? name : `${className}.${name}`;
+  return `${javaTypeName(returns)} ${qualified}(${parameters.map(javaTypeName).join(', ')})`;
+}

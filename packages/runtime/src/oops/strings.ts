@@ -1,0 +1,112 @@
+import type { Address, Ref } from '@zerospot/arena';
+import { ArrayField, BasicType } from '@zerospot/arena/constants';
+import { nonNull } from '../java-error.js';
+import type { Vm } from '../vm.js';
+import { javaField } from './java-field.js';
+
+const valueField = javaField('java/lang/String', 'value');
+const coderField = javaField('java/lang/String', 'coder');
+
+/** Few enough to pass as the arguments of one call. */
+const CHUNK = 8192;
+
+/** Converts strings between Java and JavaScript, and interns them (JVMS §5.1). */
+export class Strings {
+  /** The roots that hold the strings that constants name. */
+  readonly literals = new Map<string, Address>();
+  /** Those that only `String.intern` has seen, which may die. */
+  readonly weak = new Map<string, Ref>();
+  /** The keys in `weak` whose strings may still be young. */
+  private recent: string[] = [];
+
+  constructor(private readonly vm: Vm) {}
+
+  /** A new String. It is Latin-1 whenever it fits, since `equals` compares coders first. */
+  create(text: string): Ref {
+    const { vm } = this;
+    const { length } = text;
+    let coder = 0;
+    for (let index = 0; index < length; index++) {
+      if (text.charCodeAt(index) > 0xff) coder = 1;
+    }
+    const bytes = vm.objects.newArray(vm.klasses.primitive(BasicType.byte), length * (1 + coder));
+    const units = coder === 0 ? vm.arena.u8 : vm.arena.u16;
+    const start = (bytes + ArrayField.elements) << (2 - coder);
+    for (let index = 0; index < length; index++) units[start + index] = text.charCodeAt(index);
+
+    const value = valueField.resolve(vm);
+    const string = vm.objects.newInstance(value.holder);
+    value.set(string, bytes);
+    coderField.set(vm, string, coder);
+    return string;
+  }
+
+  /** Null for undefined. */
+  createOrNull(text: string | undefined): Ref {
+    return text === undefined ? 0 : this.create(text);
+  }
+
+  /** A `String[]`. */
+  createArray(texts: readonly (string | undefined)[]): Ref {
+    const strings = texts.map((text) => this.createOrNull(text));
+    return this.vm.objects.newObjectArray('java/lang/String', strings);
+  }
+
+  /** Throws NullPointerException for null. */
+  read(string: Ref): string {
+    const { vm } = this;
+    const bytes = valueField.get(vm, nonNull(string));
+    const coder = coderField.get(vm, string);
+    const units = coder === 0 ? vm.arena.u8 : vm.arena.u16;
+    const start = (bytes + ArrayField.elements) << (2 - coder);
+    const end = start + (vm.objects.length(bytes) >> coder);
+    let text = '';
+    for (let at = start; at < end; at += CHUNK) {
+      const chunk = units.subarray(at, Math.min(end, at + CHUNK));
+      text += String.fromCharCode.apply(undefined, chunk as unknown as number[]);
+    }
+    return text;
+  }
+
+  /** Undefined for null. */
+  readOrUndefined(string: Ref): string | undefined {
+    return string === 0 ? undefined : this.read(string);
+  }
+
+  /** The one String with this text. If there is none yet it is `candidate`, or else a new one. */
+  intern(text: string, candidate: Ref = 0): Ref {
+    const root = this.literals.get(text);
+    if (root !== undefined) return this.vm.arena.i32[root];
+    let string = this.weak.get(text);
+    if (string === undefined) {
+      string = candidate || this.create(text);
+      this.weak.set(text, string);
+      this.recent.push(text);
+    }
+    return string;
+  }
+
+  /** The address of a root that holds the interned String for good. */
+  literal(text: string): Address {
+    let root = this.literals.get(text);
+    if (root === undefined) {
+      root = this.vm.heap.newRoot(this.weak.get(text) ?? this.create(text));
+      this.weak.delete(text);
+      this.literals.set(text, root);
+    }
+    return root;
+  }
+
+  /** Follows the weak entries through a collection. A young one looks only at those that can move. */
+  sweep(forward: (ref: Ref) => Ref, isFull: boolean): void {
+    const texts = isFull ? [...this.weak.keys()] : this.recent;
+    this.recent = texts.filter((text) => {
+      const before = this.weak.get(text);
+      if (before === undefined) return false;
+      const after = forward(before);
+      if (after === 0) this.weak.delete(text);
+      else this.weak.set(text, after);
+      return after !== 0 && (isFull || after !== before);
+    });
+  }
+}

@@ -1,0 +1,139 @@
+import { ThreadField } from '@zerospot/arena/constants';
+import { Trap } from '@zerospot/interpreter/constants';
+import { collect } from '../memory/collection.js';
+import { Suspension } from '../routine.js';
+import { deliverAsyncException, throwInJava } from '../traps/exceptions.js';
+import { serveTrap } from '../traps/interpreter-runtime.js';
+import type { Vm } from '../vm.js';
+import type { JavaThread } from './java-thread.js';
+import { TimerQueue } from './timer-queue.js';
+
+/** Calls and backward branches: some tenths of a millisecond. */
+const SLICE_TICKS = 10_000;
+/** How many slices run between two turns of Node's event loop. */
+const SLICES_PER_TURN = 32;
+
+/** Shares the VM thread among the Java threads, a slice at a time. */
+export class Scheduler {
+  /** The threads that are ready to run, in turn. */
+  private readonly ready = new Set<JavaThread>();
+  private readonly timers = new TimerQueue<JavaThread>();
+
+  constructor(private readonly vm: Vm) {}
+
+  /** The clock that deadlines refer to, in milliseconds. */
+  now(): number {
+    return this.vm.uptimeMillis;
+  }
+
+  deadlineIn(millis: number): number {
+    return millis === Infinity ? Infinity : this.now() + millis;
+  }
+
+  add(thread: JavaThread): void {
+    if (!thread.isBlocked && !thread.isSuspended) this.ready.add(thread);
+  }
+
+  block(thread: JavaThread, deadline: number): void {
+    thread.isBlocked = true;
+    thread.deadline = deadline;
+    if (deadline !== Infinity) this.timers.add(thread);
+  }
+
+  wake(thread: JavaThread): void {
+    if (!thread.isBlocked) return;
+    thread.isBlocked = false;
+    this.timers.remove(thread);
+    this.add(thread);
+  }
+
+  /** `Thread.suspend` and `Thread.resume`. */
+  setSuspended(thread: JavaThread, isSuspended: boolean): void {
+    if (thread.isSuspended === isSuspended) return;
+    thread.isSuspended = isSuspended;
+    if (isSuspended) this.ready.delete(thread);
+    else this.add(thread);
+  }
+
+  /** Runs threads until the VM halts, and gives its exit status. */
+  async run(): Promise<number> {
+    const { vm } = this;
+    for (;;) {
+      let slices = SLICES_PER_TURN;
+      while (slices > 0 && this.runNext()) slices--;
+      if (vm.exitStatus !== undefined) return vm.exitStatus;
+      await vm.host.wait(this.idleMillis());
+    }
+  }
+
+  /** How long nothing can run, unless the Host has news. */
+  idleMillis(): number {
+    if (this.ready.size > 0) return 0;
+    const { first } = this.timers;
+    return first ? Math.max(0, first.deadline - this.now()) : Infinity;
+  }
+
+  /** Runs one slice of the thread whose turn it is. False if none can run. */
+  runNext(): boolean {
+    if (this.vm.exitStatus !== undefined) return false;
+    this.takeWakeUps();
+    const thread = this.ready.values().next().value;
+    if (thread === undefined) return false;
+    this.ready.delete(thread);
+    this.runSlice(thread);
+    if (thread.activations.length === 0) this.vm.threads.remove(thread);
+    else this.add(thread);
+    return true;
+  }
+
+  private takeWakeUps(): void {
+    const { vm, timers } = this;
+    for (const event of vm.host.takeEvents()) {
+      if (event.kind === 'signal') vm.onSignal?.(event.signal);
+      else vm.waitQueues.wakeAll(event.channel);
+    }
+    if (timers.first === undefined) return;
+    const now = this.now();
+    while (timers.first && timers.first.deadline <= now) this.wake(timers.first);
+  }
+
+  private runSlice(thread: JavaThread): void {
+    const { vm } = this;
+    const { heap, flags } = vm;
+    const { i32 } = vm.arena;
+    const { address } = thread;
+    i32[address + ThreadField.budget] = SLICE_TICKS;
+    if (thread.asyncException !== 0) deliverAsyncException(thread);
+    for (;;) {
+      // Here no runtime code holds a raw reference.
+      if (heap.collectionRequested) collect(vm, { cause: 'Allocation Failure' });
+      else if (flags.scavengeALot) collect(vm, { cause: 'ScavengeALot' });
+
+      if (thread.isInJava) {
+        const trap = thread.interpreter.run(address, i32[address + ThreadField.budget]);
+        if (trap === Trap.poll) return;
+        serveTrap(thread, trap);
+      } else if (!this.resumeRoutine(thread)) {
+        return;
+      }
+    }
+  }
+
+  /** Runs the youngest routine until it yields or ends. False if the slice is over. */
+  private resumeRoutine(thread: JavaThread): boolean {
+    const { activations } = thread;
+    const { routine, handleMark } = activations[activations.length - 1];
+    try {
+      const step = routine.next();
+      if (!step.done) return (thread.isInJava = step.value === Suspension.call);
+    } catch (error) {
+      activations.pop();
+      if (activations.length === 0) throw error;
+      thread.begin(throwInJava(thread, error), handleMark);
+      return true;
+    }
+    activations.pop();
+    thread.releaseHandles(handleMark);
+    return (thread.isInJava = activations.length > 0);
+  }
+}

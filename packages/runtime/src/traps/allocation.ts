@@ -1,0 +1,55 @@
+import type { Address, Ref } from '@zerospot/arena';
+import { ArrayField, KlassField, KlassFlag, ObjectField } from '@zerospot/arena/constants';
+import { Instruction } from '@zerospot/interpreter/constants';
+import { FrameField } from '@zerospot/zero-stack/constants';
+import { HeapExhausted } from '../java-error.js';
+import { retryAfterCollection } from '../memory/collection.js';
+import { checkedArraySize } from '../oops/objects.js';
+import type { JavaThread } from '../threads/java-thread.js';
+
+export function currentBcp({ vm, stack }: JavaThread): Address {
+  return vm.arena.i32[stack.topFrameAddress + FrameField.bcp];
+}
+
+/** Serves `Trap.allocate`: does the `new` or `newarray` that did not fit in the TLAB. */
+export function allocate(thread: JavaThread): void {
+  const { vm, stack } = thread;
+  const { arena, heap } = vm;
+  const { i32 } = arena;
+  const klass = i32[currentBcp(thread) + Instruction.b];
+  const isArray = (i32[klass + KlassField.flags] & KlassFlag.array) !== 0;
+  const length = isArray ? stack.pop() : 0;
+  const units = isArray
+    ? checkedArraySize(arena, klass, length)
+    : i32[klass + KlassField.instanceSize];
+  const attempt = (): Ref =>
+    units * 4 > heap.maximumBytes ? 0 : heap.tryAllocate(thread.address, units);
+  const object =
+    attempt() || retryAfterCollection(vm, new HeapExhausted(units), () => attempt() || fail(units));
+  i32[object + ObjectField.klass] = klass;
+  if (isArray) i32[object + ArrayField.length] = length;
+  stack.push(object);
+  thread.continueAfter();
+}
+
+function fail(units: number): never {
+  throw new HeapExhausted(units);
+}
+
+export function multianewarray(thread: JavaThread): void {
+  const { vm, stack } = thread;
+  const bcp = currentBcp(thread);
+  const klass = vm.klasses.at(vm.arena.i32[bcp + Instruction.b]);
+  const dimensions = vm.arena.i32[bcp] >>> Instruction.aShift;
+  const lengths = Array.from({ length: dimensions }, () => stack.pop()).reverse();
+  const attempt = (): Ref => vm.objects.newMultiArray(klass, lengths);
+  let array: Ref;
+  try {
+    array = attempt();
+  } catch (error) {
+    if (!(error instanceof HeapExhausted)) throw error;
+    array = retryAfterCollection(vm, error, attempt);
+  }
+  stack.push(array);
+  thread.continueAfter();
+}

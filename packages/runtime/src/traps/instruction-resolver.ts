@@ -1,0 +1,225 @@
+import type { Address } from '@zerospot/arena';
+import { BasicType } from '@zerospot/arena/constants';
+import { parameterSlots } from '@zerospot/classfile';
+import { Access, ConstantTag, Op } from '@zerospot/classfile/constants';
+import {
+  basicTypeOf,
+  callResolution,
+  fieldResolution,
+  newArrayResolution,
+  type Resolution,
+  resolvedOperand,
+  typeCheckResolution,
+} from '@zerospot/interpreter';
+import { Bytecode, Instruction } from '@zerospot/interpreter/constants';
+import { FrameField } from '@zerospot/zero-stack/constants';
+import { linkCallSite, linkPolymorphicCall } from '../classes/dynamic-linking.js';
+import { initializeClass } from '../classes/initialization.js';
+import { findSignaturePolymorphic, LinkResolver } from '../classes/link-resolver.js';
+import { javaLang } from '../java-error.js';
+import type { Klass } from '../oops/klass.js';
+import type { Method } from '../oops/method.js';
+import type { Routine } from '../routine.js';
+import type { JavaThread } from '../threads/java-thread.js';
+
+/** A Resolution, and what limits its use. */
+interface Outcome {
+  readonly resolution: Resolution;
+  /** The class that the instruction initialises (JVMS §5.5). */
+  readonly initializes?: Klass;
+  /** Whether another instruction with the same opcode and operand might fare otherwise. */
+  readonly isForThisSiteOnly?: boolean;
+}
+
+/** What the instruction with this opcode and operand becomes, if one like it has been resolved. */
+export function knownResolution(klass: Klass, op: Op, operand: number): Resolution | undefined {
+  const { arena, klasses } = klass.vm;
+  if (op !== Op.newarray) return klass.constants.instructions.get((operand << 8) | op);
+  return newArrayResolution(arena, klasses.arrayOf(klasses.primitive(operand)).address);
+}
+
+/** Serves `Trap.resolve`. */
+export function resolveInstruction(thread: JavaThread): Routine | undefined {
+  const { arena, klasses, rewriter } = thread.vm;
+  const frame = thread.stack.topFrameAddress;
+  const record = arena.i32[frame + FrameField.method];
+  const bcp = arena.i32[frame + FrameField.bcp];
+  const method = klasses.methodAt(record);
+  const bytes = method.code!.code;
+  const bci = method.bciAt(bcp);
+  const operand = resolvedOperand(bytes, bci);
+  const known = knownResolution(method.holder, bytes[bci], operand);
+  if (known === undefined) return resolveSlowly(thread, method, bcp, bytes[bci], operand);
+  rewriter.resolve(record, bcp, known);
+  return undefined;
+}
+
+function* resolveSlowly(
+  thread: JavaThread,
+  method: Method,
+  bcp: Address,
+  op: Op,
+  index: number,
+): Routine {
+  const { holder } = method;
+  let outcome: Outcome;
+  if (op <= Op.ldc2_w) outcome = { resolution: yield* resolveConstant(thread, holder, index) };
+  else if (op <= Op.putfield) outcome = yield* resolveFieldAccess(thread, method, op, index);
+  else if (op <= Op.invokeinterface) outcome = yield* resolveCall(thread, holder, op, index);
+  else if (op === Op.invokedynamic) outcome = yield* resolveCallSite(thread, method, bcp, index);
+  else {
+    const klass =
+      holder.constants.knownClass(index) ?? (yield* holder.constants.resolveClass(thread, index));
+    outcome = resolveClassUse(method, bcp, op, klass);
+  }
+
+  const { resolution, initializes } = outcome;
+  if (initializes && !initializes.isInitialized) yield* initializeClass(thread, initializes);
+  const guard = initializes && !initializes.isInitialized ? initializes.address : 0;
+  if (guard === 0 && !outcome.isForThisSiteOnly) {
+    holder.constants.instructions.set((index << 8) | op, resolution);
+  }
+  thread.vm.rewriter.resolve(method.address, bcp, resolution, guard);
+}
+
+function* resolveConstant(thread: JavaThread, holder: Klass, index: number): Routine<Resolution> {
+  const { vm, pool, constants } = holder;
+  const tag = pool.tag(index);
+  const root =
+    tag === ConstantTag.class
+      ? (yield* constants.resolveClass(thread, index)).mirrorRoot
+      : yield* constants.resolveRoot(thread, index);
+  const type =
+    tag === ConstantTag.dynamic ? basicTypeOf(pool.dynamic(index).descriptor) : BasicType.object;
+  if (type === BasicType.object) return fieldResolution(Op.getstatic, type, root, false);
+
+  const box = vm.arena.i32[root];
+  const field = vm.objects.klassOf(box).findField('value')!;
+  const copy = vm.arena.metadata.allocate(2);
+  vm.objects.store(copy, type, field.get(box));
+  return fieldResolution(Op.getstatic, type, copy, false);
+}
+
+function* resolveFieldAccess(
+  thread: JavaThread,
+  method: Method,
+  op: Op,
+  index: number,
+): Routine<Outcome> {
+  const accessor = method.holder;
+  const field = yield* accessor.constants.resolveField(thread, index);
+  const { holder, isStatic, accessFlags } = field;
+  const kind = op <= Op.putstatic ? 'static' : 'non-static';
+  const describe = (): string =>
+    `field ${accessor.constants.namedClass(index).externalName}.${field.name}`;
+  if (isStatic !== op <= Op.putstatic) {
+    throw javaLang('IncompatibleClassChangeError', `Expected ${kind} ${describe()}`);
+  }
+  const writesFinal =
+    (op === Op.putstatic || op === Op.putfield) && (accessFlags & Access.final) !== 0;
+  if (writesFinal) {
+    const initializer = isStatic ? '<clinit>' : '<init>';
+    const fault =
+      holder !== accessor
+        ? `class (${accessor.externalName}) than the field's declaring class`
+        : holder.file!.majorVersion >= 53 && method.name !== initializer
+          ? `method (${method.name}) than the initializer method ${initializer} `
+          : undefined;
+    if (fault) {
+      const message = `Update to ${kind} final ${describe()} attempted from a different ${fault}`;
+      throw javaLang('IllegalAccessError', message);
+    }
+  }
+  const place = isStatic ? holder.mirror + field.offset : field.offset;
+  return {
+    resolution: fieldResolution(op, field.type, place, (accessFlags & Access.volatile) !== 0),
+    initializes: isStatic ? holder : undefined,
+    isForThisSiteOnly: writesFinal,
+  };
+}
+
+function* resolveCall(thread: JavaThread, caller: Klass, op: Op, index: number): Routine<Outcome> {
+  const { vm, constants } = caller;
+  let method = yield* constants.resolveMethod(thread, index);
+  const named = constants.namedClass(index);
+  const { descriptor } = caller.pool.memberReference(index);
+  LinkResolver.checkStatic(method, op === Op.invokestatic);
+  const words = parameterSlots(descriptor) + (method.isStatic ? 0 : 1);
+  const call = (bytecode: Bytecode, b: number): Outcome => ({
+    resolution: callResolution(bytecode, words, b),
+  });
+
+  const { holder, name } = method;
+  if (method.isNative && method === findSignaturePolymorphic(holder, name)) {
+    const linker = vm.methodHandles.find(name, descriptor);
+    if (linker) {
+      return call(
+        linker.isStatic ? Bytecode.fast_invokestatic : Bytecode.fast_invokedirect,
+        linker.address,
+      );
+    }
+    return call(
+      Bytecode.fast_invokehandle,
+      yield* linkPolymorphicCall(thread, caller, holder, name, descriptor),
+    );
+  }
+  if (op === Op.invokestatic)
+    return { ...call(Bytecode.fast_invokestatic, method.address), initializes: holder };
+  if (op === Op.invokespecial) {
+    if (name === '<init>' && !holder.superclass) return call(Bytecode.fast_object_init, 0);
+    method = LinkResolver.selectSpecial(caller, named, method);
+    return call(Bytecode.fast_invokedirect, method.address);
+  }
+  // The verifier lets any object pass for an interface, so those calls must check the receiver.
+  if (op === Op.invokeinterface || holder.isInterface) {
+    return call(Bytecode.fast_invokeinterface, vm.selectors.forCall(named, method));
+  }
+  if (method.isStaticallyBound || (named.accessFlags & Access.final && !method.isAbstract)) {
+    return call(Bytecode.fast_invokedirect, method.address);
+  }
+  return call(Bytecode.fast_invokevirtual, method.vtableOffset);
+}
+
+/** Each invokedynamic instruction links, or fails, once for all threads (JVMS §5.4.3.6). */
+function* resolveCallSite(
+  thread: JavaThread,
+  method: Method,
+  bcp: Address,
+  index: number,
+): Routine<Outcome> {
+  const { constants, vm } = method.holder;
+  const linked = bcp + Instruction.b;
+  constants.repeatFailure(thread, -bcp);
+  let adapter: Address;
+  try {
+    adapter = yield* linkCallSite(thread, method.holder, index);
+  } catch (error) {
+    adapter = vm.arena.i32[linked];
+    if (adapter === 0) throw yield* constants.rememberFailure(thread, -bcp, error);
+  }
+  constants.repeatFailure(thread, -bcp);
+  const resolution = callResolution(
+    Bytecode.fast_invokedynamic,
+    0,
+    vm.arena.i32[linked] || adapter,
+  );
+  return { resolution, isForThisSiteOnly: true };
+}
+
+function resolveClassUse(method: Method, bcp: Address, op: Op, klass: Klass): Outcome {
+  const { arena, klasses } = klass.vm;
+  if (op === Op.anewarray)
+    return { resolution: newArrayResolution(arena, klasses.arrayOf(klass).address) };
+  if (op === Op.multianewarray) {
+    const a = method.code!.code[method.bciAt(bcp) + 3];
+    const resolution = { bytecode: Bytecode.fast_multianewarray, a, b: klass.address };
+    return { resolution, isForThisSiteOnly: true };
+  }
+  if (op !== Op.new) return { resolution: typeCheckResolution(arena, op, klass.address) };
+  if (klass.accessFlags & Access.abstract) throw javaLang('InstantiationError', klass.externalName);
+  if (klass.name === 'java/lang/Class') throw javaLang('IllegalAccessError', klass.externalName);
+  return {
+    resolution: { bytecode: Bytecode.fast_new, a: 0, b: klass.address },
+    initializes: klass,
+  };
+}

@@ -1,0 +1,142 @@
+import type { Address } from '@zerospot/arena';
+import { MemberNameField, MethodField, ThreadField } from '@zerospot/arena/constants';
+import { Instruction, MethodKind, Trap } from '@zerospot/interpreter/constants';
+import { Word } from '@zerospot/zero-stack/constants';
+import { registerFinalizer } from '../calls/java-calls.js';
+import { callNative } from '../calls/native-calls.js';
+import { fillVtableEntry } from '../classes/method-selection.js';
+import { describeOrigins } from '../classes/modules.js';
+import { javaLang, JavaThrowable, nonNull } from '../java-error.js';
+import type { Klass } from '../oops/klass.js';
+import type { Routine } from '../routine.js';
+import type { JavaThread } from '../threads/java-thread.js';
+import { allocate, currentBcp, multianewarray } from './allocation.js';
+import { throwInJava } from './exceptions.js';
+import { resolveInstruction } from './instruction-resolver.js';
+import { lockMethod, monitorenter, monitorexit, returnUnlocking } from './locking.js';
+import { linkMethod, NO_LIMIT } from './method-linker.js';
+
+/** Does what a trap asks for, or begins the routine that will. */
+export function serveTrap(thread: JavaThread, trap: Trap): void {
+  const mark = thread.handleMark;
+  let routine: Routine | void;
+  try {
+    routine =
+      trap >= Trap.athrow ? throwInJava(thread, exceptionOf(thread, trap)) : serve(thread, trap);
+  } catch (error) {
+    routine = throwInJava(thread, error);
+  }
+  if (routine) thread.begin(routine, mark);
+  else thread.releaseHandles(mark);
+}
+
+function serve(thread: JavaThread, trap: Trap): Routine | void {
+  const { vm, address, stack } = thread;
+  const { i32 } = vm.arena;
+  const callee = i32[address + ThreadField.callee];
+  switch (trap) {
+    case Trap.native:
+      i32[address + ThreadField.callee] = 0;
+      return callNative(thread, callee);
+    case Trap.returned:
+      thread.isInJava = false;
+      return;
+    case Trap.resolve:
+      return resolveInstruction(thread);
+    case Trap.linkMethod:
+      return linkMethod(vm, callee);
+    case Trap.allocate:
+      return allocate(thread);
+    case Trap.multianewarray:
+      return multianewarray(thread);
+    case Trap.vtableMiss: {
+      const bcp = currentBcp(thread);
+      const receiver = i32[stack.sp + (i32[bcp] >>> Instruction.aShift)];
+      return fillVtableEntry(vm.objects.klassOf(receiver), i32[bcp + Instruction.b]);
+    }
+    case Trap.selectorMiss:
+      return vm.selectors.fill(
+        klassArgument(thread),
+        i32[address + ThreadField.secondTrapArgument],
+      );
+    case Trap.linker:
+      uncount(thread, callee);
+      return selectForLinker(thread, callee);
+    case Trap.stackOverflow:
+      thread.reserveStack(i32[callee + MethodField.frameUnits] / Word.units);
+      return uncount(thread, callee);
+    case Trap.counterOverflow:
+      i32[callee + MethodField.invocationLimit] = NO_LIMIT;
+      return vm.options.invocationCounters?.action?.(vm.klasses.methodAt(callee));
+    case Trap.abstractMethod:
+      throw javaLang('AbstractMethodError', `'${vm.klasses.methodAt(callee).externalName}'`);
+    case Trap.registerFinalizer:
+      return finishObjectInit(thread);
+    case Trap.lockMethod:
+      return lockMethod(thread);
+    case Trap.monitorenter:
+      return monitorenter(thread);
+    case Trap.monitorexit:
+      return monitorexit(thread);
+    case Trap.returnUnlocking:
+      return returnUnlocking(thread);
+    default:
+      // Polls and steps only give the scheduler, or whoever wraps the interpreter, a look.
+      return;
+  }
+}
+
+function klassArgument({ vm, address }: JavaThread): Klass {
+  return vm.klasses.at(vm.arena.i32[address + ThreadField.trapArgument]);
+}
+
+/** An entry that is to be retried must not count twice. */
+function uncount({ vm }: JavaThread, method: Address): void {
+  const { i32 } = vm.arena;
+  if (i32[method + MethodField.kind] === MethodKind.counted)
+    i32[method + MethodField.invocationCount]--;
+}
+
+function selectForLinker({ vm, stack }: JavaThread, linker: Address): void {
+  const { i32 } = vm.arena;
+  const receiver = nonNull(i32[stack.sp + i32[linker + MethodField.parameterUnits] - Word.units]);
+  const vmindex = i32[stack.peek() + MemberNameField.vmindex];
+  if (vmindex > 0) fillVtableEntry(vm.objects.klassOf(receiver), vmindex);
+  else if (vmindex < 0) vm.selectors.fill(vm.objects.klassOf(receiver), -vmindex);
+}
+
+function* finishObjectInit(thread: JavaThread): Routine {
+  yield* registerFinalizer(thread, thread.stack.pop());
+  thread.continueAfter();
+}
+
+function exceptionOf(thread: JavaThread, trap: Trap): unknown {
+  const { vm, address } = thread;
+  const { i32 } = vm.arena;
+  const argument = i32[address + ThreadField.trapArgument];
+  switch (trap) {
+    case Trap.athrow:
+      return new JavaThrowable(thread.handle(argument));
+    case Trap.indexOutOfBounds: {
+      const length = i32[address + ThreadField.secondTrapArgument];
+      const message = `Index ${argument} out of bounds for length ${length}`;
+      return javaLang('ArrayIndexOutOfBoundsException', message);
+    }
+    case Trap.divideByZero:
+      return javaLang('ArithmeticException', '/ by zero');
+    case Trap.negativeArraySize:
+      return javaLang('NegativeArraySizeException', String(argument));
+    case Trap.arrayStore:
+      return javaLang('ArrayStoreException', klassArgument(thread).externalName);
+    case Trap.classCast: {
+      const [from, to] = [
+        klassArgument(thread),
+        vm.klasses.at(i32[currentBcp(thread) + Instruction.b]),
+      ];
+      const message = `class ${from.externalName} cannot be cast to class ${to.externalName}`;
+      return javaLang('ClassCastException', `${message} ${describeOrigins(from, to)}`);
+    }
+    default:
+      return javaLang('NullPointerException');
+  }
+}

@@ -1,0 +1,65 @@
+import { BasicType, MethodField } from '@zerospot/arena/constants';
+import { popValue, wordsOf } from '@zerospot/interpreter';
+import type { InterpreterFrame } from '@zerospot/zero-stack';
+import { Word } from '@zerospot/zero-stack/constants';
+import { returnFromFrame } from '../calls/native-calls.js';
+import { javaLang } from '../java-error.js';
+import type { Routine } from '../routine.js';
+import type { JavaThread } from '../threads/java-thread.js';
+
+// The locking instructions, when the lock is contended or inflated, or the code is unbalanced.
+
+const topFrame = ({ stack }: JavaThread): InterpreterFrame => stack.topFrame!.asInterpreterFrame();
+
+function slotsOf(frame: InterpreterFrame): number[] {
+  const objects: number[] = [];
+  for (let index = 0; index < frame.monitorCount; index++) objects.push(frame.monitor(index));
+  return objects;
+}
+
+export function lockMethod(thread: JavaThread): Routine {
+  return thread.vm.monitors.enter(thread, topFrame(thread).monitor(0));
+}
+
+export function* monitorenter(thread: JavaThread): Routine {
+  const { vm, stack } = thread;
+  const { i32 } = vm.arena;
+  const free = slotsOf(topFrame(thread)).indexOf(0);
+  // One more slot pushes the operands down, past what was reserved when the method was entered.
+  if (free < 0)
+    thread.reserveStack(i32[topFrame(thread).method + MethodField.frameUnits] / Word.units);
+  yield* vm.monitors.enter(thread, stack.peek());
+  const object = stack.pop();
+  if (free < 0) topFrame(thread).addMonitor(object);
+  else i32[topFrame(thread).monitorAddress(free)] = object;
+  thread.continueAfter();
+}
+
+export function monitorexit(thread: JavaThread): void {
+  const frame = topFrame(thread);
+  const object = thread.stack.pop();
+  const slot = slotsOf(frame).lastIndexOf(object);
+  if (slot < 0) throw javaLang('IllegalMonitorStateException');
+  thread.vm.monitors.exit(thread, object);
+  thread.vm.arena.i32[frame.monitorAddress(slot)] = 0;
+  thread.continueAfter();
+}
+
+export function returnUnlocking(thread: JavaThread): void {
+  const { vm, stack } = thread;
+  const frame = topFrame(thread);
+  const { isSynchronized, resultType } = vm.klasses.methodAt(frame.method);
+  const objects = slotsOf(frame);
+  if (objects.some((object, index) => (object !== 0) !== (index === 0 && isSynchronized))) {
+    throw javaLang('IllegalMonitorStateException');
+  }
+  if (isSynchronized) vm.monitors.exit(thread, objects[0]);
+  // Floating-point results move as bits, which keeps a NaN's payload.
+  const type =
+    wordsOf(resultType) === 2
+      ? BasicType.long
+      : resultType === BasicType.float
+        ? BasicType.int
+        : resultType;
+  returnFromFrame(thread, type, type === BasicType.void ? undefined : popValue(stack, type));
+}

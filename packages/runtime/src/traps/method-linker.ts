@@ -1,0 +1,45 @@
+import type { Address } from '@zerospot/arena';
+import { MethodField } from '@zerospot/arena/constants';
+import { MethodKind } from '@zerospot/interpreter/constants';
+import { setFrameShape } from '@zerospot/zero-stack';
+import { findBinding } from '../calls/native-calls.js';
+import type { Vm } from '../vm.js';
+import { knownResolution } from './instruction-resolver.js';
+
+/** An invocation limit that is never reached in practice. */
+export const NO_LIMIT = -1;
+
+/** Serves `Trap.linkMethod`: gives a method its kind and, if it has bytecodes, its rewritten code. */
+export function linkMethod(vm: Vm, record: Address): void {
+  const { arena, rewriter } = vm;
+  const { i32 } = arena;
+  // Another OS thread may have asked first.
+  if (i32[record + MethodField.kind] !== MethodKind.unlinked) return;
+  const method = vm.klasses.methodAt(record);
+  const { holder, code, isSynchronized } = method;
+  const binding = findBinding(method);
+  if (typeof binding === 'object') {
+    i32[record + MethodField.operand] = binding.operand;
+    rewriter.setKind(record, binding.kind);
+  } else if (method.isNative) {
+    rewriter.setKind(record, isSynchronized ? MethodKind.native_synchronized : MethodKind.native);
+  } else if (code === undefined) {
+    rewriter.setKind(record, MethodKind.abstract);
+  } else {
+    const { maxLocals, maxStack } = code;
+    setFrameShape(arena, record, { parameterWords: method.parameterWords, maxLocals, maxStack });
+    rewriter.link(record, {
+      code,
+      isSynchronized,
+      isTrusted: holder.isPrivileged,
+      knownResolution: (op, operand) => knownResolution(holder, op, operand),
+    });
+  }
+
+  const counters = vm.options.invocationCounters;
+  if (counters) {
+    i32[record + MethodField.invocationLimit] = counters.threshold ?? NO_LIMIT;
+    i32[record + MethodField.countedKind] = i32[record + MethodField.kind];
+    i32[record + MethodField.kind] = MethodKind.counted;
+  }
+}
