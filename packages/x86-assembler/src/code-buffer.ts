@@ -60,6 +60,11 @@ export class CodeBuffer {
     this.size += 4;
   }
 
+  emitRepeated(byte: number, count: number): void {
+    this.size += count;
+    this.reserve().fill(byte, this.size - count, this.size);
+  }
+
   emitInt64(value: bigint): void {
     this.emitInt32(Number(BigInt.asIntN(32, value)));
     this.emitInt32(Number(BigInt.asIntN(32, value >> 32n)));

@@ -20,6 +20,11 @@ export class MacroAssembler extends Assembler {
     this.nop(-this.buffer.size & (alignment - 1));
   }
 
+  /** The same after a jump or return: the padding never runs, so it is made of `int3`. */
+  alignUnreached(alignment: number): void {
+    this.buffer.emitRepeated(0xcc, -this.buffer.size & (alignment - 1));
+  }
+
   /** Loads a 64-bit constant with the shortest instruction that leaves the flags alone. */
   loadConstant(to: Register, value: bigint): void {
     const signed = BigInt.asIntN(64, value);

@@ -194,6 +194,14 @@ describe('iced-x86 reads back', () => {
     }
   });
 
+  test('padding that never runs, as breakpoints', () => {
+    const lines = disassemble((masm) => {
+      masm.ret();
+      masm.alignUnreached(128);
+    });
+    expect(lines).toEqual(['ret', ...Array(127).fill('int3')]);
+  });
+
   test('the shortest load of a constant', () => {
     const load = (value) => disassemble((masm) => masm.loadConstant(rax, value))[0];
     expect([7n, -7n, 1n << 40n].map(load)).toEqual([

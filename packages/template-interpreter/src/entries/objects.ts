@@ -1,0 +1,147 @@
+import {
+  ArrayField,
+  KlassField,
+  KlassFlag,
+  MethodField,
+  MirrorField,
+  ObjectField,
+  ThreadField,
+} from '@zerospot/arena/constants';
+import { MethodKind, Trap } from '@zerospot/interpreter/constants';
+import { Address, Condition, Label, r8, r9, r10, r11, rax, rcx, rdx } from '@zerospot/x86-assembler';
+import {
+  at,
+  method,
+  secondTrapArgument,
+  stackWord,
+  threadField,
+  trapArgument,
+} from '../conventions.js';
+import type { InterpreterMacroAssembler } from '../interpreter-macro-assembler.js';
+import { allocateArray } from '../templates/arrays.js';
+import { itos } from '../tos-state.js';
+import { type DefineEntry, finish } from './method-entry.js';
+
+/** Moves the Method to r10, to free its register. Returns code that hands it to the runtime. */
+export function setMethodAside(masm: InterpreterMacroAssembler): Label {
+  masm.movl(r10, method);
+  return masm.sharedPath('native, from r10', () => {
+    masm.movl(method, r10);
+    masm.jmp(masm.trapEntry(Trap.native));
+  });
+}
+
+/** Answers whether the Klass in `trapArgument` is a subtype of the receiver's. */
+function finishSubtypeCheck(masm: InterpreterMacroAssembler): void {
+  const unknown = setMethodAside(masm);
+  masm.movl(rcx, stackWord(1));
+  masm.movl(secondTrapArgument, at(rcx, MirrorField.klass));
+  masm.checkSubtype(unknown);
+  masm.setBoolean(Condition.equal, rax);
+  finish(masm, 2, itos);
+}
+
+/** Hot natives of Object, Class, Thread and Array. */
+export function defineObjectEntries(define: DefineEntry): void {
+  define(MethodKind.getClass, (masm) => {
+    masm.movl(rax, stackWord(0));
+    masm.movl(rax, at(rax, ObjectField.klass));
+    masm.movl(rax, at(rax, KlassField.mirror));
+    masm.jumpIfZero(rax, masm.trapEntry(Trap.native));
+    finish(masm, 1, itos);
+  });
+
+  define(MethodKind.hashCode, (masm) => {
+    masm.movl(rax, stackWord(0));
+    masm.movl(rax, at(rax, ObjectField.hash));
+    masm.jumpIfZero(rax, masm.trapEntry(Trap.native));
+    finish(masm, 1, itos);
+  });
+
+  define(MethodKind.currentThread, (masm) => {
+    masm.movl(rax, threadField(ThreadField.threadObject));
+    finish(masm, 0, itos);
+  });
+
+  define(MethodKind.klassFlag, (masm) => {
+    masm.movl(rax, stackWord(0));
+    masm.movl(rax, at(rax, MirrorField.klass));
+    masm.movl(rcx, at(method, MethodField.operand));
+    masm.testl(at(rax, KlassField.flags), rcx);
+    masm.setBoolean(Condition.notZero, rax);
+    finish(masm, 1, itos);
+  });
+
+  define(MethodKind.isInstance, (masm) => {
+    masm.movl(rax, stackWord(0));
+    masm.jumpIfZero(
+      rax,
+      masm.slowPath(() => finish(masm, 2, itos)),
+    );
+    masm.movl(trapArgument, at(rax, ObjectField.klass));
+    finishSubtypeCheck(masm);
+  });
+
+  define(MethodKind.isAssignableFrom, (masm) => {
+    masm.movl(rax, stackWord(0));
+    masm.jumpIfZero(rax, masm.trapEntry(Trap.native));
+    masm.movl(trapArgument, at(rax, MirrorField.klass));
+    finishSubtypeCheck(masm);
+  });
+
+  define(MethodKind.newArray, (masm) => {
+    const failed = setMethodAside(masm);
+    const klass = r8;
+    masm.movl(klass, stackWord(1));
+    masm.movl(klass, at(klass, MirrorField.klass));
+    masm.movl(klass, at(klass, KlassField.arrayKlass));
+    masm.jumpIfZero(klass, failed);
+    masm.movl(rax, stackWord(0));
+    masm.testl(rax, rax);
+    masm.jcc(Condition.negative, failed);
+    masm.movl(rcx, at(klass, KlassField.elementShift));
+    allocateArray(masm, failed);
+    masm.movl(at(r11, ObjectField.klass), klass);
+    masm.movl(rax, r11);
+    finish(masm, 2, itos);
+  });
+
+  define(MethodKind.clone, generateClone);
+}
+
+function generateClone(masm: InterpreterMacroAssembler): void {
+  const failed = setMethodAside(masm);
+  const [original, klass, copy, end] = [r8, r9, r11, rdx];
+  const [instance, allocated, copied] = [new Label(), new Label(), new Label()];
+  masm.movl(original, stackWord(0));
+  masm.movl(klass, at(original, ObjectField.klass));
+  masm.testl(at(klass, KlassField.flags), KlassFlag.plainClone);
+  masm.jcc(Condition.zero, failed);
+  masm.testl(at(klass, KlassField.flags), KlassFlag.array);
+  masm.jccb(Condition.zero, instance);
+  masm.movl(rax, at(original, ArrayField.length));
+  masm.movl(rcx, at(klass, KlassField.elementShift));
+  allocateArray(masm, failed);
+  masm.jmpb(allocated);
+  masm.bind(instance);
+  masm.movl(end, at(klass, KlassField.instanceSize));
+  masm.tlabAllocate(copy, end, failed);
+
+  // The copy is young, so its cards need no marks. Its lock and hash stay as the TLAB had them: 0.
+  masm.bind(allocated);
+  masm.movl(at(copy, ObjectField.klass), klass);
+  masm.movl(rcx, at(original, ObjectField.first));
+  masm.movl(at(copy, ObjectField.first), rcx);
+  masm.movl(rax, copy);
+  masm.addl(copy, ObjectField.first + 1);
+  const next = masm.here();
+  masm.cmpl(copy, end);
+  masm.jccb(Condition.aboveEqual, copied);
+  masm.movq(rcx, at(original, ObjectField.first + 1));
+  masm.movq(at(copy), rcx);
+  masm.leal(original, new Address(original, 2));
+  masm.leal(copy, new Address(copy, 2));
+  masm.jmp(next);
+  masm.bind(copied);
+  finish(masm, 1, itos);
+}

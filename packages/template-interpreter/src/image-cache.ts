@@ -1,0 +1,44 @@
+import { crc32 } from 'node:zlib';
+import { fusions } from '@zerospot/interpreter';
+import type { GeneratorOptions } from './interpreter-macro-assembler.js';
+import { TemplateInterpreterGenerator } from './template-interpreter-generator.js';
+
+/**
+ * Keeps generated images, to save generating them at the next start; a Map will do. The key is a
+ * plain file name that covers the CPU's features and the options. It does not cover the generator,
+ * so each build needs a cache of its own. The images are run: only their owner may write them.
+ */
+export interface ImageCache {
+  get(key: string): Uint8Array | undefined;
+  set(key: string, image: Uint8Array): unknown;
+}
+
+const CHECKSUM_BYTES = 4;
+
+function keyOf({ features, useTosCaching }: GeneratorOptions): string {
+  const traits = { ...features, tos: useTosCaching };
+  const present = Object.entries(traits).flatMap(([name, isOn]) => (isOn ? [name] : []));
+  return ['x64', ...present, crc32(JSON.stringify(fusions)).toString(16)].join('-');
+}
+
+const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset);
+
+/** The image for these options: from the cache if it is there and whole, or else generated. */
+export function obtainImage(options: GeneratorOptions, cache?: ImageCache): Uint8Array {
+  const generate = (): Uint8Array => new TemplateInterpreterGenerator(options).generateAll().image;
+  if (!cache) return generate();
+
+  const key = keyOf(options);
+  const checksum = (image: Uint8Array): number => crc32(image, crc32(key));
+  const cached = cache.get(key);
+  if (cached && cached.length > CHECKSUM_BYTES) {
+    const image = cached.subarray(CHECKSUM_BYTES);
+    if (viewOf(cached).getUint32(0) === checksum(image)) return image;
+  }
+  const image = generate();
+  const entry = new Uint8Array(CHECKSUM_BYTES + image.length);
+  viewOf(entry).setUint32(0, checksum(image));
+  entry.set(image, CHECKSUM_BYTES);
+  cache.set(key, entry);
+  return image;
+}

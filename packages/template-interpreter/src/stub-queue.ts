@@ -1,0 +1,35 @@
+import type { Bytecode } from '@zerospot/interpreter/constants';
+import type { MacroAssembler } from '@zerospot/x86-assembler';
+import type { EntryPoint } from './image-layout.js';
+
+/** A named piece of generated code. Offsets count from the start of the image. */
+export interface Codelet {
+  readonly name: string;
+  readonly start: number;
+  readonly end: number;
+  /** For a bytecode's template: which one, and where it is entered in each TosState. */
+  bytecode?: Bytecode;
+  entryPoint?: EntryPoint;
+}
+
+/** Decoded instructions are cached in windows of this many bytes. */
+export const CODE_ALIGNMENT = 32;
+
+/** The codelets, in the order in which they lie. */
+export class StubQueue {
+  readonly codelets: Codelet[] = [];
+
+  constructor(private readonly masm: MacroAssembler) {}
+
+  /** Makes an aligned codelet of what `generate` emits, followed by its slow paths. */
+  add(name: string, generate: () => void): Codelet {
+    const { masm } = this;
+    masm.alignUnreached(CODE_ALIGNMENT);
+    const start = masm.offset;
+    generate();
+    masm.emitSlowPaths();
+    const codelet = { name, start, end: masm.offset };
+    this.codelets.push(codelet);
+    return codelet;
+  }
+}
