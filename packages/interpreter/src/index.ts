@@ -16,3 +16,4 @@ export {
   Rewriter,
   type RewriterOptions,
 } from './rewriter.js';
+export { fusedMultiplyAdd, mathFunctions } from './math.js';
