@@ -16,6 +16,20 @@ export { findSignaturePolymorphic, type LinkInfo, LinkResolver } from './classes
 export { linkClass } from './classes/linking.js';
 export { selectMethod } from './classes/method-selection.js';
 export { ALL_MODULES, ALL_UNNAMED, type ModuleEntry } from './classes/modules.js';
+export {
+  type ByteString,
+  type ChildState,
+  type FileStatus,
+  type FileSystemStatus,
+  type FileTarget,
+  type Host,
+  HostError,
+  type HostEvent,
+  type InterfaceAddress,
+  type OpenOptions,
+  type Platform,
+  type SpawnRequest,
+} from './host.js';
 export { type Handle, JavaError, javaLang, JavaThrowable, nonNull, VmError } from './java-error.js';
 export {
   collect,
