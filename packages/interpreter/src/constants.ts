@@ -35,7 +35,7 @@ export const enum CacheEntry {
 }
 
 /** What the rewritten code holds. Those named as in JVMS §6.5 do what it says. */
-export const enum Bytecode {
+export enum Bytecode {
   /**
    * Stands for every instruction that names a class, member or object until it is rewritten. If
    * the cache entry has a resolved Bytecode, and its guard is 0 or has this thread as `initThread`,
@@ -307,7 +307,7 @@ export const enum Adapter {
  * and go on after the call, enter another Method, or trap with the thread's `callee` set and the
  * stack untouched. From `getClass` on, one that cannot finish raises `Trap.native`.
  */
-export const enum MethodKind {
+export enum MethodKind {
   /** `Trap.linkMethod`. */
   unlinked,
   /**
@@ -409,7 +409,7 @@ export const enum MethodKind {
  *
  * The budget falls by one, a *tick*, after each frame is built and each backward branch is taken.
  */
-export const enum Trap {
+export enum Trap {
   // Between instructions: bcp is the next to run.
   /** A tick left the budget at 0 or less. */
   poll,

@@ -1,4 +1,14 @@
-import { Assembler, CodeBuffer, Condition, Label, r8, r9, rax, rbx, rcx } from '@zerospot/x86-assembler';
+import {
+  Assembler,
+  CodeBuffer,
+  Condition,
+  Label,
+  r8,
+  r9,
+  rax,
+  rbx,
+  rcx,
+} from '@zerospot/x86-assembler';
 import { CodePages } from './native-code.js';
 
 /** The instructions beyond x86-64's baseline that the generator can use. */

@@ -53,7 +53,11 @@ export class Disassembly {
     });
     const all = new Map<number, Decoded>();
     const listings = codelets.map((codelet) => {
-      const decoder = new Decoder(64, image.subarray(codelet.start, codelet.end), DecoderOptions.None);
+      const decoder = new Decoder(
+        64,
+        image.subarray(codelet.start, codelet.end),
+        DecoderOptions.None,
+      );
       decoder.ip = BigInt(codelet.start);
       const lines: Decoded[] = [];
       for (const instruction of decoder.decodeAll()) {
@@ -98,7 +102,7 @@ export class Disassembly {
     const isOwn = (offset?: number): offset is number =>
       offset !== undefined && offset >= codelet.start && offset < codelet.end;
     for (const start of waiting) {
-      for (let line = this.lines.get(start); line && !reached.has(line); ) {
+      for (let line = this.lines.get(start); line && !reached.has(line);) {
         reached.add(line);
         if (isOwn(line.branchesTo)) waiting.push(line.branchesTo);
         if (line.fallsThrough) line = this.lines.get(line.next);

@@ -58,7 +58,9 @@ export class TemplateInterpreterGenerator {
     const methodEntries = this.generateMethodEntries();
     for (const [bytecode, templates] of createTemplateTable()) {
       const entryPoint = fallback.slice();
-      const codelet = queue.add(Bytecode[bytecode], () => this.generateEntryPoint(templates, entryPoint));
+      const codelet = queue.add(Bytecode[bytecode], () =>
+        this.generateEntryPoint(templates, entryPoint),
+      );
       codelet.bytecode = bytecode;
       codelet.entryPoint = entryPoint;
     }

@@ -9,7 +9,10 @@ import { type ImageCache, obtainImage } from './image-cache.js';
 import { HostMath, ImageLayout } from './image-layout.js';
 import type { GeneratorOptions } from './interpreter-macro-assembler.js';
 import { addressOf, CodePages } from './native-code.js';
-import { type GeneratedInterpreter, TemplateInterpreterGenerator } from './template-interpreter-generator.js';
+import {
+  type GeneratedInterpreter,
+  TemplateInterpreterGenerator,
+} from './template-interpreter-generator.js';
 
 export interface TemplateInterpreterOptions {
   /** If false, every bytecode finds and leaves its operands in memory. The default is true. */
@@ -62,7 +65,11 @@ export class TemplateInterpreter extends AbstractInterpreter<number> {
 
     const image = obtainImage(this.options, options.imageCache);
     const view = new DataView(image.buffer, image.byteOffset);
-    for (let at = ImageLayout.entryTable; at < ImageLayout.tablesEnd; at += ImageLayout.addressSize) {
+    for (
+      let at = ImageLayout.entryTable;
+      at < ImageLayout.tablesEnd;
+      at += ImageLayout.addressSize
+    ) {
       this.generatedEntries.push(view.getInt32(at, true));
     }
     this.entries = this.generatedEntries.slice();

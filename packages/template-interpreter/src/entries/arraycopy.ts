@@ -126,7 +126,11 @@ function copyBytes(masm: InterpreterMacroAssembler, bytes: Register, done: Label
     masm.jmp(done);
     masm.bind(shorter);
   };
-  const scalar = (width: number, load: 'movq' | 'movl' | 'movzwl', store: 'movq' | 'movl' | 'movw') =>
+  const scalar = (
+    width: number,
+    load: 'movq' | 'movl' | 'movzwl',
+    store: 'movq' | 'movl' | 'movw',
+  ) =>
     sizeClass(width, () => {
       masm[load](rcx, head(source));
       masm[load](rdx, tail(source, width));

@@ -8,7 +8,18 @@ import {
   ThreadField,
 } from '@zerospot/arena/constants';
 import { MethodKind, Trap } from '@zerospot/interpreter/constants';
-import { Address, Condition, Label, r8, r9, r10, r11, rax, rcx, rdx } from '@zerospot/x86-assembler';
+import {
+  Address,
+  Condition,
+  Label,
+  r8,
+  r9,
+  r10,
+  r11,
+  rax,
+  rcx,
+  rdx,
+} from '@zerospot/x86-assembler';
 import {
   at,
   method,

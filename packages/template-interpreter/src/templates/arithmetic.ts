@@ -1,15 +1,5 @@
 import { Bytecode, Trap } from '@zerospot/interpreter/constants';
-import {
-  Address,
-  Condition,
-  Label,
-  rax,
-  rcx,
-  rdx,
-  rsp,
-  xmm0,
-  xmm1,
-} from '@zerospot/x86-assembler';
+import { Address, Condition, Label, rax, rcx, rdx, rsp, xmm0, xmm1 } from '@zerospot/x86-assembler';
 import type { InterpreterMacroAssembler } from '../interpreter-macro-assembler.js';
 import type { Define } from '../template.js';
 import { dtos, ftos, itos, ltos, type TosState } from '../tos-state.js';

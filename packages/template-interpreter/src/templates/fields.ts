@@ -1,5 +1,13 @@
 import { Bytecode } from '@zerospot/interpreter/constants';
-import { type Address, Condition, Label, rax, rcx, rdx, type Register } from '@zerospot/x86-assembler';
+import {
+  type Address,
+  Condition,
+  Label,
+  rax,
+  rcx,
+  rdx,
+  type Register,
+} from '@zerospot/x86-assembler';
 import { at } from '../conventions.js';
 import type { InterpreterMacroAssembler } from '../interpreter-macro-assembler.js';
 import { tosRegister } from '../operand-cache.js';

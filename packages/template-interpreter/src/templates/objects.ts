@@ -1,4 +1,10 @@
-import { KlassField, KlassFlag, MethodField, ObjectField, ThreadField } from '@zerospot/arena/constants';
+import {
+  KlassField,
+  KlassFlag,
+  MethodField,
+  ObjectField,
+  ThreadField,
+} from '@zerospot/arena/constants';
 import { Bytecode, CacheEntry, Trap } from '@zerospot/interpreter/constants';
 import { Address, Condition, Label, r11, rax, rcx, rdx } from '@zerospot/x86-assembler';
 import { FrameField } from '@zerospot/zero-stack/constants';
