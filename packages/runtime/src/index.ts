@@ -37,7 +37,7 @@ export {
   describeReferences,
   PENDING_REFERENCES,
 } from './memory/collection.js';
-export { FrameLayouts } from './memory/frame-roots.js';
+export { FrameLayouts, parameterKinds } from './memory/frame-roots.js';
 export type { Mapping } from './memory/native-memory.js';
 export { box, unbox } from './oops/boxing.js';
 export type { Field } from './oops/field.js';
@@ -59,4 +59,5 @@ export {
   javaFrames,
 } from './threads/stack-walk.js';
 export { isThrown, materialize } from './traps/exceptions.js';
+export { serveTrap } from './traps/interpreter-runtime.js';
 export { Vm } from './vm.js';

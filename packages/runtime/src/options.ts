@@ -37,6 +37,10 @@ export interface VmFlags {
   readonly verboseClass: boolean;
   readonly verboseGc: boolean;
   readonly verboseThreads: boolean;
+  /** The budget of a slice, in calls and backward branches. */
+  readonly sliceTicks: number;
+  /** If false, every Java thread stays on the VM thread, so that the schedule can be repeated. */
+  readonly useOSThreads: boolean;
   /** Seeds the identity hashes. */
   readonly seed: number;
 }
@@ -61,6 +65,8 @@ export const defaultFlags: VmFlags = {
   verboseClass: false,
   verboseGc: false,
   verboseThreads: false,
+  sliceTicks: 10_000,
+  useOSThreads: true,
   seed: 0,
 };
 

@@ -8,13 +8,15 @@ import type { Vm } from '../vm.js';
 import type { JavaThread } from './java-thread.js';
 import { TimerQueue } from './timer-queue.js';
 
-/** Calls and backward branches: some tenths of a millisecond. */
-const SLICE_TICKS = 10_000;
 /** How many slices run between two turns of Node's event loop. */
 const SLICES_PER_TURN = 32;
 
 /** Shares the VM thread among the Java threads, a slice at a time. */
 export class Scheduler {
+  /** Called as each slice begins. */
+  onSlice: ((thread: JavaThread) => void) | undefined = undefined;
+  /** Stands in for `thread.interpreter.run`, to watch what it does. */
+  runBytecodes: ((thread: JavaThread) => Trap) | undefined = undefined;
   /** The threads that are ready to run, in turn. */
   private readonly ready = new Set<JavaThread>();
   private readonly timers = new TimerQueue<JavaThread>();
@@ -75,15 +77,53 @@ export class Scheduler {
 
   /** Runs one slice of the thread whose turn it is. False if none can run. */
   runNext(): boolean {
-    if (this.vm.exitStatus !== undefined) return false;
+    const thread = this.beginSlice();
+    if (thread === undefined) return false;
+    const { i32 } = this.vm.arena;
+    const { address } = thread;
+    while (this.runToBytecode(thread)) {
+      const trap = this.runBytecodes
+        ? this.runBytecodes(thread)
+        : thread.interpreter.run(address, i32[address + ThreadField.budget]);
+      if (trap === Trap.poll) break;
+      serveTrap(thread, trap);
+    }
+    this.endSlice(thread);
+    return true;
+  }
+
+  /**
+   * Gives the thread whose turn it is a budget. This, `runToBytecode`, `serveTrap` and `endSlice`
+   * are the parts of `runNext`, for those who need to stop inside a slice.
+   */
+  beginSlice(): JavaThread | undefined {
+    const { vm } = this;
+    if (vm.exitStatus !== undefined) return undefined;
     this.takeWakeUps();
     const thread = this.ready.values().next().value;
-    if (thread === undefined) return false;
+    if (thread === undefined) return undefined;
     this.ready.delete(thread);
-    this.runSlice(thread);
+    vm.arena.i32[thread.address + ThreadField.budget] = vm.flags.sliceTicks;
+    this.onSlice?.(thread);
+    if (thread.asyncException !== 0) deliverAsyncException(thread);
+    return thread;
+  }
+
+  /** Runs the thread's routines until it is the interpreter's turn. False if the slice is over. */
+  runToBytecode(thread: JavaThread): boolean {
+    const { vm } = this;
+    for (;;) {
+      // Here no runtime code holds a raw reference.
+      if (vm.heap.collectionRequested) collect(vm, { cause: 'Allocation Failure' });
+      else if (vm.flags.scavengeALot) collect(vm, { cause: 'ScavengeALot' });
+      if (thread.isInJava) return true;
+      if (!this.resumeRoutine(thread)) return false;
+    }
+  }
+
+  endSlice(thread: JavaThread): void {
     if (thread.activations.length === 0) this.vm.threads.remove(thread);
     else this.add(thread);
-    return true;
   }
 
   private takeWakeUps(): void {
@@ -95,28 +135,6 @@ export class Scheduler {
     if (timers.first === undefined) return;
     const now = this.now();
     while (timers.first && timers.first.deadline <= now) this.wake(timers.first);
-  }
-
-  private runSlice(thread: JavaThread): void {
-    const { vm } = this;
-    const { heap, flags } = vm;
-    const { i32 } = vm.arena;
-    const { address } = thread;
-    i32[address + ThreadField.budget] = SLICE_TICKS;
-    if (thread.asyncException !== 0) deliverAsyncException(thread);
-    for (;;) {
-      // Here no runtime code holds a raw reference.
-      if (heap.collectionRequested) collect(vm, { cause: 'Allocation Failure' });
-      else if (flags.scavengeALot) collect(vm, { cause: 'ScavengeALot' });
-
-      if (thread.isInJava) {
-        const trap = thread.interpreter.run(address, i32[address + ThreadField.budget]);
-        if (trap === Trap.poll) return;
-        serveTrap(thread, trap);
-      } else if (!this.resumeRoutine(thread)) {
-        return;
-      }
-    }
   }
 
   /** Runs the youngest routine until it yields or ends. False if the slice is over. */
