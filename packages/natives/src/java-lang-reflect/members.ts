@@ -1,0 +1,174 @@
+import type { Ref } from '@zerospot/arena';
+import type { AttributeOwner } from '@zerospot/classfile';
+import { Access } from '@zerospot/classfile/constants';
+import {
+  type Field,
+  type Handle,
+  initializeClass,
+  javaField,
+  type JavaThread,
+  type Klass,
+  type Method,
+  type Routine,
+  type Vm,
+} from '@zerospot/runtime';
+
+// Converts between the runtime's fields and methods and their objects of java.lang.reflect.
+
+const FIELD = 'java/lang/reflect/Field';
+const METHOD = 'java/lang/reflect/Method';
+const CONSTRUCTOR = 'java/lang/reflect/Constructor';
+
+/** The flags that JVMS §4.5 and §4.6 define. The others are ignored. */
+const FIELD_FLAGS = 0x50df;
+const METHOD_FLAGS = 0x1dff;
+
+const identityFields = (className: string) => ({
+  clazz: javaField(className, 'clazz'),
+  slot: javaField(className, 'slot'),
+});
+const ofField = identityFields(FIELD);
+const ofMethod = identityFields(METHOD);
+const ofConstructor = identityFields(CONSTRUCTOR);
+
+export function fieldModifiers(field: Field): number {
+  return field.accessFlags & FIELD_FLAGS;
+}
+
+export function methodModifiers(method: Method): number {
+  return method.accessFlags & METHOD_FLAGS;
+}
+
+export function isRecord({ accessFlags, superclass, file }: Klass): boolean {
+  return (
+    (accessFlags & Access.final) !== 0 &&
+    superclass?.name === 'java/lang/Record' &&
+    file!.majorVersion >= 60 &&
+    file!.rawAttribute('Record') !== undefined
+  );
+}
+
+/** Whether even `setAccessible` does not let a field be written. */
+export function isTrustedFinal({ accessFlags, isStatic, holder }: Field): boolean {
+  return (accessFlags & Access.final) !== 0 && (isStatic || holder.isHidden || isRecord(holder));
+}
+
+/** The body of an attribute as a `byte[]`, or null. The library parses annotations itself. */
+export function attributeBytes(vm: Vm, owner: AttributeOwner | undefined, name: string): Ref {
+  const attribute = owner?.rawAttribute(name);
+  return attribute ? vm.objects.newByteArray(attribute.bytes) : 0;
+}
+
+/** The generic signature as a String, or null. */
+export function genericSignature(vm: Vm, owner: AttributeOwner | undefined): Ref {
+  const attribute = owner?.attribute('Signature');
+  return vm.strings.createOrNull(attribute && owner!.pool.utf8(attribute.signatureIndex));
+}
+
+export function classArray(vm: Vm, klasses: readonly Klass[]): Ref {
+  return vm.objects.newObjectArray(
+    'java/lang/Class',
+    klasses.map(({ mirror }) => mirror),
+  );
+}
+
+/**
+ * An instance of a boot class with the named fields set, and no constructor run.
+ * @param values Called once nothing can yield any more, so it may return raw references.
+ */
+export function* newFilledInstance(
+  thread: JavaThread,
+  className: string,
+  values: () => Readonly<Record<string, number>>,
+): Routine<Handle> {
+  const { dictionary, objects } = thread.vm;
+  const klass = dictionary.bootClass(className);
+  if (!klass.isInitialized) yield* initializeClass(thread, klass);
+  const object = objects.newInstance(klass);
+  const fields = values();
+  for (const name in fields) klass.findField(name)!.set(object, fields[name]);
+  return thread.handle(object);
+}
+
+/** An array of the objects that a routine makes of each item. */
+export function* reflectAll<Item>(
+  thread: JavaThread,
+  className: string,
+  items: readonly Item[],
+  reflect: (thread: JavaThread, item: Item, index: number) => Routine<Handle>,
+): Routine<Ref> {
+  const handles: Handle[] = [];
+  for (const item of items) handles.push(yield* reflect(thread, item, handles.length));
+  return thread.vm.objects.newObjectArray(
+    className,
+    handles.map(({ ref }) => ref),
+  );
+}
+
+/** A `java.lang.reflect.Field`. */
+export function* reflectField(thread: JavaThread, field: Field): Routine<Handle> {
+  const { vm } = thread;
+  const { holder, member } = field;
+  const type = yield* vm.dictionary.resolveType(thread, holder, field.descriptor);
+  return yield* newFilledInstance(thread, FIELD, () => ({
+    clazz: holder.mirror,
+    slot: field.index,
+    name: vm.strings.intern(field.name),
+    type: type.mirror,
+    modifiers: fieldModifiers(field),
+    trustedFinal: +isTrustedFinal(field),
+    signature: genericSignature(vm, member),
+    annotations: attributeBytes(vm, member, 'RuntimeVisibleAnnotations'),
+  }));
+}
+
+/** A `java.lang.reflect.Method` or `Constructor`. */
+export function* reflectMethod(thread: JavaThread, method: Method): Routine<Handle> {
+  const { vm } = thread;
+  const { holder, member, signature } = method;
+  const parameters: Klass[] = [];
+  for (const each of signature.parameters) {
+    parameters.push(yield* vm.dictionary.resolveType(thread, holder, each));
+  }
+  const returns = yield* vm.dictionary.resolveType(thread, holder, signature.returns);
+  const exceptions: Klass[] = [];
+  for (const index of member?.attribute('Exceptions') ?? []) {
+    exceptions.push(
+      yield* vm.dictionary.resolve(thread, holder.loader, holder.pool.className(index)),
+    );
+  }
+  const common = (): Record<string, number> => ({
+    clazz: holder.mirror,
+    slot: method.index,
+    parameterTypes: classArray(vm, parameters),
+    exceptionTypes: classArray(vm, exceptions),
+    modifiers: methodModifiers(method),
+    signature: genericSignature(vm, member),
+    annotations: attributeBytes(vm, member, 'RuntimeVisibleAnnotations'),
+    parameterAnnotations: attributeBytes(vm, member, 'RuntimeVisibleParameterAnnotations'),
+  });
+  if (method.name === '<init>') return yield* newFilledInstance(thread, CONSTRUCTOR, common);
+  return yield* newFilledInstance(thread, METHOD, () => ({
+    ...common(),
+    name: vm.strings.intern(method.name),
+    returnType: returns.mirror,
+    annotationDefault: attributeBytes(vm, member, 'AnnotationDefault'),
+  }));
+}
+
+export function isReflectedField(vm: Vm, object: Ref): boolean {
+  return vm.objects.klassOf(object).name === FIELD;
+}
+
+/** What a `java.lang.reflect.Field` stands for. */
+export function fieldOf(vm: Vm, object: Ref): Field {
+  return vm.objects.klassOfMirror(ofField.clazz.get(vm, object)).fields[
+    ofField.slot.get(vm, object)
+  ];
+}
+
+/** What a `java.lang.reflect.Method` or `Constructor` stands for. */
+export function methodOf(vm: Vm, object: Ref): Method {
+  const { clazz, slot } = vm.objects.klassOf(object).name === METHOD ? ofMethod : ofConstructor;
+  return vm.objects.klassOfMirror(clazz.get(vm, object)).methodAt(slot.get(vm, object));
+}

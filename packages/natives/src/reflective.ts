@@ -1,0 +1,31 @@
+import type { NativeTable } from '@zerospot/runtime';
+import { objectStreamClassNatives, userLoaderNatives } from './java-io/object-stream-class.js';
+import { methodHandleNatives } from './java-lang-invoke/method-handle.js';
+import { methodHandleNativesNatives } from './java-lang-invoke/method-handle-natives.js';
+import { arrayNatives } from './java-lang-reflect/array.js';
+import { constantPoolNatives } from './java-lang-reflect/constant-pool.js';
+import { executableNatives } from './java-lang-reflect/executable.js';
+import { fieldNatives, unsafeFieldNatives } from './java-lang-reflect/field.js';
+import {
+  constructorAccessorNatives,
+  methodAccessorNatives,
+} from './java-lang-reflect/native-accessors.js';
+import { reflectionNatives } from './java-lang-reflect/reflection.js';
+import { classReflectionNatives } from './java-lang/class-reflection.js';
+
+/** The natives through which a program looks at itself and at its VM. */
+export const reflectiveNatives: NativeTable[] = [
+  classReflectionNatives,
+  arrayNatives,
+  constantPoolNatives,
+  constructorAccessorNatives,
+  executableNatives,
+  fieldNatives,
+  methodAccessorNatives,
+  reflectionNatives,
+  unsafeFieldNatives,
+  objectStreamClassNatives,
+  userLoaderNatives,
+  methodHandleNatives,
+  methodHandleNativesNatives,
+];
