@@ -1,1 +1,9 @@
-export {};
+export {
+  Heap,
+  type CollectionOptions,
+  type CollectionResult,
+  type HeapOptions,
+  type HeapState,
+} from './heap.js';
+export type { ReferenceLayout } from './reference-processor.js';
+export type { Roots } from './roots.js';

@@ -1,0 +1,55 @@
+import type { Address, Arena, Ref } from '@zerospot/arena';
+import { forEachDirtyRun } from './card-table.js';
+
+/** The references that lie outside the heap and the immortal region. */
+export interface Roots {
+  /** Replaces each strong reference, null or not, by what `visit` returns. It may be called twice. */
+  forEachRoot(visit: (ref: Ref) => Ref): void;
+  /** Updates references that keep nothing alive; `forward` gives 0 for an object that has died. */
+  sweepWeakRoots?(forward: (ref: Ref) => Ref, isFull: boolean): void;
+}
+
+/** Knows which units of the immortal region hold references: static fields and global roots. */
+export class ImmortalRoots {
+  /** One bit for each unit of the region. */
+  readonly bits: Int32Array;
+  readonly free: Address[] = [];
+
+  constructor(private readonly arena: Arena) {
+    this.bits = new Int32Array((arena.immortal.end - arena.immortal.start) >> 5);
+  }
+
+  add(slot: Address): void {
+    const { start } = this.arena.immortal;
+    this.bits[(slot - start) >> 5] |= 1 << slot;
+  }
+
+  allocate(): Address {
+    if (this.free.length === 0) {
+      const pair = this.arena.immortal.allocate(2);
+      this.add(pair);
+      this.add(pair + 1);
+      this.free.push(pair + 1, pair);
+    }
+    return this.free.pop()!;
+  }
+
+  forEachSlot(visit: (slot: Address) => void): void {
+    this.forEachSlotIn(this.arena.immortal.start, this.arena.immortal.top, visit);
+  }
+
+  /** Visits the slots on dirty cards, which it cleans first. */
+  forEachDirtySlot(visit: (slot: Address) => void): void {
+    const { start, top } = this.arena.immortal;
+    forEachDirtyRun(this.arena, start, top, (from, to) => this.forEachSlotIn(from, to, visit));
+  }
+
+  private forEachSlotIn(from: Address, to: Address, visit: (slot: Address) => void): void {
+    const { start } = this.arena.immortal;
+    for (let base = from; base < to; base += 32) {
+      for (let word = this.bits[(base - start) >> 5]; word !== 0; word &= word - 1) {
+        visit(base + 31 - Math.clz32(word & -word));
+      }
+    }
+  }
+}
