@@ -7,3 +7,4 @@ export {
 } from './heap.js';
 export type { ReferenceLayout } from './reference-processor.js';
 export type { Roots } from './roots.js';
+export { youngGenerationBytes } from './size-policy.js';

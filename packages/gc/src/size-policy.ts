@@ -8,6 +8,15 @@ const LEAST_OLD_GROWTH = 16 * MEBIBYTE;
 const TOLERABLE_SURVIVAL = 1 / 16;
 
 /**
+ * The `youngBytes` that suit a heap of `maximumBytes`, or the nearest to `wanted` that is allowed.
+ * The arena's heap region must be the sum of the two.
+ */
+export function youngGenerationBytes(maximumBytes: number, wanted?: number): number {
+  const bytes = Math.min(wanted ?? Math.min(maximumBytes / 3, 64 << 20), maximumBytes, 128 << 20);
+  return Math.max(1, bytes >> 18) << 18;
+}
+
+/**
  * Decides how far the generations fill, in units. A page that was touched is never given back, so
  * both start small and grow by need. It looks at no clock.
  */

@@ -1,6 +1,6 @@
 import { type Address, Arena } from '@zerospot/arena';
 import { Global } from '@zerospot/arena/constants';
-import { Heap } from '@zerospot/gc';
+import { Heap, youngGenerationBytes } from '@zerospot/gc';
 import { type AbstractInterpreter, Rewriter } from '@zerospot/interpreter';
 import { NativeLookup } from './calls/natives.js';
 import { ClassLoaders } from './classes/class-loader-data.js';
@@ -67,14 +67,15 @@ export class Vm {
     const flags = (this.flags = { ...defaultFlags, ...options.flags });
     this.host = options.host;
     this.startNanos = this.host.monotonicNanos();
+    const youngBytes = youngGenerationBytes(flags.heapBytes, flags.youngBytes);
     this.arena = new Arena({
       metadata: METADATA_BYTES,
       immortal: IMMORTAL_BYTES,
-      heap: flags.heapBytes,
+      heap: flags.heapBytes + youngBytes,
       malloc: Infinity,
     });
     this.heap = new Heap(this.arena, {
-      youngBytes: flags.youngBytes,
+      youngBytes,
       initialBytes: flags.initialHeapBytes,
       poison: flags.scavengeALot,
     });
