@@ -1,1 +1,1 @@
-export {};
+export { CppInterpreter } from './cpp-interpreter.js';
