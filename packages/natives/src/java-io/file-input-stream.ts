@@ -1,0 +1,28 @@
+import type { Ref } from '@zerospot/arena';
+import { natives, nothingToDo } from '@zerospot/runtime';
+import { describeErrno, Errno, ioException } from '../system/errors.js';
+import { FileStream } from './file-stream.js';
+
+const stream = new FileStream('java/io/FileInputStream');
+
+export const fileInputStreamNatives = natives('java/io/FileInputStream', {
+  'initIDs()V': nothingToDo,
+  'open0(Ljava/lang/String;)V': ({ vm }, self: Ref, name: Ref) =>
+    stream.open(vm, self, name, { access: 'read' }),
+  'read0()I': stream.readByte,
+  'readBytes([BII)I': stream.readBytes,
+  'length0()J': stream.length,
+  'position0()J': stream.position,
+
+  'skip0(J)J': ({ vm }, self: Ref, count: bigint) =>
+    stream.use(vm, self, (descriptor) => {
+      const target = vm.host.position(descriptor) + Number(count);
+      if (target < 0 || !Number.isSafeInteger(target))
+        throw ioException(describeErrno(Errno.invalid));
+      vm.host.seek(descriptor, target);
+      return count;
+    }),
+
+  'available0()I': ({ vm }, self: Ref) =>
+    stream.use(vm, self, (descriptor) => Math.min(vm.host.available(descriptor), 2 ** 31 - 1)),
+});

@@ -1,0 +1,167 @@
+import type { Ref } from '@zerospot/arena';
+import {
+  type ByteString,
+  type FileStatus,
+  type Host,
+  javaField,
+  natives,
+  nonNull,
+  nothingToDo,
+  type Vm,
+} from '@zerospot/runtime';
+import { platformBytes, platformString } from '../system/environment.js';
+import {
+  describeErrno,
+  Errno,
+  errnoOf,
+  ioException,
+  orUndefined,
+  succeeds,
+} from '../system/errors.js';
+import { FileType, typeOf } from '../system/files.js';
+
+/** The constants of `java.io.FileSystem`. */
+const enum Attribute {
+  exists = 1,
+  regular = 2,
+  directory = 4,
+}
+const enum Space {
+  total,
+  free,
+  usable,
+}
+
+const NAME_MAX = 255n;
+const NANOS_PER_MILLI = 1_000_000n;
+const pathField = javaField('java/io/File', 'path');
+
+function pathOf(vm: Vm, file: Ref): ByteString {
+  return platformBytes(vm, pathField.get(vm, nonNull(file)));
+}
+
+function statusOf(vm: Vm, file: Ref): FileStatus | undefined {
+  return orUndefined(() => vm.host.status(pathOf(vm, file)));
+}
+
+function changeMode(vm: Vm, file: Ref, change: (mode: number) => number): boolean {
+  const path = pathOf(vm, file);
+  return succeeds(() => vm.host.setMode(path, change(vm.host.status(path).mode & ~FileType.mask)));
+}
+
+/** Resolves the longest part of an absolute path that exists, and tidies the rest as text. */
+function canonicalize(host: Host, path: ByteString): ByteString {
+  const names = path.split('/');
+  let known = names.length;
+  let real = '';
+  for (; known > 1; known--) {
+    try {
+      real = host.realPath(names.slice(0, known).join('/'));
+      break;
+    } catch (error) {
+      const errno = errnoOf(error);
+      const isAbsent = [Errno.noEntry, Errno.notDirectory, Errno.noAccess].includes(errno);
+      // The whole path may fail in any way; a part of it only by being out of reach.
+      if (!isAbsent && known < names.length) throw ioException(describeErrno(errno));
+    }
+  }
+  const result = real.split('/').filter((name) => name !== '');
+  for (const name of names.slice(known)) {
+    if (name === '..') result.pop();
+    else if (name !== '.' && name !== '') result.push(name);
+  }
+  return `/${result.join('/')}`;
+}
+
+export const unixFileSystemNatives = natives('java/io/UnixFileSystem', {
+  'initIDs()V': nothingToDo,
+
+  'canonicalize0(Ljava/lang/String;)Ljava/lang/String;': ({ vm }, _self: Ref, path: Ref) =>
+    platformString(vm, canonicalize(vm.host, platformBytes(vm, path))),
+
+  'getBooleanAttributes0(Ljava/io/File;)I': ({ vm }, _self: Ref, file: Ref) => {
+    const status = statusOf(vm, file);
+    if (status === undefined) return 0;
+    if (typeOf(status) === FileType.directory) return Attribute.exists | Attribute.directory;
+    return Attribute.exists | (typeOf(status) === FileType.regular ? Attribute.regular : 0);
+  },
+
+  'checkAccess(Ljava/io/File;I)Z': ({ vm }, _self: Ref, file: Ref, access: number) =>
+    succeeds(() => vm.host.checkAccess(pathOf(vm, file), access)),
+
+  'getLastModifiedTime(Ljava/io/File;)J': ({ vm }, _self: Ref, file: Ref) =>
+    (statusOf(vm, file)?.modifiedNanos ?? 0n) / NANOS_PER_MILLI,
+
+  'getLength(Ljava/io/File;)J': ({ vm }, _self: Ref, file: Ref) =>
+    BigInt(statusOf(vm, file)?.size ?? 0),
+
+  'setPermission(Ljava/io/File;IZZ)Z': (
+    { vm },
+    _self: Ref,
+    file: Ref,
+    access: number,
+    enable: boolean,
+    ownerOnly: boolean,
+  ) => {
+    const bits = access * (ownerOnly ? 0o100 : 0o111);
+    return changeMode(vm, file, (mode) => (enable ? mode | bits : mode & ~bits));
+  },
+
+  'setReadOnly(Ljava/io/File;)Z': ({ vm }, _self: Ref, file: Ref) =>
+    changeMode(vm, file, (mode) => mode & ~0o222),
+
+  'createFileExclusively(Ljava/lang/String;)Z': ({ vm }, _self: Ref, path: Ref) => {
+    const { host } = vm;
+    try {
+      host.close(
+        host.open(platformBytes(vm, path), { access: 'readWrite', create: true, exclusive: true }),
+      );
+      return true;
+    } catch (error) {
+      if (errnoOf(error) === Errno.exists) return false;
+      throw ioException(describeErrno(errnoOf(error)));
+    }
+  },
+
+  'delete0(Ljava/io/File;)Z': ({ vm }, _self: Ref, file: Ref) => {
+    const path = pathOf(vm, file);
+    return succeeds(() => vm.host.unlink(path)) || succeeds(() => vm.host.removeDirectory(path));
+  },
+
+  'list(Ljava/io/File;)[Ljava/lang/String;': ({ vm }, _self: Ref, file: Ref) => {
+    const names = orUndefined(() => vm.host.list(pathOf(vm, file)));
+    if (names === undefined) return 0;
+    return vm.objects.newObjectArray(
+      'java/lang/String',
+      names.map((name) => platformString(vm, name)),
+    );
+  },
+
+  'createDirectory(Ljava/io/File;)Z': ({ vm }, _self: Ref, file: Ref) =>
+    succeeds(() => vm.host.makeDirectory(pathOf(vm, file), 0o777)),
+
+  'rename0(Ljava/io/File;Ljava/io/File;)Z': ({ vm }, _self: Ref, from: Ref, to: Ref) =>
+    succeeds(() => vm.host.rename(pathOf(vm, from), pathOf(vm, to))),
+
+  'setLastModifiedTime(Ljava/io/File;J)Z': ({ vm }, _self: Ref, file: Ref, millis: bigint) => {
+    const { host } = vm;
+    const path = pathOf(vm, file);
+    return succeeds(() =>
+      host.setTimes(path, host.status(path).accessedNanos, millis * NANOS_PER_MILLI),
+    );
+  },
+
+  'getSpace(Ljava/io/File;I)J': ({ vm }, _self: Ref, file: Ref, kind: Space) => {
+    const status = orUndefined(() => vm.host.fileSystemStatus(pathOf(vm, file)));
+    if (status === undefined) return 0n;
+    const blocks = {
+      [Space.total]: status.blocks,
+      [Space.free]: status.freeBlocks,
+      [Space.usable]: status.availableBlocks,
+    };
+    return BigInt(status.blockSize) * BigInt(blocks[kind]);
+  },
+
+  // Node has no `pathconf`, and this is what the library assumes when that fails.
+  'getNameMax0(Ljava/lang/String;)J': () => NAME_MAX,
+});

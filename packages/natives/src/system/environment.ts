@@ -1,0 +1,53 @@
+import type { Ref } from '@zerospot/arena';
+import type { ByteString, Vm } from '@zerospot/runtime';
+import { fromByteString, toByteString } from './files.js';
+import { ASCII, findLocales, type Locales } from './locale.js';
+
+const NOT_ASCII = /[\u0080-\u{10ffff}]/gu;
+const NOT_LATIN_1 = /[\u0100-\u{10ffff}]/gu;
+const LONE_SURROGATE = /\p{Surrogate}/gu;
+
+/** A VM's environment variables, and the locale and the encoding of names that follow from them. */
+export class Environment {
+  readonly variables = new Map<ByteString, ByteString>();
+  readonly locales: Locales;
+
+  constructor({ host }: Vm) {
+    for (const variable of host.environment()) {
+      const split = variable.indexOf('=');
+      this.variables.set(variable.slice(0, split), variable.slice(split + 1));
+    }
+    this.locales = findLocales(host, (name) => this.variables.get(name));
+  }
+
+  /** In `sun.jnu.encoding`, where any but ASCII and UTF-8 is taken for Latin-1. */
+  encode(text: string): ByteString {
+    if (text.search(NOT_ASCII) < 0) return text;
+    const { encoding } = this.locales.format;
+    if (encoding !== 'UTF-8')
+      return text.replace(encoding === ASCII ? NOT_ASCII : NOT_LATIN_1, '?');
+    return toByteString(new TextEncoder().encode(text.replace(LONE_SURROGATE, '?')));
+  }
+
+  decode(bytes: ByteString): string {
+    if (bytes.search(NOT_ASCII) < 0) return bytes;
+    const { encoding } = this.locales.format;
+    if (encoding !== 'UTF-8')
+      return encoding === ASCII ? bytes.replace(NOT_ASCII, '\ufffd') : bytes;
+    return new TextDecoder('utf-8', { ignoreBOM: true }).decode(fromByteString(bytes));
+  }
+}
+
+/** A Java String as the operating system is to see it. */
+export function platformBytes(vm: Vm, string: Ref): ByteString {
+  return vm.attachment(Environment).encode(vm.strings.read(string));
+}
+
+/** A Java String from the operating system's bytes. */
+export function platformString(vm: Vm, bytes: ByteString): Ref {
+  return vm.strings.create(vm.attachment(Environment).decode(bytes));
+}
+
+export function newBytes(vm: Vm, bytes: ByteString): Ref {
+  return vm.objects.newByteArray(fromByteString(bytes));
+}
