@@ -1,1 +1,14 @@
-export {};
+import type { NativeTable } from '@zerospot/runtime';
+import { coreNatives } from './core.js';
+import { outsideNatives } from './outside.js';
+import { reflectiveNatives } from './reflective.js';
+
+export { startMainThread } from './boot/create-vm.js';
+export { JavaLauncher } from './boot/java-launcher.js';
+
+/** The bindings of JDK 17's native methods, for `VmOptions.natives`. */
+export const jdkNatives: readonly NativeTable[] = [
+  ...coreNatives,
+  ...reflectiveNatives,
+  ...outsideNatives,
+];

@@ -94,4 +94,6 @@ export interface VmOptions {
   readonly vmArguments?: readonly string[];
   readonly flags?: Partial<VmFlags>;
   readonly invocationCounters?: InvocationCounters;
+  /** Closes what was opened for this VM, such as its image. */
+  onDispose?(): void;
 }

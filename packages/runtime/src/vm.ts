@@ -121,5 +121,6 @@ export class Vm {
     this.halt(0);
     this.interpreter.dispose();
     this.host.dispose();
+    this.options.onDispose?.();
   }
 }

@@ -1,1 +1,59 @@
-export {};
+import { ArchiveError } from '@zerospot/classpath';
+import { VmError } from '@zerospot/runtime';
+import { loadBackend } from './backends.js';
+import { JdkNotFoundError } from './jdk.js';
+import { prepareVm } from './launch.js';
+import {
+  type CommandLine,
+  CommandLineError,
+  nodeLauncherFiles,
+  type OutputStream,
+  parseCommandLine,
+} from './launcher/index.js';
+import { NodeHost } from './node-host/index.js';
+
+function say(stream: OutputStream, lines: readonly string[]): void {
+  for (const line of lines) process[stream].write(`${line}\n`);
+}
+
+async function run(commandLine: CommandLine): Promise<number> {
+  const { action, backend, flags } = commandLine;
+  if (action.kind === 'help') {
+    say(action.stream, [action.text.trimEnd()]);
+    return action.status;
+  }
+  const interpreter = await loadBackend(backend, { useTosCaching: flags.UseTosCaching });
+  const vm = prepareVm(commandLine, { host: new NodeHost({ handleSignals: true }), interpreter });
+  try {
+    return await vm.scheduler.run();
+  } finally {
+    vm.dispose();
+  }
+}
+
+/** Prints an error that the user can mend. Any other is a fault of ours, and keeps its trace. */
+function report(error: unknown): void {
+  if (error instanceof CommandLineError) {
+    say('stderr', error.warnings);
+    say(error.stream, [error.message]);
+  } else if (error instanceof VmError) {
+    if (error.message) say('stdout', ['Error occurred during initialization of VM', error.message]);
+  } else if (error instanceof JdkNotFoundError || error instanceof ArchiveError) {
+    say('stderr', [`Error: ${error.message}`]);
+  } else {
+    throw error;
+  }
+}
+
+async function main(): Promise<number> {
+  try {
+    const commandLine = parseCommandLine(process.argv.slice(2), process.env, nodeLauncherFiles);
+    say('stderr', commandLine.warnings);
+    return await run(commandLine);
+  } catch (error) {
+    report(error);
+    return 1;
+  }
+}
+
+void main().then((status) => (process.exitCode = status & 0xff));

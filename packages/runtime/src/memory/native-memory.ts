@@ -73,6 +73,11 @@ export class NativeMemory {
     else throw fault();
   }
 
+  fill(address: number, length: number, value: number): void {
+    if (this.locate(address, length)) this.write(address, new Uint8Array(length).fill(value));
+    else this.arena.u8.fill(value, address, address + length);
+  }
+
   /** A copy of the bytes up to the first NUL. */
   readCString(address: number): Uint8Array {
     const { u8 } = this.arena;

@@ -55,6 +55,8 @@ export class JavaThread {
   readonly activations: Activation[] = [];
   /** Whether it goes on in the interpreter, and not in its youngest routine. */
   isInJava = false;
+  /** Whether its youngest routine has yet to take its first step. */
+  hasFreshRoutine = false;
   /** An exception that has unwound to an EntryFrame. */
   pendingException: Ref = 0;
   /** An exception from `Thread.stop`, yet to be thrown. */
@@ -158,6 +160,7 @@ export class JavaThread {
   begin(routine: Routine, handleMark: number = this.handles.length): void {
     this.activations.push({ routine, handleMark });
     this.isInJava = false;
+    this.hasFreshRoutine = true;
   }
 
   get handleMark(): number {

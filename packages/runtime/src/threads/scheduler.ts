@@ -113,9 +113,11 @@ export class Scheduler {
   runToBytecode(thread: JavaThread): boolean {
     const { vm } = this;
     for (;;) {
-      // Here no runtime code holds a raw reference.
-      if (vm.heap.collectionRequested) collect(vm, { cause: 'Allocation Failure' });
-      else if (vm.flags.scavengeALot) collect(vm, { cause: 'ScavengeALot' });
+      // No runtime code holds a raw reference here, but for the arguments of a fresh routine.
+      if (!thread.hasFreshRoutine) {
+        if (vm.heap.collectionRequested) collect(vm, { cause: 'Allocation Failure' });
+        else if (vm.flags.scavengeALot) collect(vm, { cause: 'ScavengeALot' });
+      }
       if (thread.isInJava) return true;
       if (!this.resumeRoutine(thread)) return false;
     }
@@ -141,6 +143,7 @@ export class Scheduler {
   private resumeRoutine(thread: JavaThread): boolean {
     const { activations } = thread;
     const { routine, handleMark } = activations[activations.length - 1];
+    thread.hasFreshRoutine = false;
     try {
       const step = routine.next();
       if (!step.done) return (thread.isInJava = step.value === Suspension.call);

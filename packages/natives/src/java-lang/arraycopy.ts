@@ -1,0 +1,82 @@
+import type { Ref } from '@zerospot/arena';
+import { ArrayField, KlassField } from '@zerospot/arena/constants';
+import { type JavaError, javaLang, type JavaThread, type Klass, nonNull } from '@zerospot/runtime';
+
+function storeError(message: string): JavaError {
+  return javaLang('ArrayStoreException', `arraycopy: ${message}`);
+}
+
+function boundsError(message: string): JavaError {
+  return javaLang('ArrayIndexOutOfBoundsException', `arraycopy: ${message}`);
+}
+
+/** What HotSpot's messages call an array with such elements. */
+function kindOf(component: Klass): string {
+  return component.isPrimitive ? component.name : 'object array';
+}
+
+function checkTypes(from: Klass, to: Klass): void {
+  if (!from.component) throw storeError(`source type ${from.externalName} is not an array`);
+  if (!to.component) throw storeError(`destination type ${to.externalName} is not an array`);
+  const [source, target] = [kindOf(from.component), kindOf(to.component)];
+  if (source !== target) {
+    throw storeError(`type mismatch: can not copy ${source}[] into ${target}[]`);
+  }
+}
+
+function elementError(from: Klass, to: Klass): JavaError {
+  const [source, target] = [from.externalName, to.externalName];
+  return storeError(
+    to.isSubtypeOf(from)
+      ? `element type mismatch: can not cast one of the elements of ${source}[] ` +
+          `to the type of the destination array, ${target}`
+      : `type mismatch: can not copy ${source}[] into ${target}[]`,
+  );
+}
+
+/** What the interpreters' own entry leaves: faults, and elements whose types must be checked. */
+export function arraycopy(
+  { vm }: JavaThread,
+  source: Ref,
+  sourceIndex: number,
+  target: Ref,
+  targetIndex: number,
+  count: number,
+): void {
+  const { objects, arena } = vm;
+  const from = objects.klassOf(nonNull(source));
+  const to = objects.klassOf(nonNull(target));
+  checkTypes(from, to);
+  const [given, wanted] = [from.component!, to.component!];
+
+  const sides = [
+    ['source', sourceIndex, objects.length(source)],
+    ['destination', targetIndex, objects.length(target)],
+  ] as const;
+  for (const [side, index, length] of sides) {
+    if (index >= 0) continue;
+    throw boundsError(`${side} index ${index} out of bounds for ${kindOf(given)}[${length}]`);
+  }
+  if (count < 0) throw boundsError(`length ${count} is negative`);
+  for (const [side, index, length] of sides) {
+    if (index + count <= length) continue;
+    const array = `${kindOf(given)}[${length}]`;
+    throw boundsError(`last ${side} index ${index + count} out of bounds for ${array}`);
+  }
+
+  const shift = arena.i32[from.address + KlassField.elementShift];
+  const start = (source + ArrayField.elements) * 4 + (sourceIndex << shift);
+  const destination = (target + ArrayField.elements) * 4 + (targetIndex << shift);
+  if (shift < 2) {
+    arena.u8.copyWithin(destination, start, start + (count << shift));
+  } else if (given.isSubtypeOf(wanted)) {
+    objects.copyUnits(start / 4, destination / 4, count << (shift - 2));
+    if (!given.isPrimitive) arena.dirtyCards(destination / 4, count);
+  } else {
+    for (let index = 0; index < count; index++) {
+      const element = objects.element(source, sourceIndex + index);
+      if (element !== 0 && !objects.isInstance(element, wanted)) throw elementError(given, wanted);
+      objects.setElement(target, targetIndex + index, element);
+    }
+  }
+}

@@ -1,0 +1,81 @@
+import type { Ref } from '@zerospot/arena';
+import {
+  ALL_MODULES,
+  ALL_UNNAMED,
+  javaField,
+  javaLang,
+  type JavaThread,
+  natives,
+  type Vm,
+} from '@zerospot/runtime';
+
+const nameField = javaField('java/lang/Module', 'name');
+const loaderField = javaField('java/lang/Module', 'loader');
+
+function packageName(vm: Vm, dotted: Ref): string {
+  return vm.strings.read(dotted).replaceAll('.', '/');
+}
+
+/** JVMS §5.3.6. */
+function defineModule(
+  { vm }: JavaThread,
+  object: Ref,
+  isOpen: boolean,
+  version: Ref,
+  location: Ref,
+  packageArray: Ref,
+): void {
+  const { strings, modules } = vm;
+  const name = strings.read(nameField.get(vm, object));
+  const loader = vm.loaders.of(loaderField.get(vm, object));
+  const packages = vm.objects.elements(packageArray).map((each) => packageName(vm, each));
+  const taken = packages.find((each) => loader.packages.has(each));
+  if (taken !== undefined) {
+    const other = loader.packages.get(taken)!.module.name;
+    throw javaLang(
+      'IllegalStateException',
+      other === name
+        ? `Module ${name} is already defined`
+        : `Package ${taken} for module ${name} is already in another module, ${other}, ` +
+            'defined to the class loader',
+    );
+  }
+  const module = modules.add(object, {
+    name,
+    isOpen,
+    version: strings.readOrUndefined(version),
+    location: strings.readOrUndefined(location),
+  });
+  for (const each of packages) loader.packages.set(each, { module, exportedTo: [] });
+  if (name === 'java.base') {
+    modules.isJavaBaseDefined = true;
+    vm.klasses.patchModules();
+  }
+}
+
+/** An unnamed module has no entries for its packages: it exports them all. */
+function addExports(vm: Vm, from: Ref, name: Ref, toId: number): void {
+  const entry = vm.loaders.of(loaderField.get(vm, from)).packages.get(packageName(vm, name));
+  if (entry && !entry.exportedTo.includes(toId)) entry.exportedTo.push(toId);
+}
+
+export const moduleNatives = natives('java/lang/Module', {
+  'defineModule0(Ljava/lang/Module;ZLjava/lang/String;Ljava/lang/String;[Ljava/lang/Object;)V':
+    defineModule,
+  'addReads0(Ljava/lang/Module;Ljava/lang/Module;)V': ({ vm }, from: Ref, to: Ref) => {
+    vm.modules.of(from).reads.add(to === 0 ? ALL_UNNAMED : vm.modules.of(to).id);
+  },
+  'addExports0(Ljava/lang/Module;Ljava/lang/String;Ljava/lang/Module;)V': (
+    { vm },
+    from: Ref,
+    name: Ref,
+    to: Ref,
+  ) => addExports(vm, from, name, vm.modules.of(to).id),
+  'addExportsToAll0(Ljava/lang/Module;Ljava/lang/String;)V': ({ vm }, from: Ref, name: Ref) =>
+    addExports(vm, from, name, ALL_MODULES),
+  'addExportsToAllUnnamed0(Ljava/lang/Module;Ljava/lang/String;)V': (
+    { vm },
+    from: Ref,
+    name: Ref,
+  ) => addExports(vm, from, name, ALL_UNNAMED),
+});

@@ -1,0 +1,25 @@
+import { natives, type Vm } from '@zerospot/runtime';
+
+/** The system properties that come from the VM and its options, not from the platform. */
+function vmProperties({ options }: Vm): Map<string, string> {
+  return new Map([
+    ['java.home', options.javaHome],
+    ['sun.boot.library.path', `${options.javaHome}/lib`],
+    ['java.library.path', '/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib'],
+    ['java.class.path', ''],
+    ['java.vm.name', 'zerospot 64-Bit VM'],
+    ['java.vm.vendor', 'The zerospot authors'],
+    // The same on both interpreters, so that a program cannot tell them apart.
+    ['java.vm.info', 'interpreted mode'],
+    ['java.vm.specification.name', 'Java Virtual Machine Specification'],
+    ['java.vm.specification.vendor', 'Oracle Corporation'],
+    ['java.vm.specification.version', '17'],
+    ['jdk.debug', 'release'],
+    ...options.properties,
+  ]);
+}
+
+export const vmPropertiesNatives = natives('jdk/internal/util/SystemProps$Raw', {
+  'vmProperties()[Ljava/lang/String;': ({ vm }) =>
+    vm.strings.createArray([...vmProperties(vm)].flat()),
+});

@@ -1,0 +1,26 @@
+import { type JavaThread, natives, nothingToDo } from '@zerospot/runtime';
+
+/** The time since an epoch second in nanoseconds, or -1 if that second is too far away. */
+function nanoTimeAdjustment({ vm }: JavaThread, seconds: bigint): bigint {
+  const nanos = vm.host.epochNanos() - seconds * 1_000_000_000n;
+  return Math.abs(Number(nanos)) < 2 ** 32 * 1e9 ? nanos : -1n;
+}
+
+export const vmNatives = [
+  natives('jdk/internal/misc/VM', {
+    'initialize()V': nothingToDo,
+    'getNanoTimeAdjustment(J)J': nanoTimeAdjustment,
+    'getRuntimeArguments()[Ljava/lang/String;': ({ vm }) =>
+      vm.strings.createArray(vm.options.vmArguments ?? []),
+  }),
+  // The library's own archives are HotSpot's, and never in use here.
+  natives('jdk/internal/misc/CDS', {
+    'isDumpingClassList0()Z': () => false,
+    'isDumpingArchive0()Z': () => false,
+    'isSharingEnabled0()Z': () => false,
+    'initializeFromArchive(Ljava/lang/Class;)V': nothingToDo,
+    'getRandomSeedForDumping()J': () => 0n,
+  }),
+  natives('jdk/internal/misc/ScopedMemoryAccess', { 'registerNatives()V': nothingToDo }),
+  natives('java/util/concurrent/atomic/AtomicLong', { 'VMSupportsCS8()Z': () => true }),
+];

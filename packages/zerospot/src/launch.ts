@@ -1,0 +1,71 @@
+import { JavaLauncher } from '@zerospot/natives';
+import type { JavaThread, Routine, Vm, VmFlags, VmOptions } from '@zerospot/runtime';
+import { findJdk } from './jdk.js';
+import { newJdkVm } from './jdk-vm.js';
+import type { CommandLine } from './launcher/index.js';
+
+/** What the command line does not decide. */
+export type LaunchParts = Pick<VmOptions, 'host' | 'interpreter' | 'flags' | 'invocationCounters'>;
+
+function flagsOf(commandLine: CommandLine): Partial<VmFlags> {
+  const { flags } = commandLine;
+  return {
+    heapBytes: commandLine.heapBytes,
+    initialHeapBytes: commandLine.initialHeapBytes,
+    youngBytes: commandLine.youngBytes,
+    stackBytes: commandLine.stackBytes,
+    verify: commandLine.verify,
+    enablePreview: commandLine.enablePreview,
+    userAssertions: commandLine.userAssertions,
+    systemAssertions: commandLine.systemAssertions,
+    assertionDirectives: commandLine.assertionDirectives,
+    verboseClass: commandLine.verboseClass,
+    verboseGc: commandLine.verboseGc,
+    verboseThreads: commandLine.verboseThreads,
+    rewriteBytecodes: flags.RewriteBytecodes,
+    rewriteFrequentPairs: flags.RewriteFrequentPairs,
+    scavengeALot: flags.ScavengeALot,
+    disableExplicitGc: flags.DisableExplicitGC,
+    maxStackTraceDepth: flags.MaxJavaStackTraceDepth,
+    showCodeDetailsInExceptionMessages: flags.ShowCodeDetailsInExceptionMessages,
+    activeProcessorCount: flags.ActiveProcessorCount,
+  };
+}
+
+/** Does what was asked, on the main thread of a booted VM. False if that failed. */
+function* perform(thread: JavaThread, commandLine: CommandLine): Routine<boolean> {
+  const { action, showVersion, showSettings } = commandLine;
+  if (showSettings !== undefined) yield* JavaLauncher.showSettings(thread, showSettings);
+  if (showVersion) yield* JavaLauncher.printVersion(thread, showVersion === 'stderr');
+  if (action.kind === 'describeModule') {
+    return yield* JavaLauncher.describeModule(thread, action.module);
+  }
+  if (action.kind === 'listModules') yield* JavaLauncher.listModules(thread);
+  if (action.kind === 'run') {
+    const mainClass = yield* JavaLauncher.loadMainClass(thread, action.mode, action.what);
+    if (!action.isDryRun) yield* JavaLauncher.callMain(thread, mainClass, action.programArguments);
+  }
+  return true;
+}
+
+/** The VM for a command line. Its main thread is started, and runs when its scheduler does. */
+export function prepareVm(commandLine: CommandLine, parts: LaunchParts): Vm {
+  const options = {
+    ...parts,
+    jdk: findJdk(process.env),
+    properties: commandLine.properties,
+    vmArguments: commandLine.vmArguments,
+    bootClassPath: commandLine.bootClassPath,
+    modulePatches: commandLine.modulePatches,
+    useSnapshot: commandLine.useSnapshot,
+    flags: { ...flagsOf(commandLine), ...parts.flags },
+  };
+  return newJdkVm(options, function* (thread) {
+    let hasSucceeded = false;
+    try {
+      hasSucceeded = yield* perform(thread, commandLine);
+    } finally {
+      JavaLauncher.destroyVm(thread.vm, hasSucceeded ? 0 : 1);
+    }
+  });
+}
