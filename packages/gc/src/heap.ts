@@ -132,6 +132,12 @@ export class Heap {
     return Math.min(this.maximumBytes, units * 4);
   }
 
+  /** The parts of the arena's heap region that hold objects, live or dead, and threads' buffers. */
+  usedRegions(): Region[] {
+    const { old, eden, from } = this.generations;
+    return [old, eden, from].map(({ start, top }) => ({ start, end: top }));
+  }
+
   /**
    * Returns an even number of zeroed units, from the thread's buffer if they fit there, or 0 if it
    * is time to collect. The caller writes the klass word, and an array's length, at once.
