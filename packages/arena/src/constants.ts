@@ -34,6 +34,8 @@ export const enum Global {
   bytecodePairCounts,
   /** The size of the arena in bytes. */
   arenaBytes,
+  /** Non-zero if a backend is to run every instruction by itself, to show what fusing is worth. */
+  unfused,
   /** Two instructions: the call that an EntryFrame appears to make, then `return_to_runtime`. */
   callStubCode = 1032,
   end = 16384,

@@ -12,7 +12,9 @@
  *   unit 1  | B: 32                        |
  *
  * `opcode` is what normal dispatch runs. It differs from `plain` only where a fused Bytecode
- * stands for this instruction and those after it, whose records stay whole and executable.
+ * stands for this instruction and those after it, whose records stay whole and executable. A backend
+ * may fuse by `plain` itself and remember its choice, so code lies in the metadata region, where no
+ * address is used twice, and `plain` changes only from `resolve`.
  */
 export const enum Instruction {
   units = 2,

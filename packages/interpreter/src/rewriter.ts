@@ -1,5 +1,5 @@
 import type { Address, Arena } from '@zerospot/arena';
-import { BasicType, MethodField } from '@zerospot/arena/constants';
+import { BasicType, Global, MethodField } from '@zerospot/arena/constants';
 import { type Code, type ConstantPool, instructionLength } from '@zerospot/classfile';
 import { ConstantTag, Op } from '@zerospot/classfile/constants';
 import { Word } from '@zerospot/zero-stack/constants';
@@ -49,6 +49,7 @@ export class Rewriter {
   ) {
     this.rewrites = options.rewriteBytecodes ?? true;
     this.fuses = this.rewrites && (options.rewriteFrequentPairs ?? true);
+    arena.i32[Global.unfused] = this.fuses ? 0 : 1;
   }
 
   /** Fills in the code and kind of a Method record that has its sizes and result type. */

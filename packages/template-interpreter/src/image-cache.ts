@@ -1,5 +1,4 @@
 import { crc32 } from 'node:zlib';
-import { fusions } from '@zerospot/interpreter';
 import type { GeneratorOptions } from './interpreter-macro-assembler.js';
 import { TemplateInterpreterGenerator } from './template-interpreter-generator.js';
 
@@ -18,17 +17,25 @@ const CHECKSUM_BYTES = 4;
 function keyOf({ features, useTosCaching }: GeneratorOptions): string {
   const traits = { ...features, tos: useTosCaching };
   const present = Object.entries(traits).flatMap(([name, isOn]) => (isOn ? [name] : []));
-  return ['x64', ...present, crc32(JSON.stringify(fusions)).toString(16)].join('-');
+  return ['x64', ...present].join('-');
 }
 
 const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset);
 
+/** Generation repeats exactly and nothing writes to an image, so a process needs each only once. */
+const obtained = new Map<string, Uint8Array>();
+
 /** The image for these options: from the cache if it is there and whole, or else generated. */
 export function obtainImage(options: GeneratorOptions, cache?: ImageCache): Uint8Array {
-  const generate = (): Uint8Array => new TemplateInterpreterGenerator(options).generateAll().image;
-  if (!cache) return generate();
-
   const key = keyOf(options);
+  const generate = (): Uint8Array =>
+    obtained.get(key) ?? new TemplateInterpreterGenerator(options).generateAll().image;
+  const image = cache ? throughCache(cache, key, generate) : generate();
+  obtained.set(key, image);
+  return image;
+}
+
+function throughCache(cache: ImageCache, key: string, generate: () => Uint8Array): Uint8Array {
   const checksum = (image: Uint8Array): number => crc32(image, crc32(key));
   const cached = cache.get(key);
   if (cached && cached.length > CHECKSUM_BYTES) {

@@ -1,51 +1,67 @@
 import type { TosState } from './tos-state.js';
 
 /**
- * The generated image, by byte offset. The tables hold offsets into it until it is loaded, and
+ * A *form* is the number of a bytecode's codelet, or of a fused sequence's. An instruction's
+ * *selection* is the form that runs it, and is `unselected` until it first runs.
+ */
+export const enum Form {
+  unselected,
+  /** A Bytecode's form is this much more than the Bytecode. */
+  firstBytecode,
+  firstSequence = firstBytecode + 256,
+  limit = 2048,
+}
+
+/**
+ * The generated image, by byte offset. Its tables hold offsets into it until it is loaded, and
  * machine addresses afterwards. All else is position-independent.
  *
- *   | normal DispatchTable | safepoint DispatchTable | entry table | variables | code ...
- *   |                          read and write                                  | read and execute
+ *   | entry table | variables | normal DispatchTable | code ... | trie |
+ *   |                 read and write                 | read and execute|
  *
- * A DispatchTable is [TosState][256] addresses, and the entry table has one for each MethodKind.
+ * The entry table has an address for each MethodKind, and a DispatchTable is [TosState][form].
  */
 export const enum ImageLayout {
   addressSize = 8,
-  dispatchRow = 256 * addressSize,
-  normalTable = 0,
-  safepointTable = normalTable + 5 * dispatchRow,
-  entryTable = safepointTable + 5 * dispatchRow,
-  tablesEnd = entryTable + 128 * addressSize,
-  heapBase = tablesEnd,
+  entryTable = 0,
+  entryTableEnd = entryTable + 128 * addressSize,
+  /** Where the safepoint DispatchTable sends each TosState. */
+  safepointEntries = entryTableEnd,
+  relocatedEnd = safepointEntries + 5 * addressSize,
+  heapBase = relocatedEnd,
+  /** What the `dispatchTable` register holds in normal dispatch, and in safepoint-noticing. */
+  normalDispatch = heapBase + addressSize,
+  safepointDispatch = normalDispatch + addressSize,
   /** The MethodKind whose entry the call templates carry inline, or -1 once that is replaced. */
-  inlineKind = heapBase + addressSize,
+  inlineKind = safepointDispatch + addressSize,
+  /** The normal DispatchTable, as offsets of four bytes. */
+  formEntries = 4096,
   /** The call stub comes first. */
-  code = 6 * 4096,
+  code = formEntries + 5 * Form.limit * 4,
+}
+
+/**
+ * What lies around the `dispatchTable` register, by byte offset. There are two such areas.
+ *
+ *   | DispatchTable | selections: the two bytes at each bcp |
+ *                   ↑ dispatchTable
+ *
+ * Nothing is ever selected in the area for noticing safepoints, so only its first forms are used.
+ */
+export const enum DispatchArea {
+  row = Form.limit * ImageLayout.addressSize,
+  table = -5 * row,
+}
+
+/** Where the address of a form's code for a TosState lies, from the `dispatchTable` register. */
+export function dispatchSlot(state: TosState, form: number): number {
+  return DispatchArea.table + state * DispatchArea.row + form * ImageLayout.addressSize;
 }
 
 /** One code offset for each TosState. */
 export type EntryPoint = number[];
 
-/** A view of one DispatchTable in an image. */
-export class DispatchTable {
-  private readonly halves: Int32Array;
-
-  constructor(image: Uint8Array, start: ImageLayout.normalTable | ImageLayout.safepointTable) {
-    this.halves = new Int32Array(image.buffer, image.byteOffset + start, 5 * 256 * 2);
-  }
-
-  set(state: TosState, opcode: number, offset: number): void {
-    this.halves[(state * 256 + opcode) * 2] = offset;
-  }
-
-  /** Sends every opcode to the same code. */
-  fill(state: TosState, offset: number): void {
-    const row = new BigInt64Array(this.halves.buffer, this.halves.byteOffset, 5 * 256);
-    row.fill(BigInt(offset), state * 256, (state + 1) * 256);
-  }
-}
-
-/** A result of the call stub from here up is no Trap: it asks for this MethodKind's function. */
+/** The call stub's results from here up are no Traps: they ask for this MethodKind's function. */
 export const enum HostMath {
   first = 0x100,
 }

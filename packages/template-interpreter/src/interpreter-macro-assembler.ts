@@ -21,19 +21,15 @@ import {
   trapArgument,
 } from './conventions.js';
 import type { CpuFeatures } from './cpu-features.js';
-import { ImageLayout } from './image-layout.js';
+import { dispatchSlot, Form, ImageLayout } from './image-layout.js';
 import { OperandCache } from './operand-cache.js';
-import { type TosState, tosStates, vtos } from './tos-state.js';
+import { type TosState, vtos } from './tos-state.js';
 
 /** What shapes the generated code. */
 export interface GeneratorOptions {
   readonly features: CpuFeatures;
   readonly useTosCaching: boolean;
 }
-
-const NEXT_CODE = tosStates.map(
-  (state) => new Address(dispatchTable, state * ImageLayout.dispatchRow, rcx, 8),
-);
 
 /** A MacroAssembler that speaks the interpreter's terms: operands, dispatch and traps. */
 export class InterpreterMacroAssembler extends MacroAssembler {
@@ -47,7 +43,7 @@ export class InterpreterMacroAssembler extends MacroAssembler {
   private readonly sharedPaths = new Map<string, Label>();
 
   constructor(readonly options: GeneratorOptions) {
-    super(new CodeBuffer(1 << 16));
+    super(new CodeBuffer(1 << 19));
     this.buffer.emitRepeated(0, ImageLayout.code);
   }
 
@@ -86,15 +82,20 @@ export class InterpreterMacroAssembler extends MacroAssembler {
     const { operands } = this;
     if (this.options.useTosCaching) operands.flush();
     else operands.spill();
-    this.movzbl(rcx, at(bcp, step));
+    this.movzwl(rcx, new Address(dispatchTable, step, bcp));
     if (step !== 0) this.addl(bcp, step);
-    this.jmp(NEXT_CODE[operands.top]);
+    this.jumpToForm(operands.top);
+  }
+
+  /** Runs the form in ecx. */
+  jumpToForm(state: TosState): void {
+    this.jmp(new Address(dispatchTable, dispatchSlot(state, 0), rcx, 8));
   }
 
   /** Runs the Bytecode in ecx on the current instruction, with nothing cached and unnoticed. */
   dispatchUnnoticed(scratch: Register): void {
-    this.leaq(scratch, this.imageData(ImageLayout.normalTable));
-    this.jmp(new Address(scratch, vtos * ImageLayout.dispatchRow, rcx, 8));
+    this.movq(scratch, this.imageData(ImageLayout.normalDispatch));
+    this.jmp(new Address(scratch, dispatchSlot(vtos, Form.firstBytecode), rcx, 8));
   }
 
   /** Brings bcp and sp up to date, and all operands but the top into memory. */

@@ -5,7 +5,8 @@ const enum Protection {
   readWrite = 1 | 2,
   readExecute = 1 | 4,
 }
-const MAP_PRIVATE_ANONYMOUS = 0x22;
+/** MAP_PRIVATE, MAP_ANONYMOUS and MAP_NORESERVE: a page costs nothing until it is touched. */
+const MAP_FLAGS = 0x4022;
 const MAP_FAILED = -1;
 
 /** The foreign function interface, and the four functions of libc that code needs. */
@@ -35,7 +36,7 @@ export class CodePages {
   readonly address: number;
 
   constructor(readonly size: number) {
-    this.address = Number(libc().mmap(0, size, Protection.readWrite, MAP_PRIVATE_ANONYMOUS, -1, 0));
+    this.address = Number(libc().mmap(0, size, Protection.readWrite, MAP_FLAGS, -1, 0));
     if (this.address === MAP_FAILED) throw failure('mmap');
   }
 
@@ -43,11 +44,11 @@ export class CodePages {
     libc().memcpy(this.address + offset, data, data.byteLength);
   }
 
-  /** Makes the pages from `offset` on executable, and returns the `int f(int)` that starts there. */
-  seal(offset: number): (argument: number) => number {
+  /** Makes the pages from `offset` to `end` executable, and returns the `int f(int)` that starts there. */
+  seal(offset: number, end: number): (argument: number) => number {
     const { koffi, intToInt, mprotect } = libc();
     const start = this.address + offset;
-    if (mprotect(start, this.size - offset, Protection.readExecute) !== 0) {
+    if (mprotect(start, end - offset, Protection.readExecute) !== 0) {
       const error = failure('mprotect');
       this.unmap();
       throw error;

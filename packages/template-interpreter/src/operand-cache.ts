@@ -51,9 +51,14 @@ export class OperandCache {
 
   /** Starts afresh, as after a dispatch in this state. */
   reset(top: TosState): void {
-    this.top = top;
     this.mayHold = false;
     this.firstLoad = vtos;
+    this.discard(top);
+  }
+
+  /** Forgets all that lies under the top, since sp is about to be set anew. */
+  discard(top: TosState): void {
+    this.top = top;
     this.pending.length = 0;
     this.spOffset = 0;
   }

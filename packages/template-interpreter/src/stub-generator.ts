@@ -71,10 +71,9 @@ export function generateCallStub(masm: InterpreterMacroAssembler): void {
   });
 
   masm.comment('choose the dispatch table');
-  masm.leaq(dispatchTable, masm.imageData(ImageLayout.normalTable));
-  masm.leaq(rax, masm.imageData(ImageLayout.safepointTable));
+  masm.movq(dispatchTable, masm.imageData(ImageLayout.normalDispatch));
   masm.testb(rdi, 1);
-  masm.cmovq(Condition.notZero, dispatchTable, rax);
+  masm.cmovq(Condition.notZero, dispatchTable, masm.imageData(ImageLayout.safepointDispatch));
   masm.andl(rdi, ~1);
 
   masm.comment('load the thread’s state');
@@ -149,7 +148,7 @@ export function generateSpills(masm: InterpreterMacroAssembler, target: () => vo
   });
 }
 
-/** What every slot of the safepoint table leads to: the steps that `Trap.step` spells out. */
+/** What the safepoint table leads to: the steps that `Trap.step` spells out. */
 export function generateSafepointEntry(masm: InterpreterMacroAssembler): EntryPoint {
   const [notice, run, counted] = [new Label(), new Label(), new Label()];
   const entryPoint = generateSpills(masm, () => masm.jmpb(notice));

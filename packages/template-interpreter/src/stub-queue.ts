@@ -7,8 +7,8 @@ export interface Codelet {
   readonly name: string;
   readonly start: number;
   readonly end: number;
-  /** For a bytecode's template: which one, and where it is entered in each TosState. */
-  bytecode?: Bytecode;
+  /** For a bytecode's template: the Bytecodes that it serves, and its entry for each TosState. */
+  bytecodes?: readonly Bytecode[];
   entryPoint?: EntryPoint;
 }
 

@@ -1,5 +1,4 @@
-import { Bytecode, Instruction, MethodKind } from '@zerospot/interpreter/constants';
-import { type Label, rdx } from '@zerospot/x86-assembler';
+import { Instruction, MethodKind } from '@zerospot/interpreter/constants';
 import { generateArraycopy } from './entries/arraycopy.js';
 import { defineFrameEntries } from './entries/frames.js';
 import { defineMathEntries } from './entries/math.js';
@@ -7,7 +6,8 @@ import type { DefineEntry } from './entries/method-entry.js';
 import { defineMethodHandleEntries } from './entries/method-handles.js';
 import { defineObjectEntries } from './entries/objects.js';
 import { defineUnsafeEntries } from './entries/unsafe.js';
-import { DispatchTable, type EntryPoint, ImageLayout } from './image-layout.js';
+import { type EntryPoint, Form, ImageLayout } from './image-layout.js';
+import { generateSelector, SelectionTables } from './selection.js';
 import { type GeneratorOptions, InterpreterMacroAssembler } from './interpreter-macro-assembler.js';
 import {
   generateCallStub,
@@ -37,50 +37,56 @@ const ADAPTED_STATES: readonly (readonly TosState[])[] = [[ltos, dtos], [], [dto
 export class TemplateInterpreterGenerator {
   private readonly masm: InterpreterMacroAssembler;
   private readonly queue: StubQueue;
+  /** Takes the code of trial runs, which is thrown away. */
+  private readonly scratch: InterpreterMacroAssembler;
 
   constructor(options: GeneratorOptions) {
     this.masm = new InterpreterMacroAssembler(options);
+    this.scratch = new InterpreterMacroAssembler(options);
     this.queue = new StubQueue(this.masm);
   }
 
   generateAll(): GeneratedInterpreter {
     const { masm, queue } = this;
+    const table = createTemplateTable();
+    const selectionTables = new SelectionTables();
+    const entryPoints = new Map<number, EntryPoint>();
     let safepoint: EntryPoint = [];
     let fallback: EntryPoint = [];
     queue.add('call stub', () => generateCallStub(masm));
     queue.add('safepoint entry', () => (safepoint = generateSafepointEntry(masm)));
+    queue.add('selector', () => {
+      entryPoints.set(Form.unselected, generateSelector(masm, selectionTables));
+    });
     queue.add('spill and dispatch again', () => {
-      fallback = generateSpills(masm, () => masm.dispatchUnnoticed(rdx));
-      fallback[vtos] = masm.offset;
-      masm.comment('an opcode that is no Bytecode');
-      masm.ud2();
+      fallback = generateSpills(masm, () => masm.jumpToForm(vtos));
     });
     const methodEntries = this.generateMethodEntries();
-    for (const [bytecode, templates] of createTemplateTable()) {
+    for (const { form, name, bytecodes, templates } of table.forms) {
       const entryPoint = fallback.slice();
-      const codelet = queue.add(Bytecode[bytecode], () =>
-        this.generateEntryPoint(templates, entryPoint),
-      );
-      codelet.bytecode = bytecode;
-      codelet.entryPoint = entryPoint;
+      const codelet = queue.add(name, () => this.generateEntryPoint(templates, entryPoint));
+      Object.assign(codelet, { bytecodes, entryPoint });
+      entryPoints.set(form, entryPoint);
+      for (const bytecode of bytecodes) entryPoints.set(Form.firstBytecode + bytecode, entryPoint);
     }
     queue.add('trap entries', () => generateTrapEntries(masm));
+    selectionTables.generate(masm, table);
 
     const image = masm.code();
-    const normalTable = new DispatchTable(image, ImageLayout.normalTable);
-    const safepointTable = new DispatchTable(image, ImageLayout.safepointTable);
+    const words = new Int32Array(image.buffer, image.byteOffset, ImageLayout.code / 4);
+    for (const [form, entryPoint] of entryPoints) {
+      for (const state of tosStates) {
+        words[ImageLayout.formEntries / 4 + state * Form.limit + form] = entryPoint[state];
+      }
+    }
     for (const state of tosStates) {
-      normalTable.fill(state, fallback[state]);
-      safepointTable.fill(state, safepoint[state]);
+      words[(ImageLayout.safepointEntries + state * ImageLayout.addressSize) / 4] =
+        safepoint[state];
     }
-    for (const { bytecode, entryPoint } of queue.codelets) {
-      entryPoint?.forEach((offset, state) => normalTable.set(state, bytecode!, offset));
-    }
-    const view = new DataView(image.buffer, image.byteOffset);
     for (const [kind, offset] of methodEntries) {
-      view.setInt32(ImageLayout.entryTable + kind * ImageLayout.addressSize, offset, true);
+      words[(ImageLayout.entryTable + kind * ImageLayout.addressSize) / 4] = offset;
     }
-    view.setInt32(ImageLayout.inlineKind, MethodKind.zerolocals, true);
+    words[ImageLayout.inlineKind / 4] = MethodKind.zerolocals;
     return { image, codelets: queue.codelets, comments: masm.buffer.comments };
   }
 
@@ -111,21 +117,16 @@ export class TemplateInterpreterGenerator {
    */
   private generateEntryPoint(templates: readonly Template[], entryPoint: EntryPoint): void {
     const { masm } = this;
-    const { from } = templates[0];
     const generateCopy = (state: TosState): void => {
       masm.alignUnreached(CODE_ALIGNMENT);
       entryPoint[state] = masm.offset;
-      this.generateBody(templates, state);
+      generateBody(masm, templates, state);
     };
     if (!masm.options.useTosCaching) return generateCopy(vtos);
-    if (from === 'any') {
-      // Floats are too rare to be worth a copy of a whole fused sequence.
-      for (const state of tosStates) {
-        if (state !== ftos || templates.length === 1) generateCopy(state);
-      }
-      return;
-    }
+    if (templates.length === 1 && templates[0].from === 'any')
+      return tosStates.forEach(generateCopy);
 
+    const from = this.stateWanted(templates);
     const adapt = (state: TosState): void => {
       entryPoint[state] = masm.offset;
       masm.begin(state);
@@ -133,34 +134,40 @@ export class TemplateInterpreterGenerator {
       masm.operands.flush();
     };
     adapt(from === vtos ? itos : vtos);
-    const body: Label = masm.here();
+    const body = masm.here();
     entryPoint[from] = body.position;
-    this.generateBody(templates, from);
-
-    // A fused bytecode may begin with a push and then consume what lay on top before.
-    const consumed = from === vtos ? masm.operands.firstLoad : vtos;
+    generateBody(masm, templates, from);
     for (const state of ADAPTED_STATES[from]) {
-      if (state === consumed) continue;
       adapt(state);
       masm.jmp(body);
     }
-    if (consumed !== vtos) generateCopy(consumed);
   }
 
-  /** The templates one after another, with one dispatch. Only that moves bcp and, mostly, sp. */
-  private generateBody(templates: readonly Template[], state: TosState): void {
-    const { masm } = this;
-    const { operands } = masm;
-    masm.begin(state);
-    for (let index = 0; index < templates.length; index++) {
-      const { from, to, generate } = templates[index];
-      if (index > 0) masm.bcpOffset += Instruction.units;
-      operands.mayHold = index < templates.length - 1;
-      if (from !== 'any') operands.transition(from);
-      generate(masm);
-      if (to === 'jumps') return;
-      if (to !== 'any') operands.top = to;
-    }
-    masm.dispatchNext();
+  /** A fused sequence may begin with a push, and then consume what lay on top before it. */
+  private stateWanted(templates: readonly Template[]): TosState {
+    const [{ from }] = templates;
+    if (from !== 'any' && (from !== vtos || templates.length === 1)) return from;
+    generateBody(this.scratch, templates, vtos);
+    return this.scratch.operands.firstLoad;
   }
+}
+
+/** The templates one after another, with one dispatch. Only that moves bcp and, mostly, sp. */
+function generateBody(
+  masm: InterpreterMacroAssembler,
+  templates: readonly Template[],
+  state: TosState,
+): void {
+  const { operands } = masm;
+  masm.begin(state);
+  for (let index = 0; index < templates.length; index++) {
+    const { from, to, generate } = templates[index];
+    if (index > 0) masm.bcpOffset += Instruction.units;
+    operands.mayHold = index < templates.length - 1;
+    if (from !== 'any') operands.transition(from);
+    generate(masm);
+    if (to === 'jumps') return;
+    if (to !== 'any') operands.top = to;
+  }
+  masm.dispatchNext();
 }

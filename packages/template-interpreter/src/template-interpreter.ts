@@ -6,9 +6,9 @@ import { FrameField, Word } from '@zerospot/zero-stack/constants';
 import { type CpuFeatures, detectCpuFeatures, whyUnavailable } from './cpu-features.js';
 import { Disassembly } from './disassembler.js';
 import { type ImageCache, obtainImage } from './image-cache.js';
-import { HostMath, ImageLayout } from './image-layout.js';
+import { HostMath } from './image-layout.js';
 import type { GeneratorOptions } from './interpreter-macro-assembler.js';
-import { addressOf, CodePages } from './native-code.js';
+import { LoadedImage } from './loaded-image.js';
 import {
   type GeneratedInterpreter,
   TemplateInterpreterGenerator,
@@ -31,19 +31,6 @@ function generatorOptions(options: TemplateInterpreterOptions): GeneratorOptions
   };
 }
 
-/** The tables of an image, with `base` added to each offset to make it a machine address. */
-function relocatedTables(image: Uint8Array, base: number): Uint32Array {
-  const halves = new Uint32Array(new Uint8Array(image.subarray(0, ImageLayout.tablesEnd)).buffer);
-  const low = base % 2 ** 32;
-  const high = (base - low) / 2 ** 32;
-  for (let index = 0; index < halves.length; index += 2) {
-    const offset = halves[index];
-    halves[index] = low + offset;
-    halves[index + 1] = halves[index] < offset ? high + 1 : high;
-  }
-  return halves;
-}
-
 /**
  * The backend that runs bytecodes as x86-64 machine code, which it generates when it is made. Each
  * OS thread makes its own, over the same arena. An entry is an offset into its code.
@@ -51,10 +38,8 @@ function relocatedTables(image: Uint8Array, base: number): Uint32Array {
 export class TemplateInterpreter extends AbstractInterpreter<number> {
   readonly name = 'TemplateInterpreter';
   private readonly options: GeneratorOptions;
-  private readonly generatedEntries: number[] = [];
+  private readonly code: LoadedImage;
   private readonly entries: number[];
-  private pages: CodePages | undefined;
-  private enter: (thread: number) => number;
 
   /** Throws where `whyUnavailable` gives a reason. */
   constructor(arena: Arena, options: TemplateInterpreterOptions = {}) {
@@ -63,28 +48,14 @@ export class TemplateInterpreter extends AbstractInterpreter<number> {
     if (reason !== undefined) throw new Error(`the template interpreter cannot run: ${reason}`);
     this.options = generatorOptions(options);
 
-    const image = obtainImage(this.options, options.imageCache);
-    const view = new DataView(image.buffer, image.byteOffset);
-    for (
-      let at = ImageLayout.entryTable;
-      at < ImageLayout.tablesEnd;
-      at += ImageLayout.addressSize
-    ) {
-      this.generatedEntries.push(view.getInt32(at, true));
-    }
-    this.entries = this.generatedEntries.slice();
-
-    const pages = (this.pages = new CodePages(image.length));
-    pages.write(0, image);
-    pages.write(0, relocatedTables(image, pages.address));
-    pages.write(ImageLayout.heapBase, BigUint64Array.of(addressOf(arena.u8)));
-    this.enter = pages.seal(ImageLayout.code);
+    this.code = new LoadedImage(obtainImage(this.options, options.imageCache), arena);
+    this.entries = this.code.generatedEntries.slice();
   }
 
   protected execute(thread: Address): Trap {
     const request = this.noticing ? thread | 1 : thread;
     for (;;) {
-      const outcome = this.enter(request);
+      const outcome = this.code.callStub(request);
       if (outcome < HostMath.first) return outcome;
       this.finishMathEntry(thread, outcome - HostMath.first);
     }
@@ -109,24 +80,16 @@ export class TemplateInterpreter extends AbstractInterpreter<number> {
   }
 
   setEntryForKind(kind: MethodKind, entry: number): void {
-    const pages = this.livePages();
-    if (entry === 0 || !this.generatedEntries.includes(entry) || !(kind in MethodKind)) {
+    if (entry === 0 || !this.code.generatedEntries.includes(entry) || !(kind in MethodKind)) {
       throw new RangeError(`cannot make ${entry} the entry of the MethodKind ${kind}`);
     }
+    this.code.setEntry(kind, entry);
     this.entries[kind] = entry;
-    const slot = ImageLayout.entryTable + kind * ImageLayout.addressSize;
-    pages.write(slot, BigUint64Array.of(BigInt(pages.address + entry)));
-    if (kind === MethodKind.zerolocals) {
-      const isAsGenerated = entry === this.generatedEntries[kind];
-      pages.write(ImageLayout.inlineKind, Int32Array.of(isAsGenerated ? kind : -1));
-    }
   }
 
   /** Unmaps the code. Running a thread afterwards throws. */
   override dispose(): void {
-    this.pages?.unmap();
-    this.pages = undefined;
-    this.enter = () => this.livePages().address;
+    this.code.unmap();
   }
 
   /** The code in Intel syntax. This loads iced-x86. */
@@ -136,7 +99,7 @@ export class TemplateInterpreter extends AbstractInterpreter<number> {
 
   /** The lines for `/tmp/perf-PID.map`, by which Linux `perf` names the codelets. */
   perfMap(): string {
-    const { address } = this.livePages();
+    const { address } = this.code;
     return this.explain()
       .codelets.map(
         ({ name, start, end }) =>
@@ -148,10 +111,5 @@ export class TemplateInterpreter extends AbstractInterpreter<number> {
   /** Generation repeats exactly, so names and comments need be neither kept nor cached. */
   private explain(): GeneratedInterpreter {
     return new TemplateInterpreterGenerator(this.options).generateAll();
-  }
-
-  private livePages(): CodePages {
-    if (!this.pages) throw new Error('the template interpreter has been disposed of');
-    return this.pages;
   }
 }

@@ -1,5 +1,7 @@
 import { fusions } from '@zerospot/interpreter';
-import type { Bytecode } from '@zerospot/interpreter/constants';
+import { Bytecode } from '@zerospot/interpreter/constants';
+import { Form } from './image-layout.js';
+import { listSequences } from './sequences/index.js';
 import type { Define, Template } from './template.js';
 import { defineArithmetic } from './templates/arithmetic.js';
 import { defineArrays } from './templates/arrays.js';
@@ -13,13 +15,26 @@ import { defineObjects } from './templates/objects.js';
 import { defineReturns } from './templates/returns.js';
 import { defineStackShuffles } from './templates/stack-shuffles.js';
 
-/** For each Bytecode, the Templates that it runs in turn: one, or several if it is fused. */
-export type TemplateTable = ReadonlyMap<Bytecode, readonly Template[]>;
+/** The Templates that one codelet runs in turn: one, or several if it is fused. */
+export interface FormDefinition {
+  readonly form: number;
+  readonly name: string;
+  /** The Bytecodes that it serves, of which a sequence of this backend's own has none. */
+  readonly bytecodes: Bytecode[];
+  readonly templates: readonly Template[];
+}
 
-export function createTemplateTable(): TemplateTable {
-  const table = new Map<Bytecode, readonly Template[]>();
-  const define: Define = (bytecode, from, to, generate) => {
-    table.set(bytecode, [{ from, to, generate }]);
+export interface TemplateTable {
+  /** The Template of every Bytecode that is not fused. */
+  readonly bytecodes: ReadonlyMap<Bytecode, Template>;
+  readonly forms: readonly FormDefinition[];
+}
+
+function defineTemplates(): Map<Bytecode, Template> {
+  const table = new Map<Bytecode, Template>();
+  const define: Define = (bytecodes, from, to, generate) => {
+    const template = { from, to, generate };
+    for (const bytecode of [bytecodes].flat()) table.set(bytecode, template);
   };
   defineLoadsAndStores(define);
   defineStackShuffles(define);
@@ -32,13 +47,34 @@ export function createTemplateTable(): TemplateTable {
   defineMonitors(define);
   defineCalls(define);
   defineReturns(define);
+  return table;
+}
 
+export function createTemplateTable(): TemplateTable {
+  const bytecodes = defineTemplates();
+  const firstWith = new Map<Template, Bytecode>();
+  for (const [bytecode, template] of [...bytecodes].reverse()) firstWith.set(template, bytecode);
+
+  const forms = new Map<string, FormDefinition>();
+  let nextSequence: number = Form.firstSequence;
+  const add = (sequence: readonly Bytecode[], bytecode?: Bytecode): void => {
+    const templates = sequence.map((part) => bytecodes.get(part)!);
+    const name = templates.map((template) => Bytecode[firstWith.get(template)!]).join(' ');
+    if (!forms.has(name)) {
+      const form = bytecode === undefined ? nextSequence++ : Form.firstBytecode + bytecode;
+      if (form === Form.limit) throw new RangeError('there are too many fused sequences');
+      forms.set(name, { form, name, bytecodes: [], templates });
+    }
+    if (bytecode !== undefined) forms.get(name)!.bytecodes.push(bytecode);
+  };
+  for (const bytecode of bytecodes.keys()) add([bytecode], bytecode);
   // The Bytecodes of one part all do the same, so the first may stand for the rest.
   for (const { bytecode, parts } of fusions) {
-    table.set(
+    add(
+      parts.map((part) => part[0]),
       bytecode,
-      parts.map((part) => table.get(part[0])![0]),
     );
   }
-  return table;
+  for (const sequence of listSequences()) add(sequence);
+  return { bytecodes, forms: [...forms.values()] };
 }

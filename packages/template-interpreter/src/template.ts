@@ -11,9 +11,9 @@ export interface Template {
   generate(masm: InterpreterMacroAssembler): void;
 }
 
-/** Enters a Template in the TemplateTable. */
+/** Enters a Template in the TemplateTable, for one Bytecode or for several that do the same. */
 export type Define = (
-  bytecode: Bytecode,
+  bytecodes: Bytecode | readonly Bytecode[],
   from: Template['from'],
   to: Template['to'],
   generate: Template['generate'],

@@ -70,27 +70,26 @@ export function allocateArray(masm: InterpreterMacroAssembler, full: Label): voi
 }
 
 export function defineArrays(define: Define): void {
-  const whole = (load: Bytecode, store: Bytecode | undefined, state: TosState): void => {
+  const whole = (load: Bytecode | Bytecode[], store: Bytecode, state: TosState): void => {
     const scale = isWide(state) ? 8 : 4;
     define(load, itos, state, (masm) =>
       masm.operands.move(state, tosRegister(state), loadedElement(masm, scale)),
     );
-    if (store === undefined) return;
     define(store, state, vtos, (masm) =>
       masm.operands.move(state, storedElement(masm, scale), tosRegister(state)),
     );
   };
-  whole(Bytecode.iaload, Bytecode.iastore, itos);
+  whole([Bytecode.iaload, Bytecode.aaload], Bytecode.iastore, itos);
   whole(Bytecode.laload, Bytecode.lastore, ltos);
   whole(Bytecode.faload, Bytecode.fastore, ftos);
   whole(Bytecode.daload, Bytecode.dastore, dtos);
-  whole(Bytecode.aaload, undefined, itos);
 
   define(Bytecode.baload, itos, itos, (masm) => masm.movsbl(rax, loadedElement(masm, 1)));
   define(Bytecode.caload, itos, itos, (masm) => masm.movzwl(rax, loadedElement(masm, 2)));
   define(Bytecode.saload, itos, itos, (masm) => masm.movswl(rax, loadedElement(masm, 2)));
-  define(Bytecode.castore, itos, vtos, (masm) => masm.movw(storedElement(masm, 2), rax));
-  define(Bytecode.sastore, itos, vtos, (masm) => masm.movw(storedElement(masm, 2), rax));
+  define([Bytecode.castore, Bytecode.sastore], itos, vtos, (masm) =>
+    masm.movw(storedElement(masm, 2), rax),
+  );
 
   // boolean[] and byte[] share this instruction, and the first keeps only one bit.
   define(Bytecode.bastore, itos, vtos, (masm) => {

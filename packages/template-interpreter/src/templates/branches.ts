@@ -6,18 +6,25 @@ import type { Define } from '../template.js';
 import { itos, vtos } from '../tos-state.js';
 import { local } from './loads-and-stores.js';
 
-/** Goes to the instruction's target, with nothing cached. A is 1 if that costs a tick. */
-function takeBranch(masm: InterpreterMacroAssembler): void {
-  const spent = masm.sharedPath('budget spent', () => {
-    masm.begin(vtos);
+/** Moves bcp to the instruction's target. A is 1 if that costs a tick. */
+function moveToTarget(masm: InterpreterMacroAssembler): void {
+  const { top } = masm.operands;
+  const spent = masm.sharedPath(`budget spent in ${top}`, () => {
+    masm.begin(top);
+    masm.operands.spill();
     masm.testl(rdx, rdx);
     masm.jcc(Condition.notZero, masm.trapEntry(Trap.poll));
     masm.dispatch();
   });
+  masm.operands.flush();
   masm.movzwl(rdx, masm.operandA);
   masm.movl(bcp, masm.operandB);
   masm.subl(budget, rdx);
   masm.jcc(Condition.lessEqual, spent);
+}
+
+function takeBranch(masm: InterpreterMacroAssembler): void {
+  moveToTarget(masm);
   masm.dispatch();
 }
 
@@ -39,23 +46,21 @@ function branchIf(masm: InterpreterMacroAssembler, condition: Condition): void {
 }
 
 export function defineBranches(define: Define): void {
-  const withZero = (bytecode: Bytecode, condition: Condition): void =>
+  const withZero = (bytecode: Bytecode | Bytecode[], condition: Condition): void =>
     define(bytecode, itos, vtos, (masm) => {
       masm.operands.top = vtos;
       masm.operands.flush();
       masm.testl(rax, rax);
       branchIf(masm, condition);
     });
-  withZero(Bytecode.ifeq, Condition.equal);
-  withZero(Bytecode.ifne, Condition.notEqual);
+  withZero([Bytecode.ifeq, Bytecode.ifnull], Condition.equal);
+  withZero([Bytecode.ifne, Bytecode.ifnonnull], Condition.notEqual);
   withZero(Bytecode.iflt, Condition.less);
   withZero(Bytecode.ifge, Condition.greaterEqual);
   withZero(Bytecode.ifgt, Condition.greater);
   withZero(Bytecode.ifle, Condition.lessEqual);
-  withZero(Bytecode.ifnull, Condition.equal);
-  withZero(Bytecode.ifnonnull, Condition.notEqual);
 
-  const comparing = (bytecode: Bytecode, condition: Condition): void =>
+  const comparing = (bytecode: Bytecode | Bytecode[], condition: Condition): void =>
     define(bytecode, itos, vtos, (masm) => {
       const left = masm.operands.pop(itos, rdx);
       masm.operands.top = vtos;
@@ -63,24 +68,22 @@ export function defineBranches(define: Define): void {
       masm.cmpl(left, rax);
       branchIf(masm, condition);
     });
-  comparing(Bytecode.if_icmpeq, Condition.equal);
-  comparing(Bytecode.if_icmpne, Condition.notEqual);
+  comparing([Bytecode.if_icmpeq, Bytecode.if_acmpeq], Condition.equal);
+  comparing([Bytecode.if_icmpne, Bytecode.if_acmpne], Condition.notEqual);
   comparing(Bytecode.if_icmplt, Condition.less);
   comparing(Bytecode.if_icmpge, Condition.greaterEqual);
   comparing(Bytecode.if_icmpgt, Condition.greater);
   comparing(Bytecode.if_icmple, Condition.lessEqual);
-  comparing(Bytecode.if_acmpeq, Condition.equal);
-  comparing(Bytecode.if_acmpne, Condition.notEqual);
 
-  define(Bytecode.goto, vtos, 'jumps', (masm) => {
-    masm.operands.flush();
-    takeBranch(masm);
+  // The target counts as the next instruction, so a fused sequence can go on there.
+  define(Bytecode.goto, 'any', 'any', (masm) => {
+    moveToTarget(masm);
+    masm.bcpOffset = -Instruction.units;
   });
 
   define(Bytecode.jsr, vtos, 'jumps', (masm) => {
     masm.leal(rax, new Address(bcp, masm.bcpOffset + Instruction.units));
     masm.operands.push(itos, rax);
-    masm.operands.flush();
     takeBranch(masm);
   });
 

@@ -32,22 +32,25 @@ const staticField: Locate = (masm) => {
 
 /** Instance fields and statics. */
 export function defineFields(define: Define): void {
-  const get = (bytecode: Bytecode, from: TosState, to: TosState, narrow?: 'movsbl' | 'movswl') =>
+  const get = (
+    bytecode: Bytecode | Bytecode[],
+    from: TosState,
+    to: TosState,
+    narrow?: 'movsbl' | 'movswl',
+  ) =>
     define(bytecode, from, to, (masm) => {
       const field: Address = at(from === vtos ? staticField(masm) : fieldOfTop(masm));
       if (narrow) masm[narrow](rax, field);
       else masm.operands.move(to, tosRegister(to), field);
     });
-  get(Bytecode.fast_igetfield, itos, itos);
+  get([Bytecode.fast_igetfield, Bytecode.fast_agetfield], itos, itos);
   get(Bytecode.fast_lgetfield, itos, ltos);
   get(Bytecode.fast_fgetfield, itos, ftos);
   get(Bytecode.fast_dgetfield, itos, dtos);
-  get(Bytecode.fast_agetfield, itos, itos);
   get(Bytecode.fast_bgetfield, itos, itos, 'movsbl');
   get(Bytecode.fast_sgetfield, itos, itos, 'movswl');
-  get(Bytecode.fast_igetstatic, vtos, itos);
+  get([Bytecode.fast_igetstatic, Bytecode.fast_agetstatic], vtos, itos);
   get(Bytecode.fast_lgetstatic, vtos, ltos);
-  get(Bytecode.fast_agetstatic, vtos, itos);
   get(Bytecode.fast_bgetstatic, vtos, itos, 'movsbl');
   get(Bytecode.fast_sgetstatic, vtos, itos, 'movswl');
 

@@ -24,19 +24,18 @@ const immediate = (masm: InterpreterMacroAssembler): Address => masm.operandB;
 /** Constants and local variables. */
 export function defineLoadsAndStores(define: Define): void {
   // These are so short and so frequent that each TosState gets a copy, which saves a jump.
-  const load = (bytecode: Bytecode, state: TosState, source: typeof local): void =>
+  const load = (bytecode: Bytecode | Bytecode[], state: TosState, source: typeof local): void =>
     define(bytecode, 'any', state, (masm) => {
       masm.operands.transition(vtos);
       masm.operands.move(state, tosRegister(state), source(masm));
     });
-  const store = (bytecode: Bytecode, state: TosState): void =>
+  const store = (bytecode: Bytecode | Bytecode[], state: TosState): void =>
     define(bytecode, state, vtos, (masm) =>
       masm.operands.move(state, local(masm), tosRegister(state)),
     );
 
   define(Bytecode.nop, vtos, vtos, () => {});
-  load(Bytecode.aconst_null, itos, immediate);
-  load(Bytecode.iconst, itos, immediate);
+  load([Bytecode.iconst, Bytecode.aconst_null], itos, immediate);
   load(Bytecode.fconst, ftos, immediate);
   load(Bytecode.lconst_wide, ltos, pointedAt);
   load(Bytecode.dconst, dtos, pointedAt);
@@ -45,16 +44,14 @@ export function defineLoadsAndStores(define: Define): void {
     masm.movslq(rax, masm.operandB);
   });
 
-  load(Bytecode.iload, itos, local);
+  load([Bytecode.iload, Bytecode.aload], itos, local);
   load(Bytecode.lload, ltos, local);
   load(Bytecode.fload, ftos, local);
   load(Bytecode.dload, dtos, local);
-  load(Bytecode.aload, itos, local);
-  store(Bytecode.istore, itos);
+  store([Bytecode.istore, Bytecode.astore], itos);
   store(Bytecode.lstore, ltos);
   store(Bytecode.fstore, ftos);
   store(Bytecode.dstore, dtos);
-  store(Bytecode.astore, itos);
 
   // It leaves the stack alone, so whatever is cached stays cached.
   define(Bytecode.iinc, 'any', 'any', (masm) => {

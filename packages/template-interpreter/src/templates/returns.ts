@@ -11,7 +11,8 @@ import { dtos, ftos, itos, ltos, type TosState, vtos } from '../tos-state.js';
 
 /** Pops the frame, and goes on after the caller's call with the result still cached. */
 function returnWith(masm: InterpreterMacroAssembler, result: TosState): void {
-  masm.begin(result);
+  masm.operands.discard(result);
+  masm.bcpOffset = 0;
   masm.movl(sp, frameField(FrameField.locals));
   masm.addl(sp, Word.units);
   masm.movl(frame, frameField(FrameField.nextFrame));
@@ -20,13 +21,12 @@ function returnWith(masm: InterpreterMacroAssembler, result: TosState): void {
 }
 
 export function defineReturns(define: Define): void {
-  const plain = (bytecode: Bytecode, state: TosState): void =>
+  const plain = (bytecode: Bytecode | Bytecode[], state: TosState): void =>
     define(bytecode, state, 'jumps', (masm) => returnWith(masm, state));
-  plain(Bytecode.ireturn, itos);
+  plain([Bytecode.ireturn, Bytecode.areturn], itos);
   plain(Bytecode.lreturn, ltos);
   plain(Bytecode.freturn, ftos);
   plain(Bytecode.dreturn, dtos);
-  plain(Bytecode.areturn, itos);
   plain(Bytecode.return, vtos);
 
   define(Bytecode.ireturn_narrow, itos, 'jumps', (masm) => {
