@@ -168,6 +168,14 @@ export interface Host {
   symbolicLink(target: ByteString, path: ByteString): void;
   readLink(path: ByteString): ByteString;
   realPath(path: ByteString): ByteString;
+  /** A path that leads to an open directory wherever that is moved. Only Linux has one. */
+  descriptorPath(descriptor: number): ByteString;
+
+  /** A descriptor from which changes to directories are read, as inotify's records. */
+  openWatcher(): number;
+  /** Gives the watch's number, which is the same each time for one directory. */
+  addWatch(watcher: number, directory: ByteString, inotifyMask: number): number;
+  removeWatch(watcher: number, watch: number): void;
 
   /** Starts a process and returns its id. */
   spawn(request: SpawnRequest): number;

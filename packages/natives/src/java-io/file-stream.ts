@@ -11,6 +11,7 @@ import {
 } from '@zerospot/runtime';
 import { platformBytes } from '../system/environment.js';
 import { describeErrno, Errno, errnoOf, ioException, orIoException } from '../system/errors.js';
+import { noteFileChange } from '../system/file-mapping.js';
 import { FileType, typeOf } from '../system/files.js';
 import { appendField, descriptorField, descriptorOf } from './file-descriptor.js';
 
@@ -114,6 +115,7 @@ export class FileStream {
     const { vm } = thread;
     let rest = bytes;
     const tryWrite = (sink: Ref): number | undefined => {
+      noteFileChange(vm);
       while (rest.length > 0) {
         const count = this.use(vm, sink, (descriptor) => vm.host.write(descriptor, rest));
         if (count === undefined) return undefined;

@@ -11,7 +11,7 @@ export const nativeImageBufferNatives = natives('jdk/internal/jimage/NativeImage
     const descriptor = orUndefined(() => host.open(platformBytes(vm, path), { access: 'read' }));
     if (descriptor === undefined) return 0;
     const { size } = host.status(descriptor);
-    const address = BigInt(vm.nativeMemory.map(new FileMapping(host, descriptor, 0, size)));
+    const address = BigInt(vm.nativeMemory.map(new FileMapping(vm, descriptor, 0, size)));
     return (yield* JavaCalls.construct(thread, 'java/nio/DirectByteBuffer', '(JI)V', [
       address,
       size,

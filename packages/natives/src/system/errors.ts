@@ -1,4 +1,4 @@
-import { type ByteString, HostError, JavaError } from '@zerospot/runtime';
+import { type ByteString, HostError, JavaError, type Routine } from '@zerospot/runtime';
 
 /** The error numbers that natives raise or look for, as Linux has them. */
 export const enum Errno {
@@ -9,6 +9,8 @@ export const enum Errno {
   notDirectory = 20,
   isDirectory = 21,
   invalid = 22,
+  wouldBlock = 11,
+  brokenPipe = 32,
   unsupported = 95,
 }
 
@@ -49,6 +51,7 @@ const MESSAGES: Partial<Record<number, string>> = {
   33: 'Numerical argument out of domain',
   34: 'Numerical result out of range',
   36: 'File name too long',
+  37: 'No locks available',
   38: 'Function not implemented',
   39: 'Directory not empty',
   40: 'Too many levels of symbolic links',
@@ -78,6 +81,15 @@ export function ioException(message: string): JavaError {
 export function orIoException<Result>(call: () => Result): Result {
   try {
     return call();
+  } catch (error) {
+    throw ioException(describeErrno(errnoOf(error)));
+  }
+}
+
+/** The same for a routine. */
+export function* withIoException<Result>(routine: Routine<Result>): Routine<Result> {
+  try {
+    return yield* routine;
   } catch (error) {
     throw ioException(describeErrno(errnoOf(error)));
   }

@@ -10,6 +10,7 @@ import { EventQueue } from './event-queue.js';
 import type { OpenFile } from './open-file.js';
 import { SystemFile } from './system-file.js';
 import { attempt, failure, toPath } from './system.js';
+import { Watcher } from './watcher.js';
 
 function openFlags(options: OpenOptions): number {
   const { constants } = fs;
@@ -206,6 +207,22 @@ export class NodeFiles {
     return attempt(() => fs.realpathSync.native(this.path(path), 'latin1'));
   }
 
+  descriptorPath(descriptor: number): ByteString {
+    return `/proc/self/fd/${this.file(descriptor).systemDescriptor}`;
+  }
+
+  openWatcher(): number {
+    return this.add(new Watcher(this.events));
+  }
+
+  addWatch(watcher: number, directory: ByteString, inotifyMask: number): number {
+    return attempt(() => this.watcher(watcher).add(this.realPath(directory), inotifyMask));
+  }
+
+  removeWatch(watcher: number, watch: number): void {
+    this.watcher(watcher).remove(watch);
+  }
+
   protected add(file: OpenFile): number {
     const descriptor = this.nextDescriptor++;
     this.files.set(descriptor, file);
@@ -217,6 +234,12 @@ export class NodeFiles {
     const file = this.files.get(descriptor);
     if (file === undefined) throw failure('EBADF');
     return file;
+  }
+
+  private watcher(descriptor: number): Watcher {
+    const file = this.file(descriptor);
+    if (file instanceof Watcher) return file;
+    throw failure('EINVAL');
   }
 
   private path(path: ByteString): string | Buffer {

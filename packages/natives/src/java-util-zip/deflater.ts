@@ -1,0 +1,97 @@
+import { javaLang, natives } from '@zerospot/runtime';
+import type * as Pako from 'pako';
+import { stepNatives, streamNatives, WINDOW_BITS, ZlibStreams } from './zlib.js';
+
+const DEFLATED = 8;
+const MEMORY_LEVEL = 8;
+/** What `last_flush` holds until the first call of `deflate`. */
+const NOT_STARTED = -2;
+
+/** What pako keeps to itself. It has no `deflateParams`, which is done here through these. */
+const TUNING = [
+  'level',
+  'strategy',
+  'max_lazy_match',
+  'good_match',
+  'nice_match',
+  'max_chain_length',
+] as const;
+type DeflateState = Record<
+  (typeof TUNING)[number] | 'last_flush' | 'strstart' | 'block_start' | 'lookahead',
+  number
+> & { head: Uint16Array };
+
+function stateOf(stream: Pako.ZStream): DeflateState {
+  return (stream as unknown as { state: DeflateState }).state;
+}
+
+function newStream(
+  pako: typeof Pako,
+  level: number,
+  strategy: number,
+  windowBits: number,
+): Pako.ZStream {
+  const stream = new pako.ZStream();
+  // The last argument chooses zlib's own hash, and with it zlib's output, byte for byte.
+  const status = pako.zlibDeflateInit2(
+    stream,
+    level,
+    DEFLATED,
+    windowBits,
+    MEMORY_LEVEL,
+    strategy as Pako.Z_Strategy,
+    true,
+  );
+  if (status !== pako.Z_OK) throw javaLang('IllegalArgumentException');
+  return stream;
+}
+
+/** Storing, greedy matching or lazy matching. */
+function methodOf({ level }: DeflateState): number {
+  return level === 0 ? 0 : level <= 3 ? 1 : 2;
+}
+
+/** False if the input so far has first to be compressed the old way, and that needs more room. */
+function setParameters(
+  pako: typeof Pako,
+  stream: Pako.ZStream,
+  level: number,
+  strategy: number,
+): boolean {
+  const state = stateOf(stream);
+  const model = stateOf(newStream(pako, level, strategy, WINDOW_BITS));
+  const isNewMethod = state.strategy !== model.strategy || methodOf(state) !== methodOf(model);
+  if (isNewMethod && state.last_flush !== NOT_STARTED) {
+    pako.zlibDeflate(stream, pako.Z_BLOCK);
+    if (stream.avail_in > 0 || state.strstart - state.block_start + state.lookahead > 0)
+      return false;
+    // Storing moves the window without keeping the hash table in step.
+    if (state.level === 0) state.head.fill(0);
+  }
+  for (const name of TUNING) state[name] = model[name];
+  return true;
+}
+
+export const deflaterNatives = natives('java/util/zip/Deflater', {
+  'init(IIZ)J': ({ vm }, level: number, strategy: number, isRaw: boolean) => {
+    const streams = vm.attachment(ZlibStreams);
+    return streams.add(
+      newStream(streams.pako, level, strategy, isRaw ? -WINDOW_BITS : WINDOW_BITS),
+    );
+  },
+
+  ...streamNatives('zlibDeflateReset', 'zlibDeflateSetDictionary'),
+
+  // Bit 0 of `parameters` asks for new ones: the strategy in the next two bits, and then the level.
+  ...stepNatives('deflate', 'II', (vm, _self, stream, [flush, parameters]) => {
+    const { pako } = vm.attachment(ZlibStreams);
+    if (parameters & 1) {
+      return {
+        isFinished: false,
+        flag: !setParameters(pako, stream, parameters >> 3, (parameters >> 1) & 3),
+      };
+    }
+    const status = pako.zlibDeflate(stream, flush as Pako.Z_FlushMode);
+    return { isFinished: status === pako.Z_STREAM_END, flag: false };
+  }),
+});

@@ -1,0 +1,211 @@
+import type { Ref } from '@zerospot/arena';
+import {
+  type ByteString,
+  HostError,
+  javaField,
+  type JavaThread,
+  type OpenOptions,
+  type Vm,
+} from '@zerospot/runtime';
+import { accountId, type AccountKind, accountName } from '../system/accounts.js';
+import { Channels } from '../system/channel-io.js';
+import { newBytes } from '../system/environment.js';
+import { describeErrno, Errno, orUndefined, succeeds } from '../system/errors.js';
+import { HandleTable } from '../system/handle-table.js';
+import { pathAt, unixNatives, unsupported } from './unix-exception.js';
+import { storeFileSystemStatus, storeStatus } from './unix-file-attributes.js';
+
+const ATTRIBUTES = 'Lsun/nio/fs/UnixFileAttributes;';
+const NANOS_PER_MICRO = 1000n;
+
+/** The bits of `UnixNativeDispatcher.capabilities`. */
+const enum Capability {
+  openAt = 1 << 1,
+  futimes = 1 << 2,
+  futimens = 1 << 3,
+  lutimes = 1 << 4,
+}
+
+/** Flags as every Linux has them. `O_NOFOLLOW` depends on the processor. */
+const enum Flag {
+  accessMask = 0o3,
+  create = 0o100,
+  exclusive = 0o200,
+  truncate = 0o1000,
+  append = 0o2000,
+  dataSync = 0o10000,
+  sync = 0o4000000,
+  atNoFollow = 0x100,
+  atRemoveDirectory = 0x200,
+}
+const noFollowFlag = javaField('sun/nio/fs/UnixConstants', 'O_NOFOLLOW');
+const ACCESS_MODES = ['read', 'write', 'readWrite'] as const;
+
+/** A `DIR`: the names that are left, last first, and the descriptor that it was made from. */
+class Directories extends HandleTable<{ names: ByteString[]; descriptor?: number }> {}
+
+function openOptions(vm: Vm, flags: number, mode: number): OpenOptions {
+  const has = (flag: number): boolean => (flags & flag) !== 0;
+  return {
+    access: ACCESS_MODES[flags & Flag.accessMask],
+    create: has(Flag.create),
+    exclusive: has(Flag.exclusive),
+    truncate: has(Flag.truncate),
+    append: has(Flag.append),
+    sync: has(Flag.sync),
+    dataSync: has(Flag.dataSync),
+    noFollow: has(noFollowFlag.getStatic(vm)),
+    mode,
+  };
+}
+
+/** A path as the `*at` calls take it: relative to an open directory. */
+function pathIn(vm: Vm, directory: number, address: bigint): ByteString {
+  const path = pathAt(vm, address);
+  return path.startsWith('/') ? path : `${vm.host.descriptorPath(directory)}/${path}`;
+}
+
+function openDirectory(vm: Vm, path: ByteString, descriptor?: number): bigint {
+  return vm.attachment(Directories).add({ names: [...vm.host.list(path)].reverse(), descriptor });
+}
+
+function nameOf(kind: AccountKind): (thread: JavaThread, id: number) => Ref {
+  return ({ vm }, id) => {
+    const name = accountName(vm.host, kind, id);
+    if (name === undefined) throw new HostError(Errno.noEntry, 'ENOENT');
+    return newBytes(vm, name);
+  };
+}
+
+function idOf(kind: AccountKind): (thread: JavaThread, name: bigint) => number {
+  return ({ vm }, name) => accountId(vm.host, kind, pathAt(vm, name)) ?? -1;
+}
+
+function unlessBlocked(count: number): number {
+  if (count < 0) throw new HostError(Errno.wouldBlock, 'EAGAIN');
+  return count;
+}
+
+export const unixNativeDispatcherNatives = unixNatives('sun/nio/fs/UnixNativeDispatcher', {
+  'init()I': ({ vm }) =>
+    Capability.futimes |
+    Capability.futimens |
+    Capability.lutimes |
+    (succeeds(() => vm.host.checkAccess('/proc/self/fd', 0)) ? Capability.openAt : 0),
+  'getcwd()[B': ({ vm }) => newBytes(vm, vm.host.realPath('.')),
+  'strerror(I)[B': ({ vm }, errno: number) => newBytes(vm, describeErrno(errno)),
+
+  'open0(JII)I': ({ vm }, path: bigint, flags: number, mode: number) =>
+    vm.host.open(pathAt(vm, path), openOptions(vm, flags, mode)),
+  'openat0(IJII)I': ({ vm }, directory: number, path: bigint, flags: number, mode: number) =>
+    vm.host.open(pathIn(vm, directory, path), openOptions(vm, flags, mode)),
+  'dup(I)I': ({ vm }, descriptor: number) => vm.host.duplicate(descriptor),
+  'close0(I)V': ({ vm }, descriptor: number) =>
+    void succeeds(() => vm.attachment(Channels).close(descriptor)),
+  *'read(IJI)I'(thread, descriptor: number, address: bigint, length: number) {
+    const { vm } = thread;
+    const deliver = (bytes: Uint8Array): void => vm.nativeMemory.write(Number(address), bytes);
+    return unlessBlocked(yield* vm.attachment(Channels).read(thread, descriptor, length, deliver));
+  },
+  *'write(IJI)I'(thread, descriptor: number, address: bigint, length: number) {
+    const { vm } = thread;
+    const bytes = vm.nativeMemory.read(Number(address), length);
+    return unlessBlocked(yield* vm.attachment(Channels).write(thread, descriptor, bytes));
+  },
+
+  'link0(JJ)V': ({ vm }, existing: bigint, path: bigint) =>
+    vm.host.link(pathAt(vm, existing), pathAt(vm, path)),
+  'symlink0(JJ)V': ({ vm }, target: bigint, path: bigint) =>
+    vm.host.symbolicLink(pathAt(vm, target), pathAt(vm, path)),
+  'readlink0(J)[B': ({ vm }, path: bigint) => newBytes(vm, vm.host.readLink(pathAt(vm, path))),
+  'realpath0(J)[B': ({ vm }, path: bigint) => newBytes(vm, vm.host.realPath(pathAt(vm, path))),
+  'unlink0(J)V': ({ vm }, path: bigint) => vm.host.unlink(pathAt(vm, path)),
+  'unlinkat0(IJI)V': ({ vm }, directory: number, path: bigint, flags: number) =>
+    flags & Flag.atRemoveDirectory
+      ? vm.host.removeDirectory(pathIn(vm, directory, path))
+      : vm.host.unlink(pathIn(vm, directory, path)),
+  'rename0(JJ)V': ({ vm }, from: bigint, to: bigint) =>
+    vm.host.rename(pathAt(vm, from), pathAt(vm, to)),
+  'renameat0(IJIJ)V': (
+    { vm },
+    fromDirectory: number,
+    from: bigint,
+    toDirectory: number,
+    to: bigint,
+  ) => vm.host.rename(pathIn(vm, fromDirectory, from), pathIn(vm, toDirectory, to)),
+  'mkdir0(JI)V': ({ vm }, path: bigint, mode: number) =>
+    vm.host.makeDirectory(pathAt(vm, path), mode),
+  'rmdir0(J)V': ({ vm }, path: bigint) => vm.host.removeDirectory(pathAt(vm, path)),
+  'mknod0(JIJ)V': unsupported,
+
+  'opendir0(J)J': ({ vm }, path: bigint) => openDirectory(vm, pathAt(vm, path)),
+  'fdopendir(I)J': ({ vm }, descriptor: number) =>
+    openDirectory(vm, vm.host.descriptorPath(descriptor), descriptor),
+  'readdir(J)[B': ({ vm }, directory: bigint) => {
+    const { names } = vm.attachment(Directories).get(directory);
+    // The name goes only once its array is made, since that may have to be tried again.
+    const name = names.length === 0 ? 0 : newBytes(vm, names[names.length - 1]);
+    names.pop();
+    return name;
+  },
+  'closedir(J)V': ({ vm }, directory: bigint) => {
+    const { descriptor } = vm.attachment(Directories).remove(directory);
+    if (descriptor !== undefined) vm.host.close(descriptor);
+  },
+
+  [`stat0(J${ATTRIBUTES})V`]: ({ vm }, path: bigint, result: Ref) =>
+    storeStatus(vm, result, vm.host.status(pathAt(vm, path))),
+  [`lstat0(J${ATTRIBUTES})V`]: ({ vm }, path: bigint, result: Ref) =>
+    storeStatus(vm, result, vm.host.status({ link: pathAt(vm, path) })),
+  [`fstat(I${ATTRIBUTES})V`]: ({ vm }, descriptor: number, result: Ref) =>
+    storeStatus(vm, result, vm.host.status(descriptor)),
+  [`fstatat0(IJI${ATTRIBUTES})V`]: (
+    { vm },
+    directory: number,
+    name: bigint,
+    flags: number,
+    result: Ref,
+  ) => {
+    const path = pathIn(vm, directory, name);
+    storeStatus(vm, result, vm.host.status(flags & Flag.atNoFollow ? { link: path } : path));
+  },
+  'stat1(J)I': ({ vm }, path: bigint) =>
+    orUndefined(() => vm.host.status(pathAt(vm, path)).mode) ?? 0,
+  'statvfs0(JLsun/nio/fs/UnixFileStoreAttributes;)V': ({ vm }, path: bigint, result: Ref) =>
+    storeFileSystemStatus(vm, result, vm.host.fileSystemStatus(pathAt(vm, path))),
+  'access0(JI)V': ({ vm }, path: bigint, mode: number) =>
+    vm.host.checkAccess(pathAt(vm, path), mode),
+  'exists0(J)Z': ({ vm }, path: bigint) => succeeds(() => vm.host.checkAccess(pathAt(vm, path), 0)),
+
+  'chown0(JII)V': ({ vm }, path: bigint, user: number, group: number) =>
+    vm.host.setOwner(pathAt(vm, path), user, group),
+  'lchown0(JII)V': ({ vm }, path: bigint, user: number, group: number) =>
+    vm.host.setOwner({ link: pathAt(vm, path) }, user, group),
+  'fchown(III)V': ({ vm }, descriptor: number, user: number, group: number) =>
+    vm.host.setOwner(descriptor, user, group),
+  'chmod0(JI)V': ({ vm }, path: bigint, mode: number) => vm.host.setMode(pathAt(vm, path), mode),
+  'fchmod(II)V': ({ vm }, descriptor: number, mode: number) => vm.host.setMode(descriptor, mode),
+
+  'utimes0(JJJ)V': ({ vm }, path: bigint, accessed: bigint, modified: bigint) =>
+    vm.host.setTimes(pathAt(vm, path), accessed * NANOS_PER_MICRO, modified * NANOS_PER_MICRO),
+  'lutimes0(JJJ)V': ({ vm }, path: bigint, accessed: bigint, modified: bigint) =>
+    vm.host.setTimes(
+      { link: pathAt(vm, path) },
+      accessed * NANOS_PER_MICRO,
+      modified * NANOS_PER_MICRO,
+    ),
+  'futimes(IJJ)V': ({ vm }, descriptor: number, accessed: bigint, modified: bigint) =>
+    vm.host.setTimes(descriptor, accessed * NANOS_PER_MICRO, modified * NANOS_PER_MICRO),
+  'futimens(IJJ)V': ({ vm }, descriptor: number, accessed: bigint, modified: bigint) =>
+    vm.host.setTimes(descriptor, accessed, modified),
+
+  'getpwuid(I)[B': nameOf('passwd'),
+  'getgrgid(I)[B': nameOf('group'),
+  'getpwnam0(J)I': idOf('passwd'),
+  'getgrnam0(J)I': idOf('group'),
+
+  'fgetxattr0(IJJI)I': unsupported,
+  'fsetxattr0(IJJI)V': unsupported,
+  'fremovexattr0(IJ)V': unsupported,
+  'flistxattr(IJI)I': unsupported,
+});
