@@ -16,7 +16,7 @@ function buildId() {
 
 // One bundle made from every package's source, so that offsets and opcodes are inlined throughout.
 export default defineConfig({
-  entry: ['src/main.ts', 'src/index.ts'],
+  entry: ['src/main.ts', 'src/index.ts', 'src/os-thread-main.ts'],
   format: 'esm',
   target: 'node20',
   clean: true,

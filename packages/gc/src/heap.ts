@@ -48,7 +48,7 @@ export interface HeapState {
   readonly referenceLayout: ReferenceLayout;
 }
 
-/** A thread's buffer starts small, so that thousands fit, and doubles at each refill. */
+/** A thread's buffer starts small, so that thousands fit, doubles at each refill, and halves at each collection. */
 const FIRST_TLAB_UNITS = 256;
 const LARGEST_TLAB_UNITS = 32 * 1024;
 
@@ -190,7 +190,10 @@ export class Heap {
     const { clearSoftReferences = false, neededUnits = 0, nowMillis = 0 } = options;
     const { policy, generations } = this;
     const usedBefore = this.usedBytes;
-    for (const thread of this.tlabUnits.keys()) this.retireTlab(thread);
+    for (const [thread, units] of [...this.tlabUnits]) {
+      this.retireTlab(thread);
+      if (units > FIRST_TLAB_UNITS) this.tlabUnits.set(thread, units >> 1);
+    }
     policy.makeEdenFit(neededUnits);
     const neededInOld = policy.isLarge(neededUnits) ? neededUnits : 0;
     const full =

@@ -34,14 +34,14 @@ export class MarkCompact implements Tracer {
     roots.forEachRoot((ref) => {
       this.mark(ref);
       return ref;
-    });
+    }, true);
     this.drain();
     this.references.process(this);
 
     const spaces = [old, eden, from];
     const top = spaces.reduce((next, space) => bitmap.plan(space, next), old.start);
     immortal.forEachSlot((slot) => this.adjust(slot));
-    roots.forEachRoot((ref) => this.forward(ref));
+    roots.forEachRoot((ref) => this.forward(ref), true);
     for (const space of spaces) this.compact(space);
     roots.sweepWeakRoots?.((ref) => this.forward(this.survivor(ref)), true);
 

@@ -3,8 +3,11 @@ import { forEachDirtyRun } from './card-table.js';
 
 /** The references that lie outside the heap and the immortal region. */
 export interface Roots {
-  /** Replaces each strong reference, null or not, by what `visit` returns. It may be called twice. */
-  forEachRoot(visit: (ref: Ref) => Ref): void;
+  /**
+   * Replaces each strong reference, null or not, by what `visit` returns. A full collection calls it
+   * twice. A young one need not see a reference that two collections have seen: its object is old.
+   */
+  forEachRoot(visit: (ref: Ref) => Ref, isFull: boolean): void;
   /** Updates references that keep nothing alive; `forward` gives 0 for an object that has died. */
   sweepWeakRoots?(forward: (ref: Ref) => Ref, isFull: boolean): void;
 }

@@ -45,7 +45,7 @@ export class Scavenger implements Tracer {
 
     forEachDirtyRun(this.arena, old.start, old.top, (from, end) => this.scanCards(from, end));
     this.immortal.forEachDirtySlot((slot) => this.trace(slot));
-    roots.forEachRoot((ref) => (ref < this.youngStart ? ref : this.evacuate(ref)));
+    roots.forEachRoot((ref) => (ref < this.youngStart ? ref : this.evacuate(ref)), false);
     this.drain();
     this.references.process(this);
     roots.sweepWeakRoots?.((ref) => this.survivor(ref), false);

@@ -30,7 +30,15 @@ export {
   type Platform,
   type SpawnRequest,
 } from './host.js';
-export { type Handle, JavaError, javaLang, JavaThrowable, nonNull, VmError } from './java-error.js';
+export {
+  type Handle,
+  JavaError,
+  javaLang,
+  JavaThrowable,
+  nonNull,
+  OSThreadError,
+  VmError,
+} from './java-error.js';
 export {
   collect,
   CollectionStatistics,
@@ -47,6 +55,12 @@ export { isCloneable } from './oops/klass-table.js';
 export { externalMethodName, type Method } from './oops/method.js';
 export type { AssertionDirective, InvocationCounters, VmFlags, VmOptions } from './options.js';
 export type { Routine } from './routine.js';
+export { awaitedLock, findDeadlocks, lockOwner } from './threads/deadlocks.js';
+export {
+  type OSThreadFactory,
+  type OSThreadStart,
+  runOSThread,
+} from './threads/os-thread-entry.js';
 export { type JavaThread, ThreadStatus } from './threads/java-thread.js';
 export {
   backtraceDepth,
@@ -58,6 +72,7 @@ export {
   type JavaFrame,
   javaFrames,
 } from './threads/stack-walk.js';
+export { SIGQUIT } from './threads/thread-dump.js';
 export { isThrown, materialize } from './traps/exceptions.js';
 export { serveTrap } from './traps/interpreter-runtime.js';
 export { Vm } from './vm.js';

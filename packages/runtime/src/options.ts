@@ -3,6 +3,7 @@ import type { InterpreterFactory } from '@zerospot/interpreter';
 import type { NativeTable } from './calls/natives.js';
 import type { Host } from './host.js';
 import type { Method } from './oops/method.js';
+import type { OSThreadFactory } from './threads/os-thread-entry.js';
 
 /** `-ea:java.util...` is `{ name: 'java.util', isPackage: true, isEnabled: true }`. */
 export interface AssertionDirective {
@@ -41,6 +42,8 @@ export interface VmFlags {
   readonly sliceTicks: number;
   /** If false, every Java thread stays on the VM thread, so that the schedule can be repeated. */
   readonly useOSThreads: boolean;
+  /** Moves threads to OSThreads at every chance, to test them. */
+  readonly useOSThreadsALot: boolean;
   /** Seeds the identity hashes. */
   readonly seed: number;
 }
@@ -67,6 +70,7 @@ export const defaultFlags: VmFlags = {
   verboseThreads: false,
   sliceTicks: 10_000,
   useOSThreads: true,
+  useOSThreadsALot: false,
   seed: 0,
 };
 
@@ -81,6 +85,8 @@ export interface InvocationCounters {
 export interface VmOptions {
   readonly host: Host;
   readonly interpreter: InterpreterFactory;
+  /** Without it, all Java threads share the VM thread. */
+  readonly osThreads?: OSThreadFactory;
   readonly natives: readonly NativeTable[];
   readonly javaHome: string;
   /** The JDK's `lib/modules`. */

@@ -119,6 +119,7 @@ export class Vm {
   /** Frees what the VM holds outside JavaScript's heap. */
   dispose(): void {
     this.halt(0);
+    this.scheduler.dispose();
     this.interpreter.dispose();
     this.host.dispose();
     this.options.onDispose?.();

@@ -5,7 +5,10 @@ import { newJdkVm } from './jdk-vm.js';
 import type { CommandLine } from './launcher/index.js';
 
 /** What the command line does not decide. */
-export type LaunchParts = Pick<VmOptions, 'host' | 'interpreter' | 'flags' | 'invocationCounters'>;
+export type LaunchParts = Pick<
+  VmOptions,
+  'host' | 'interpreter' | 'osThreads' | 'flags' | 'invocationCounters'
+>;
 
 function flagsOf(commandLine: CommandLine): Partial<VmFlags> {
   const { flags } = commandLine;
@@ -28,6 +31,7 @@ function flagsOf(commandLine: CommandLine): Partial<VmFlags> {
     disableExplicitGc: flags.DisableExplicitGC,
     maxStackTraceDepth: flags.MaxJavaStackTraceDepth,
     showCodeDetailsInExceptionMessages: flags.ShowCodeDetailsInExceptionMessages,
+    useOSThreadsALot: flags.UseOSThreadsALot,
     activeProcessorCount: flags.ActiveProcessorCount,
   };
 }

@@ -1,5 +1,5 @@
 import { ArchiveError } from '@zerospot/classpath';
-import { VmError } from '@zerospot/runtime';
+import { OSThreadError, SIGQUIT, VmError } from '@zerospot/runtime';
 import { loadBackend } from './backends.js';
 import { JdkNotFoundError } from './jdk.js';
 import { prepareVm } from './launch.js';
@@ -11,6 +11,7 @@ import {
   parseCommandLine,
 } from './launcher/index.js';
 import { NodeHost } from './node-host/index.js';
+import { workerThreads } from './os-threads.js';
 
 function say(stream: OutputStream, lines: readonly string[]): void {
   for (const line of lines) process[stream].write(`${line}\n`);
@@ -22,8 +23,12 @@ async function run(commandLine: CommandLine): Promise<number> {
     say(action.stream, [action.text.trimEnd()]);
     return action.status;
   }
-  const interpreter = await loadBackend(backend, { useTosCaching: flags.UseTosCaching });
-  const vm = prepareVm(commandLine, { host: new NodeHost({ handleSignals: true }), interpreter });
+  const options = { useTosCaching: flags.UseTosCaching };
+  const interpreter = await loadBackend(backend, options);
+  const host = new NodeHost({ handleSignals: true });
+  host.setSignalAction(SIGQUIT, 'report');
+  const osThreads = workerThreads(backend, options);
+  const vm = prepareVm(commandLine, { host, interpreter, osThreads });
   try {
     return await vm.scheduler.run();
   } finally {
@@ -38,7 +43,11 @@ function report(error: unknown): void {
     say(error.stream, [error.message]);
   } else if (error instanceof VmError) {
     if (error.message) say('stdout', ['Error occurred during initialization of VM', error.message]);
-  } else if (error instanceof JdkNotFoundError || error instanceof ArchiveError) {
+  } else if (
+    error instanceof JdkNotFoundError ||
+    error instanceof OSThreadError ||
+    error instanceof ArchiveError
+  ) {
     say('stderr', [`Error: ${error.message}`]);
   } else {
     throw error;

@@ -33,10 +33,15 @@ export function describeReferences(vm: Vm): void {
   };
 }
 
-function visitRoots(vm: Vm, visit: (ref: Ref) => Ref): void {
+/** After this many collections, all that a blocked thread's stack refers to is old. */
+const TENURE = 2;
+
+function visitRoots(vm: Vm, visit: (ref: Ref) => Ref, isFull: boolean): void {
   for (const thread of vm.threads.list.values()) {
     thread.visitRoots(visit);
-    visitStack(thread, visit);
+    if (isFull || !thread.isBlocked || thread.collectionsSinceRun++ < TENURE) {
+      visitStack(thread, visit);
+    }
   }
   vm.monitors.visitRoots(visit);
 }
@@ -45,9 +50,10 @@ function visitRoots(vm: Vm, visit: (ref: Ref) => Ref): void {
 export function collect(vm: Vm, request: CollectionRequest): void {
   const { heap } = vm;
   const start = vm.uptimeMillis;
+  vm.scheduler.safepoint();
   const result = heap.collect(
     {
-      forEachRoot: (visit) => visitRoots(vm, visit),
+      forEachRoot: (visit, isFull) => visitRoots(vm, visit, isFull),
       sweepWeakRoots: (forward, isFull) => vm.strings.sweep(forward, isFull),
     },
     { ...request, nowMillis: Math.floor(start) },

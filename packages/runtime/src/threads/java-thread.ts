@@ -8,6 +8,8 @@ import { type Handle, javaLang } from '../java-error.js';
 import { javaField } from '../oops/java-field.js';
 import { type Routine, Suspension } from '../routine.js';
 import type { Vm } from '../vm.js';
+import type { OSThread } from './os-thread.js';
+import { Placement } from './placement.js';
 
 /** The values of `Thread.threadStatus`. */
 export const enum ThreadStatus {
@@ -21,6 +23,9 @@ export const enum ThreadStatus {
   timedParked = 0x2a1,
   blockedOnMonitor = 0x401,
 }
+
+/** What a thread is doing, as the VM sees it. Only one that is in Java can be on an OSThread. */
+export type JavaThreadState = `_thread_${'new' | 'in_vm' | 'in_Java' | 'in_native' | 'blocked'}`;
 
 /** What a thread does from its start to its end. */
 export type ThreadEntry = (thread: JavaThread) => Routine;
@@ -70,6 +75,11 @@ export class JavaThread {
   /** The object whose monitor it is waiting to enter, or is waiting on. */
   awaitedMonitor: Handle | undefined = undefined;
   hasPermit = false;
+  /** Where it runs, if not on the VM thread. Its stack may be read only after `osThread.stop()`. */
+  osThread: OSThread | undefined = undefined;
+  readonly placement = new Placement();
+  /** How many collections have seen its stack since it last ran. */
+  collectionsSinceRun = 0;
 
   /** To notice a class that is its own supertype, and a constant that is its own argument. */
   readonly classesBeingDefined: string[] = [];
@@ -127,6 +137,19 @@ export class JavaThread {
 
   set status(status: ThreadStatus) {
     if (this.object !== 0) statusField.set(this.vm, this.object, status);
+  }
+
+  get state(): JavaThreadState {
+    if (this.isSuspended || (this.isBlocked && this.status !== ThreadStatus.runnable)) {
+      return '_thread_blocked';
+    }
+    if (this.isInJava) return '_thread_in_Java';
+    const frame = this.stack.topFrame;
+    if (frame === undefined) return this.hasFreshRoutine ? '_thread_new' : '_thread_in_vm';
+    if (frame.isInterpreterFrame() && this.vm.klasses.methodAt(frame.method).isNative) {
+      return '_thread_in_native';
+    }
+    return this.isBlocked ? '_thread_blocked' : '_thread_in_vm';
   }
 
   get isInterrupted(): boolean {

@@ -24,6 +24,8 @@ class ObjectMonitor {
 
 const MAXIMUM_THIN_RECURSIONS = LockWord.recursionMask / LockWord.recursion;
 
+const SPINS = 500;
+
 const thinWord = (owner: number, recursions: number): number =>
   (owner << LockWord.ownerShift) | (recursions * LockWord.recursion);
 
@@ -44,6 +46,7 @@ export class ObjectSynchronizer {
   }
 
   tryEnter(thread: JavaThread, object: Ref): boolean {
+    if (this.vm.isParallel) this.spin(thread, object);
     if (this.swap(object, 0, thinWord(thread.id, 0))) return true;
     const monitor = this.inflate(object);
     if (monitor.owner === 0) monitor.owner = thread.id;
@@ -129,6 +132,16 @@ export class ObjectSynchronizer {
     }
     thread.awaitedMonitor = undefined;
     thread.status = ThreadStatus.runnable;
+  }
+
+  /** Gives a thin lock's owner a moment to release it, if that is running on another core. */
+  private spin(thread: JavaThread, object: Ref): void {
+    const word = this.wordOf(object);
+    if (word === 0 || word & LockWord.inflated) return;
+    const owner = this.vm.threads.list.get(word >> LockWord.ownerShift);
+    if (owner === thread || !owner?.osThread) return;
+    const { i32 } = this.vm.arena;
+    for (let spin = 0; spin < SPINS && Atomics.load(i32, object + ObjectField.lock) !== 0;) spin++;
   }
 
   private release(monitor: ObjectMonitor): void {

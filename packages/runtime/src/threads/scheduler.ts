@@ -6,12 +6,17 @@ import { deliverAsyncException, throwInJava } from '../traps/exceptions.js';
 import { serveTrap } from '../traps/interpreter-runtime.js';
 import type { Vm } from '../vm.js';
 import type { JavaThread } from './java-thread.js';
+import { OSThreadPool } from './os-thread-pool.js';
+import { SIGQUIT, threadDump } from './thread-dump.js';
 import { TimerQueue } from './timer-queue.js';
 
 /** How many slices run between two turns of Node's event loop. */
 const SLICES_PER_TURN = 32;
 
-/** Shares the VM thread among the Java threads, a slice at a time. */
+/**
+ * Shares the VM thread among the Java threads, a slice at a time. When several use up their slices,
+ * it offers those that seldom trap to the OSThreadPool.
+ */
 export class Scheduler {
   /** Called as each slice begins. */
   onSlice: ((thread: JavaThread) => void) | undefined = undefined;
@@ -20,6 +25,10 @@ export class Scheduler {
   /** The threads that are ready to run, in turn. */
   private readonly ready = new Set<JavaThread>();
   private readonly timers = new TimerQueue<JavaThread>();
+  /** Made when a thread first deserves it. */
+  private pool: OSThreadPool | undefined = undefined;
+  /** The last thread that used up its slice. */
+  private lastBusy: JavaThread | undefined = undefined;
 
   constructor(private readonly vm: Vm) {}
 
@@ -33,11 +42,12 @@ export class Scheduler {
   }
 
   add(thread: JavaThread): void {
-    if (!thread.isBlocked && !thread.isSuspended) this.ready.add(thread);
+    if (!thread.isBlocked && !thread.isSuspended && !thread.osThread) this.ready.add(thread);
   }
 
   block(thread: JavaThread, deadline: number): void {
     thread.isBlocked = true;
+    thread.collectionsSinceRun = 0;
     thread.deadline = deadline;
     if (deadline !== Infinity) this.timers.add(thread);
   }
@@ -53,13 +63,25 @@ export class Scheduler {
   setSuspended(thread: JavaThread, isSuspended: boolean): void {
     if (thread.isSuspended === isSuspended) return;
     thread.isSuspended = isSuspended;
+    thread.osThread?.stop();
     if (isSuspended) this.ready.delete(thread);
     else this.add(thread);
+  }
+
+  /** Stops every thread that is on an OSThread, until the running routine yields or ends. */
+  safepoint(): void {
+    this.pool?.safepoint();
+  }
+
+  /** Ends the OSThreads. */
+  dispose(): void {
+    this.pool?.dispose();
   }
 
   /** Runs threads until the VM halts, and gives its exit status. */
   async run(): Promise<number> {
     const { vm } = this;
+    if (vm.flags.useOSThreadsALot) await this.openPool()?.startAll();
     for (;;) {
       let slices = SLICES_PER_TURN;
       while (slices > 0 && this.runNext()) slices--;
@@ -70,7 +92,7 @@ export class Scheduler {
 
   /** How long nothing can run, unless the Host has news. */
   idleMillis(): number {
-    if (this.ready.size > 0) return 0;
+    if (this.ready.size > 0 || this.pool?.isBusy) return 0;
     const { first } = this.timers;
     return first ? Math.max(0, first.deadline - this.now()) : Infinity;
   }
@@ -78,17 +100,33 @@ export class Scheduler {
   /** Runs one slice of the thread whose turn it is. False if none can run. */
   runNext(): boolean {
     const thread = this.beginSlice();
-    if (thread === undefined) return false;
-    const { i32 } = this.vm.arena;
-    const { address } = thread;
-    while (this.runToBytecode(thread)) {
-      const trap = this.runBytecodes
-        ? this.runBytecodes(thread)
-        : thread.interpreter.run(address, i32[address + ThreadField.budget]);
+    const { pool, vm } = this;
+    if (thread === undefined) {
+      if (!pool?.isBusy || vm.exitStatus !== undefined) return false;
+      pool.help();
+      return true;
+    }
+    if (this.offerIfBusy(thread)) return true;
+
+    const { i32 } = vm.arena;
+    const { sliceTicks, useOSThreadsALot } = vm.flags;
+    const budget = thread.address + ThreadField.budget;
+    let traps = 0;
+    for (; this.runToBytecode(thread); traps++) {
+      if (useOSThreadsALot && this.offer(thread)) return true;
+      let trap: Trap;
+      if (pool?.isBusy) trap = pool.runBeside(thread);
+      else if (this.runBytecodes) trap = this.runBytecodes(thread);
+      else trap = thread.interpreter.run(thread.address, i32[budget]);
       if (trap === Trap.poll) break;
       serveTrap(thread, trap);
     }
+    const wasUsedUp = i32[budget] <= 0;
+    if (wasUsedUp) this.lastBusy = thread;
+    thread.placement.noteSlice(sliceTicks, traps, wasUsedUp);
     this.endSlice(thread);
+    // Threads that only ever wait for one another must not starve those on OSThreads of service.
+    pool?.serveTraps();
     return true;
   }
 
@@ -128,11 +166,35 @@ export class Scheduler {
     else this.add(thread);
   }
 
+  /** Offers a thread that would gain by an OSThread, if another busy one wants the VM thread. */
+  private offerIfBusy(thread: JavaThread): boolean {
+    const { lastBusy } = this;
+    if (lastBusy === undefined || !this.ready.has(lastBusy)) return false;
+    if (!thread.isInJava || !thread.placement.deservesOSThread) return false;
+    if (this.offer(thread)) return true;
+    this.pool?.rotate();
+    return false;
+  }
+
+  /** An OSThread has an interpreter of its own, so a thread that is being watched stays here. */
+  private offer(thread: JavaThread): boolean {
+    if (this.runBytecodes || thread.interpreter !== this.vm.interpreter) return false;
+    return this.openPool()?.offer(thread, this.ready.size) ?? false;
+  }
+
+  private openPool(): OSThreadPool | undefined {
+    const { vm } = this;
+    const { osThreads, invocationCounters } = vm.options;
+    if (!osThreads || !vm.flags.useOSThreads || invocationCounters) return undefined;
+    return (this.pool ??= new OSThreadPool(vm, osThreads));
+  }
+
   private takeWakeUps(): void {
     const { vm, timers } = this;
     for (const event of vm.host.takeEvents()) {
-      if (event.kind === 'signal') vm.onSignal?.(event.signal);
-      else vm.waitQueues.wakeAll(event.channel);
+      if (event.kind === 'ready') vm.waitQueues.wakeAll(event.channel);
+      else if (event.signal === SIGQUIT) vm.host.print(threadDump(vm));
+      else vm.onSignal?.(event.signal);
     }
     if (timers.first === undefined) return;
     const now = this.now();

@@ -20,6 +20,7 @@ export function forEachFrame(
 ): void {
   const { arena, klasses } = thread.vm;
   const { i32 } = arena;
+  thread.osThread?.stop();
   let frame = i32[thread.address + StackField.topFrame];
   for (; frame !== 0; frame = i32[frame + FrameField.nextFrame]) {
     if (i32[frame + FrameField.frameType] !== FrameType.interpreter) continue;

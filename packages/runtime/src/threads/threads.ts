@@ -16,6 +16,7 @@ const NORMAL_PRIORITY = 5;
 
 /** What a started `java.lang.Thread` does. */
 function* threadEntry(thread: JavaThread): Routine {
+  thread.vm.threads.log(thread, 'threadEntry: JavaCalls.callVirtual(run)');
   yield* JavaCalls.callVirtual(thread, THREAD, 'run', '()V', [thread.object]);
 }
 
@@ -44,7 +45,7 @@ export class Threads {
     const thread = this.create(stackBytes, daemonField.get(vm, threadObject) !== 0);
     thread.prepare(threadObject);
     thread.status = ThreadStatus.runnable;
-    this.log(thread, 'JVM_StartThread: prepared and added to the Threads list');
+    this.log(thread, 'start0: JVM_StartThread has prepared a JavaThread in the Threads list');
     this.start(thread, threadEntry);
     return thread;
   }
@@ -122,7 +123,7 @@ export class Threads {
   }
 
   private *run(thread: JavaThread, entry: ThreadEntry): Routine {
-    this.log(thread, 'run: calling its entry');
+    this.log(thread, 'run');
     try {
       yield* entry(thread);
     } catch (error) {

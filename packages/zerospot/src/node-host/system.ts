@@ -6,6 +6,7 @@ interface LazyModules {
   net: typeof import('node:net');
   os: typeof import('node:os');
   tty: typeof import('node:tty');
+  worker_threads: typeof import('node:worker_threads');
 }
 
 /** Loads one of Node's modules when it is first needed: most programs need few of these. */

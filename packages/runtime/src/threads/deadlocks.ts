@@ -1,0 +1,52 @@
+import type { Ref } from '@zerospot/arena';
+import { javaField } from '../oops/java-field.js';
+import type { Vm } from '../vm.js';
+import { type JavaThread, ThreadStatus } from './java-thread.js';
+
+const SYNCHRONIZER = 'java/util/concurrent/locks/AbstractOwnableSynchronizer';
+const parkBlockerField = javaField('java/lang/Thread', 'parkBlocker');
+const ownerField = javaField(SYNCHRONIZER, 'exclusiveOwnerThread');
+
+/** What a parked thread has said that it waits for, or 0. */
+export function parkBlockerOf({ vm, object, status }: JavaThread): Ref {
+  const isParked = status === ThreadStatus.parked || status === ThreadStatus.timedParked;
+  return isParked ? parkBlockerField.get(vm, object) : 0;
+}
+
+/** The object whose monitor a thread is waiting to enter, or on which it is parked, or 0. */
+export function awaitedLock(thread: JavaThread): Ref {
+  if (thread.status !== ThreadStatus.blockedOnMonitor) return parkBlockerOf(thread);
+  return thread.awaitedMonitor?.ref ?? 0;
+}
+
+/** The thread that holds the monitor, or the `java.util.concurrent` lock, that this one waits for. */
+export function lockOwner(thread: JavaThread): JavaThread | undefined {
+  const { vm } = thread;
+  const lock = awaitedLock(thread);
+  if (lock === 0) return undefined;
+  if (thread.status === ThreadStatus.blockedOnMonitor) {
+    // A lock may have been handed to a thread that has yet to wake.
+    const owner = vm.monitors.ownerOf(lock);
+    return owner === thread.id ? undefined : vm.threads.list.get(owner);
+  }
+  if (!vm.objects.isInstance(lock, vm.dictionary.bootClass(SYNCHRONIZER))) return undefined;
+  const owner = ownerField.get(vm, lock);
+  return owner === 0 ? undefined : vm.threads.of(owner);
+}
+
+/** The cycles of threads in which each waits for a lock that the next one holds. */
+export function findDeadlocks(vm: Vm): JavaThread[][] {
+  vm.scheduler.safepoint();
+  const seen = new Set<JavaThread>();
+  const cycles: JavaThread[][] = [];
+  for (const first of vm.threads.list.values()) {
+    const path: JavaThread[] = [];
+    let thread: JavaThread | undefined = first;
+    for (; thread && !seen.has(thread); thread = lockOwner(thread)) {
+      seen.add(thread);
+      path.push(thread);
+    }
+    if (thread && path.includes(thread)) cycles.push(path.slice(path.indexOf(thread)));
+  }
+  return cycles;
+}

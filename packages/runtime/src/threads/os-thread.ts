@@ -1,0 +1,128 @@
+import { Trap } from '@zerospot/interpreter/constants';
+import { OSThreadError } from '../java-error.js';
+import { serveTrap } from '../traps/interpreter-runtime.js';
+import type { Vm } from '../vm.js';
+import type { JavaThread } from './java-thread.js';
+import {
+  awaitChange,
+  ChannelField,
+  close,
+  closingMessage,
+  move,
+  OSThreadState,
+} from './os-thread-channel.js';
+import type { OSThreadFactory } from './os-thread-entry.js';
+
+/** Time is counted in waits, so that a process that was itself stopped does not give up at once. */
+const WAIT_MILLIS = 100;
+const SAFEPOINT_WAITS = 300;
+
+/** The VM thread's end of an OS thread that runs an interpreter and nothing else. */
+export class OSThread {
+  /** The Java thread that is its own for now, whether running or stopped. */
+  thread: JavaThread | undefined = undefined;
+  private readonly channel = new Int32Array(new SharedArrayBuffer(ChannelField.size * 4));
+
+  constructor(
+    private readonly vm: Vm,
+    readonly name: string,
+    factory: OSThreadFactory,
+  ) {
+    const { channel } = this;
+    const { sizes, memory } = vm.arena;
+    this.log('ALLOCATED');
+    try {
+      factory({ sizes, memory, channel }, (reason) => close(channel, reason));
+    } catch (error) {
+      close(channel, String(error));
+    }
+  }
+
+  get state(): OSThreadState {
+    return Atomics.load(this.channel, ChannelField.state);
+  }
+
+  /** How far its thread has run since `resume`. */
+  get ticks(): number {
+    return this.channel[ChannelField.ticks];
+  }
+
+  /** Why it is a zombie. */
+  get failure(): string {
+    return closingMessage(this.channel);
+  }
+
+  /** Finishes the start handshake, if the OS thread has done its part. */
+  acknowledgeStart(): void {
+    if (!move(this.channel, OSThreadState.initialized, OSThreadState.runnable)) return;
+    this.log('INITIALIZED');
+    this.log('RUNNABLE');
+  }
+
+  /** Lets its thread, which is in Java, run on. */
+  resume(): void {
+    const { channel } = this;
+    channel[ChannelField.thread] = this.thread!.address;
+    channel[ChannelField.trap] = Trap.poll;
+    channel[ChannelField.ticks] = 0;
+    channel[ChannelField.stop] = 0;
+    move(channel, OSThreadState.runnable, OSThreadState.posted);
+  }
+
+  /** If its thread has stopped, takes that over and gives the trap, which is yet to be served. */
+  takeTrap(): Trap | undefined {
+    const { channel, state } = this;
+    if (state === OSThreadState.zombie) throw this.death(this.failure);
+    if (state !== OSThreadState.stopped) return undefined;
+    // The OS thread need not wake for this.
+    Atomics.compareExchange(channel, ChannelField.state, state, OSThreadState.runnable);
+    return channel[ChannelField.trap];
+  }
+
+  /** Waits a moment, and then for `millis` at most, for its thread to stop. False if it runs on. */
+  awaitTrap(millis: number): boolean {
+    let { state } = this;
+    if (state === OSThreadState.posted) state = awaitChange(this.channel, state, millis);
+    if (state === OSThreadState.running) state = awaitChange(this.channel, state, millis);
+    return state !== OSThreadState.posted && state !== OSThreadState.running;
+  }
+
+  requestStop(): void {
+    Atomics.store(this.channel, ChannelField.stop, 1);
+    Atomics.compareExchange(
+      this.channel,
+      ChannelField.state,
+      OSThreadState.posted,
+      OSThreadState.stopped,
+    );
+  }
+
+  /** Brings its thread to a safepoint, where that stays until the scheduler next has control. */
+  stop(): void {
+    this.requestStop();
+    for (let waits = 0; !this.awaitTrap(WAIT_MILLIS); waits++) {
+      if (waits === SAFEPOINT_WAITS) throw this.death('it does not reach a safepoint');
+    }
+    const { channel, state } = this;
+    if (state === OSThreadState.zombie) throw this.death(this.failure);
+    const trap: Trap = channel[ChannelField.trap];
+    if (state === OSThreadState.stopped && trap >= Trap.athrow) {
+      // Only a thread that throws leaves a reference, and an sp, that no map describes.
+      channel[ChannelField.trap] = Trap.poll;
+      serveTrap(this.thread!, trap);
+    }
+  }
+
+  /** The OS thread ends at its next poll. */
+  dispose(): void {
+    close(this.channel, 'the VM has ended');
+  }
+
+  log(step: string): void {
+    if (this.vm.flags.verboseThreads) this.vm.log('thread', `${this.name} ${step}`);
+  }
+
+  private death(reason: string): OSThreadError {
+    return new OSThreadError(`${this.name} died in the thread "${this.thread!.name}": ${reason}`);
+  }
+}
