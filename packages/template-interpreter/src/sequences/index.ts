@@ -1,11 +1,12 @@
 import { Bytecode } from '@zerospot/interpreter/constants';
 import { expressionPatterns } from './expressions.js';
+import { frequentPatterns } from './frequent.js';
 
-/**
- * Every sequence of two or more Bytecodes that a pattern spells. A pattern is a list of choices,
- * each of alternatives between bars. An alternative is any number of Bytecodes' names.
- */
-function expand(pattern: readonly string[]): Bytecode[][] {
+/** A list of choices, each of alternatives between bars, which are any number of Bytecodes. */
+export type Pattern = readonly string[];
+
+/** Every sequence of two or more Bytecodes that a pattern spells. */
+function expand(pattern: Pattern): Bytecode[][] {
   let sequences: Bytecode[][] = [[]];
   for (const choice of pattern) {
     const alternatives = choice.split('|').map(parse);
@@ -14,6 +15,7 @@ function expand(pattern: readonly string[]): Bytecode[][] {
   return sequences.filter((sequence) => sequence.length > 1);
 }
 
+/** Names may leave out `fast_`. */
 function parse(names: string): Bytecode[] {
   return (names.match(/\S+/g) ?? []).map((name) => {
     const key = name in Bytecode ? name : `fast_${name}`;
@@ -24,5 +26,5 @@ function parse(names: string): Bytecode[] {
 
 /** The fused sequences that this backend has beyond the shared `fusions`. */
 export function listSequences(): Bytecode[][] {
-  return expressionPatterns().flatMap(expand);
+  return [...frequentPatterns(), ...expressionPatterns()].flatMap(expand);
 }
