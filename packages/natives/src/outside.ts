@@ -23,6 +23,7 @@ import { nativeImageBufferNatives } from './jdk-internal/native-image-buffer.js'
 import { nativeLibrariesNatives } from './jdk-internal/native-libraries.js';
 import { platformPropertiesNatives } from './jdk-internal/platform-properties.js';
 import { signalNatives } from './jdk-internal/signal.js';
+import { systemQueryNatives } from './jdk-internal/system-queries.js';
 import { fileChannelNatives } from './sun-nio-ch/file-channel-impl.js';
 import { fileDispatcherNatives } from './sun-nio-ch/file-dispatcher-impl.js';
 import { fileKeyNatives } from './sun-nio-ch/file-key.js';
@@ -65,6 +66,7 @@ export const outsideNatives: NativeTable[] = [
   nativeLibrariesNatives,
   platformPropertiesNatives,
   signalNatives,
+  ...systemQueryNatives,
   fileChannelNatives,
   fileDispatcherNatives,
   fileKeyNatives,

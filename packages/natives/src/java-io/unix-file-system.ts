@@ -67,7 +67,8 @@ function canonicalize(host: Host, path: ByteString): ByteString {
   }
   const result = real.split('/').filter((name) => name !== '');
   for (const name of names.slice(known)) {
-    if (name === '..') result.pop();
+    // As in the JDK, a `..` that would climb above the root stays.
+    if (name === '..' && result.length > 0) result.pop();
     else if (name !== '.' && name !== '') result.push(name);
   }
   return `/${result.join('/')}`;

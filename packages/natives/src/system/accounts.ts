@@ -16,3 +16,11 @@ export function accountName(host: Host, kind: AccountKind, id: number): ByteStri
 export function accountId(host: Host, kind: AccountKind, name: ByteString): number | undefined {
   return accounts(host, kind).find((account) => account.name === name && account.id >= 0)?.id;
 }
+
+/** This process's ids. For `Uid` and `Gid` the real one comes first, and then the effective one. */
+export function ownIds(host: Host, label: 'Uid' | 'Gid' | 'Groups'): bigint[] {
+  const line = readSystemFile(host, '/proc/self/status')
+    ?.split('\n')
+    .find((text) => text.startsWith(`${label}:`));
+  return line?.match(/\d+/g)?.map(BigInt) ?? [];
+}
