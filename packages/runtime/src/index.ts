@@ -40,6 +40,7 @@ export {
   VmError,
 } from './java-error.js';
 export {
+  allocateOrCollect,
   collect,
   CollectionStatistics,
   describeReferences,

@@ -1,6 +1,6 @@
 import { JavaLauncher } from '@zerospot/natives';
 import type { JavaThread, Routine, Vm, VmFlags, VmOptions } from '@zerospot/runtime';
-import { findJdk } from './jdk.js';
+import { findJdk, type Jdk } from './jdk.js';
 import { newJdkVm } from './jdk-vm.js';
 import type { CommandLine } from './launcher/index.js';
 
@@ -52,11 +52,16 @@ function* perform(thread: JavaThread, commandLine: CommandLine): Routine<boolean
   return true;
 }
 
-/** The VM for a command line. Its main thread is started, and runs when its scheduler does. */
-export function prepareVm(commandLine: CommandLine, parts: LaunchParts): Vm {
+/** A VM with a command line's settings, whose main thread will boot and then do `main`. */
+export function configureVm(
+  commandLine: CommandLine,
+  jdk: Jdk,
+  parts: LaunchParts,
+  main: (thread: JavaThread) => Routine,
+): Vm {
   const options = {
     ...parts,
-    jdk: findJdk(process.env),
+    jdk,
     properties: commandLine.properties,
     vmArguments: commandLine.vmArguments,
     bootClassPath: commandLine.bootClassPath,
@@ -64,7 +69,12 @@ export function prepareVm(commandLine: CommandLine, parts: LaunchParts): Vm {
     useSnapshot: commandLine.useSnapshot,
     flags: { ...flagsOf(commandLine), ...parts.flags },
   };
-  return newJdkVm(options, function* (thread) {
+  return newJdkVm(options, main);
+}
+
+/** The VM for a command line. Its main thread is started, and runs when its scheduler does. */
+export function prepareVm(commandLine: CommandLine, parts: LaunchParts): Vm {
+  return configureVm(commandLine, findJdk(process.env), parts, function* (thread) {
     let hasSucceeded = false;
     try {
       hasSucceeded = yield* perform(thread, commandLine);

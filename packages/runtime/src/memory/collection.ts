@@ -100,3 +100,13 @@ export function retryAfterCollection<Result>(
     }
   }
 }
+
+/** Allocates, and collects if it must. As at a yield, the caller may hold no raw reference. */
+export function allocateOrCollect(vm: Vm, allocate: () => Ref): Ref {
+  try {
+    return allocate();
+  } catch (error) {
+    if (!(error instanceof HeapExhausted)) throw error;
+    return retryAfterCollection(vm, error, allocate);
+  }
+}

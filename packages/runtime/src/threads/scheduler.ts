@@ -22,6 +22,8 @@ export class Scheduler {
   onSlice: ((thread: JavaThread) => void) | undefined = undefined;
   /** Stands in for `thread.interpreter.run`, to watch what it does. */
   runBytecodes: ((thread: JavaThread) => Trap) | undefined = undefined;
+  /** The calls and backward branches of the slices that have ended on the VM thread. */
+  ticks = 0;
   /** The threads that are ready to run, in turn. */
   private readonly ready = new Set<JavaThread>();
   private readonly timers = new TimerQueue<JavaThread>();
@@ -162,6 +164,8 @@ export class Scheduler {
   }
 
   endSlice(thread: JavaThread): void {
+    const { arena, flags } = this.vm;
+    this.ticks += flags.sliceTicks - arena.i32[thread.address + ThreadField.budget];
     if (thread.activations.length === 0) this.vm.threads.remove(thread);
     else this.add(thread);
   }

@@ -3,7 +3,7 @@ import { ArrayField, KlassField, KlassFlag, ObjectField } from '@zerospot/arena/
 import { Instruction } from '@zerospot/interpreter/constants';
 import { FrameField } from '@zerospot/zero-stack/constants';
 import { HeapExhausted } from '../java-error.js';
-import { retryAfterCollection } from '../memory/collection.js';
+import { allocateOrCollect, retryAfterCollection } from '../memory/collection.js';
 import { checkedArraySize } from '../oops/objects.js';
 import type { JavaThread } from '../threads/java-thread.js';
 
@@ -42,14 +42,6 @@ export function multianewarray(thread: JavaThread): void {
   const klass = vm.klasses.at(vm.arena.i32[bcp + Instruction.b]);
   const dimensions = vm.arena.i32[bcp] >>> Instruction.aShift;
   const lengths = Array.from({ length: dimensions }, () => stack.pop()).reverse();
-  const attempt = (): Ref => vm.objects.newMultiArray(klass, lengths);
-  let array: Ref;
-  try {
-    array = attempt();
-  } catch (error) {
-    if (!(error instanceof HeapExhausted)) throw error;
-    array = retryAfterCollection(vm, error, attempt);
-  }
-  stack.push(array);
+  stack.push(allocateOrCollect(vm, () => vm.objects.newMultiArray(klass, lengths)));
   thread.continueAfter();
 }

@@ -1,0 +1,126 @@
+/** What a VM is made from. */
+export interface VmOptions {
+  /** Directories and jars, as for `java -cp`, wildcards included. By default the working directory. */
+  classPath?: string | readonly string[];
+  /** By default `template` where it can run, which is on Linux x86-64. */
+  interpreter?: 'template' | 'zero';
+  /** The most that the Java heap may grow to: bytes, or a size such as `'64m'`. By default 1 GiB. */
+  maxHeap?: number | string;
+  /** System properties. */
+  properties?: Readonly<Record<string, string>>;
+  /** Any other options of the `java` command, such as `['-ea', '--add-modules=ALL-SYSTEM']`. */
+  javaOptions?: readonly string[];
+  /** A JDK 17. By default it is sought through `JAVA_HOME`, `PATH` and the usual install folders. */
+  javaHome?: string;
+
+  /** What `System.in` reads: text, bytes, or a stream such as `process.stdin`. By default nothing. */
+  stdin?: string | Uint8Array | AsyncIterable<Uint8Array | string>;
+  /** Where `System.out` goes. By default, to this process's standard output. */
+  stdout?: Output;
+  /** Where `System.err` goes. By default, to this process's standard error. */
+  stderr?: Output;
+  /** What `System.getenv` sees. By default a copy of `process.env`. */
+  environment?: Readonly<Record<string, string | undefined>>;
+
+  /** Ends the VM when it aborts. Calls are then rejected with the signal's reason. */
+  signal?: AbortSignal;
+  /**
+   * Ends the VM once it has spent this many ticks after its start. Each method call and each
+   * backward branch is a tick, so no bytecode runs for long without one.
+   */
+  budget?: number;
+}
+
+/** A stream such as `process.stdout`, or a function. Either may keep the bytes that it is given. */
+export type Output = { write(bytes: Uint8Array): unknown } | ((bytes: Uint8Array) => unknown);
+
+/** A running Java virtual machine. While Java is idle it does not keep Node from exiting. */
+export interface JavaVm {
+  /** A class by its binary name, such as `java.util.Map$Entry`. It is loaded when first used. */
+  class(name: string): JavaClass;
+
+  /**
+   * Runs a program as `java` does: its `main`, then its other threads and shutdown hooks, which
+   * ends the VM. An uncaught exception is printed and gives status 1.
+   *
+   * @returns The exit status.
+   */
+  runMain(className: string, args?: readonly string[]): Promise<number>;
+
+  /**
+   * Ends the VM at once, with no shutdown hooks, and frees its memory, Workers and descriptors.
+   * Calls that have not finished are rejected.
+   */
+  dispose(): Promise<void>;
+}
+
+/** The public methods and fields of an object, or the static ones of a class. */
+export interface JavaMembers {
+  /**
+   * Calls the overload that fits the arguments best. To choose one yourself, add its parameter
+   * types: `'remove(Object)'`.
+   *
+   * @typeParam Result What you know the method to return. It is not checked.
+   * @throws JavaException If the method throws.
+   * @throws TypeError If no overload fits, or several fit equally well.
+   */
+  call<Result extends JavaResult = JavaResult>(
+    method: string,
+    ...args: JavaArgument[]
+  ): Promise<Result>;
+
+  /** Reads a field. */
+  get<Result extends JavaResult = JavaResult>(field: string): Promise<Result>;
+
+  /** Writes a field that is not final. */
+  set(field: string, value: JavaArgument): Promise<void>;
+}
+
+/** A class or interface. As an argument it stands for its `java.lang.Class`. */
+export interface JavaClass extends JavaMembers {
+  readonly name: string;
+
+  /** Calls the constructor that fits best. `call('new(long)', 1)` chooses one. */
+  new: (...args: JavaArgument[]) => Promise<JavaObject>;
+
+  /**
+   * Makes an object of this interface, from a function for its one abstract method or from an
+   * object with a function for each.
+   */
+  implement(methods: JavaCallback | Readonly<Record<string, JavaCallback>>): Promise<JavaObject>;
+}
+
+/** A reference to a Java object, which lives at least as long as the reference does. */
+export interface JavaObject extends JavaMembers {
+  /** The name of the object's own class. */
+  readonly className: string;
+
+  /** Lets go of the object now, without waiting for JavaScript's collector to find this unused. */
+  release(): void;
+}
+
+/** The arrays that stand for Java's arrays of numbers. A `Uint16Array` is a `char[]`. */
+export type PrimitiveArray =
+  Int8Array | Int16Array | Uint16Array | Int32Array | BigInt64Array | Float32Array | Float64Array;
+
+/** What comes from Java. A long is a bigint, a char is a string, and void is undefined. */
+export type JavaResult =
+  | undefined
+  | null
+  | boolean
+  | number
+  | bigint
+  | string
+  | PrimitiveArray
+  | JavaResult[]
+  | JavaObject;
+
+/** What can go to Java. A `Uint8Array` is a `byte[]`, and a function fits a functional interface. */
+export type JavaArgument =
+  JavaResult | Uint8Array | JavaClass | JavaCallback | readonly JavaArgument[];
+
+/** A function for Java to call. If it returns a promise, the calling Java thread waits for it. */
+export type JavaCallback = {
+  // Declared as a method, so that a function may give its parameters narrower types.
+  method(...args: JavaResult[]): unknown;
+}['method'];

@@ -1,0 +1,92 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { javaField, type JavaThread, type Routine, ThreadStatus } from '@zerospot/runtime';
+import type { Bridge } from './bridge.js';
+
+/** Work for a Java thread. */
+export type Job = (thread: JavaThread) => Routine;
+
+/** A Java thread that takes jobs while it waits for JavaScript. */
+interface Caller {
+  readonly thread: JavaThread;
+  readonly jobs: Job[];
+  /** False once what it waits for has come. */
+  isWaiting: boolean;
+}
+
+const contextLoaderField = javaField('java/lang/Thread', 'contextClassLoader');
+
+/** Tells which Java thread called the JavaScript function that is running, across its awaits. */
+const callingThread = new AsyncLocalStorage<WeakRef<Caller>>();
+
+/**
+ * The Java threads on which JavaScript's calls run. Calls that follow one another share a thread,
+ * and so its locks and thread-locals; each call that overlaps them takes another.
+ */
+export class Callers {
+  /** The main thread is last, and so is taken first. */
+  private readonly idle: Caller[] = [];
+  private startedCount = 0;
+  private isClosed = false;
+
+  constructor(private readonly bridge: Bridge) {}
+
+  submit(job: Job): void {
+    const { vm } = this.bridge;
+    // A callback's own calls run on the thread that waits for it, which may hold locks they need.
+    const outer = callingThread.getStore()?.deref();
+    const caller = outer?.isWaiting && outer.thread.vm === vm ? outer : this.idle.pop();
+    if (caller) {
+      caller.jobs.push(job);
+      caller.thread.wake();
+    } else {
+      vm.threads.attach(`JavaScript-${++this.startedCount}`, false, (it) => this.serve(it, job));
+    }
+    vm.host.wake();
+  }
+
+  /** Makes a thread do `jobs`, and then others until `close`. */
+  *serve(thread: JavaThread, ...jobs: Job[]): Routine {
+    contextLoaderField.set(thread.vm, thread.object, this.bridge.loader.object);
+    const caller: Caller = { thread, jobs, isWaiting: true };
+    for (yield* runJobs(caller); !this.isClosed; yield* runJobs(caller)) {
+      this.idle.push(caller);
+      this.idle.sort((one, other) => other.thread.id - one.thread.id);
+      thread.status = ThreadStatus.waiting;
+      while (caller.jobs.length === 0 && !this.isClosed) yield* thread.block();
+      thread.status = ThreadStatus.runnable;
+    }
+  }
+
+  /** Lets each thread end once it is idle, so that none keeps a finished program alive. */
+  close(): void {
+    this.isClosed = true;
+    for (const { thread } of this.idle.splice(0)) thread.wake();
+  }
+
+  /** Calls a JavaScript function, and blocks the Java thread until its result has settled. */
+  *callJavaScript(thread: JavaThread, call: () => unknown): Routine<PromiseSettledResult<unknown>> {
+    const caller: Caller = { thread, jobs: [], isWaiting: true };
+    let outcome: PromiseSettledResult<unknown> | undefined;
+    // It starts only when the scheduler pauses, so that it never finds the VM in mid-slice.
+    const result = callingThread.run(new WeakRef(caller), () => Promise.resolve().then(call));
+    void Promise.allSettled([result]).then(([settled]) => {
+      outcome = settled;
+      caller.isWaiting = false;
+      thread.wake();
+      thread.vm.host.wake();
+    });
+    while (outcome === undefined) {
+      yield* thread.block();
+      yield* runJobs(caller);
+    }
+    return outcome;
+  }
+}
+
+function* runJobs({ thread, jobs }: Caller): Routine {
+  const mark = thread.handleMark;
+  for (let job = jobs.shift(); job; job = jobs.shift()) {
+    yield* job(thread);
+    thread.releaseHandles(mark);
+  }
+}

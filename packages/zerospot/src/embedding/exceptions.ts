@@ -1,0 +1,51 @@
+import {
+  type Handle,
+  JavaCalls,
+  type JavaThread,
+  materialize,
+  type Routine,
+} from '@zerospot/runtime';
+import type { JavaObject } from './api.js';
+import type { Bridge } from './bridge.js';
+
+/** What a JavaException is made from. */
+export interface Thrown {
+  readonly message: string;
+  readonly javaStack: string;
+  readonly throwable: JavaObject;
+}
+
+const TO_STRING = ['java/lang/Object', 'toString', '()Ljava/lang/String;'] as const;
+
+/** Asks an exception for its text and its trace. */
+export function* describeThrown(
+  bridge: Bridge,
+  thread: JavaThread,
+  error: unknown,
+): Routine<Thrown> {
+  const exception = yield* materialize(thread, error);
+  const throwable = bridge.refer(exception.ref);
+  let message = throwable.className;
+  try {
+    message = yield* textOf(thread, exception);
+    return { message, javaStack: yield* traceOf(thread, exception), throwable };
+  } catch (failure) {
+    // Its own methods threw, or the heap is full. The first exception is the one to report.
+    yield* materialize(thread, failure);
+    return { message, javaStack: message, throwable };
+  }
+}
+
+function* textOf(thread: JavaThread, object: Handle): Routine<string> {
+  return thread.vm.strings.read(yield* JavaCalls.callVirtual(thread, ...TO_STRING, [object]));
+}
+
+function* traceOf(thread: JavaThread, exception: Handle): Routine<string> {
+  const text = yield* JavaCalls.construct(thread, 'java/io/StringWriter', '()V');
+  const writer = yield* JavaCalls.construct(thread, 'java/io/PrintWriter', '(Ljava/io/Writer;)V', [
+    text,
+  ]);
+  const print = ['printStackTrace', '(Ljava/io/PrintWriter;)V'] as const;
+  yield* JavaCalls.callVirtual(thread, 'java/lang/Throwable', ...print, [exception, writer]);
+  return (yield* textOf(thread, text)).trimEnd();
+}

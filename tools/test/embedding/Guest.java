@@ -1,0 +1,100 @@
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.util.concurrent.*;
+import java.util.function.IntSupplier;
+
+/** What the tests of the embedding API call. */
+public class Guest {
+    public static Object shared;
+    public long count;
+
+    public static Object same(Object value) { return value; }
+
+    public static String pick(int value) { return "int"; }
+    public static String pick(long value) { return "long"; }
+    public static String pick(double value) { return "double"; }
+    public static String pick(char value) { return "char"; }
+    public static String pick(String value) { return "String"; }
+    public static String pick(Object value) { return "Object"; }
+    public static String pick(int[] values) { return "int[]"; }
+    public static String pick(long... values) { return "long... " + values.length; }
+
+    public static boolean[][] flip(boolean[][] rows) {
+        for (boolean[] row : rows) for (int at = 0; at < row.length; at++) row[at] = !row[at];
+        return rows;
+    }
+
+    public static Object[] cycle() {
+        Object[] array = new Object[1];
+        array[0] = array;
+        return array;
+    }
+
+    public static void fail() throws IOException {
+        throw new IOException("outer", new IllegalStateException("inner"));
+    }
+
+    public static int recurse() { return recurse() + 1; }
+
+    public static long sum(int limit) {
+        long sum = 0;
+        for (int n = 0; n < limit; n++) sum += n;
+        return sum;
+    }
+
+    public static void spin() {
+        while (true) {
+            try {
+                sum(Integer.MAX_VALUE);
+            } catch (Throwable ignored) {
+                // No exception will stop this loop.
+            }
+        }
+    }
+
+    public static String caught(IntSupplier supplier) {
+        try {
+            return String.valueOf(supplier.getAsInt());
+        } catch (Exception exception) {
+            return exception.toString();
+        }
+    }
+
+    public static Object onAnotherThread(Callable<?> task) throws Exception {
+        var future = new FutureTask<>(task);
+        new Thread(future).start();
+        return future.get();
+    }
+
+    /** Leaves behind a file, a filled heap, and a thread that will never end. */
+    public static void leaveMess(String path) throws IOException {
+        shared = new Object[] {new FileInputStream(path), new byte[8 << 20]};
+        java.util.Arrays.fill((byte[]) ((Object[]) shared)[1], (byte) 1);
+        startSpinningDaemon();
+    }
+
+    public static void startSpinningDaemon() {
+        Thread daemon = new Thread() {
+            @Override public void run() { spin(); }
+        };
+        daemon.setDaemon(true);
+        daemon.start();
+    }
+
+    /** The pool's thread is no daemon, and waits for ever once this task is done. */
+    public static void printLater(String text) {
+        Executors.newSingleThreadScheduledExecutor()
+                .schedule(() -> System.out.println(text), 300, TimeUnit.MILLISECONDS);
+    }
+
+    public static void main(String[] args) throws IOException {
+        System.out.println(args[0] + " " + new String(System.in.readAllBytes()));
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook")));
+        Thread main = Thread.currentThread();
+        new Thread(() -> {
+            while (main.isAlive()) Thread.yield();
+            System.out.println("thread");
+        }).start();
+        fail();
+    }
+}
