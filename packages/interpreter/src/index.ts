@@ -11,6 +11,7 @@ export {
 export {
   bciOf,
   bcpOf,
+  guardOf,
   type MethodSource,
   resolvedOperand,
   Rewriter,

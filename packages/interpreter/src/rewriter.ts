@@ -117,6 +117,16 @@ export class Rewriter {
     if (kind !== undefined) this.setKind(method, kind);
   }
 
+  /** Completes an instruction whose guard, the class that it needs, has been initialised. */
+  liftGuard(method: Address, bcp: Address): void {
+    const { i32 } = this.arena;
+    this.resolve(method, bcp, {
+      bytecode: i32[bcp + i32[method + MethodField.cacheOffset]] >>> CacheEntry.resolvedShift,
+      a: i32[bcp] >>> Instruction.aShift,
+      b: i32[bcp + Instruction.b],
+    });
+  }
+
   /** Sets a Method's kind, underneath `counted` if it has that. */
   setKind(method: Address, kind: MethodKind): void {
     const { i32 } = this.arena;
@@ -288,6 +298,11 @@ const DOUBLE_BITS = [0n, 0x3ff0_0000_0000_0000n];
 /** The bci of the instruction at `bcp` in a linked method. */
 export function bciOf({ i32 }: Arena, method: Address, bcp: Address): number {
   return i32[bcp + i32[method + MethodField.cacheOffset]] & CacheEntry.bciMask;
+}
+
+/** The Klass whose initialisation the resolved instruction at `bcp` is waiting for, or 0. */
+export function guardOf({ i32 }: Arena, method: Address, bcp: Address): Address {
+  return i32[bcp + i32[method + MethodField.cacheOffset] + CacheEntry.guard];
 }
 
 /** The address of the instruction at `bci` in a linked method. */

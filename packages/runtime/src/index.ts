@@ -62,6 +62,9 @@ export {
   type OSThreadStart,
   runOSThread,
 } from './threads/os-thread-entry.js';
+export { resumeThreads } from './snapshot/restore.js';
+export { takeSnapshot } from './snapshot/save.js';
+export { decodeSnapshot, encodeSnapshot, type Snapshot } from './snapshot/snapshot.js';
 export { type JavaThread, ThreadStatus } from './threads/java-thread.js';
 export {
   backtraceDepth,

@@ -16,6 +16,8 @@ import { KlassTable } from './oops/klass-table.js';
 import { Objects } from './oops/objects.js';
 import { Strings } from './oops/strings.js';
 import { defaultFlags, type VmFlags, type VmOptions } from './options.js';
+import { restoreSnapshot } from './snapshot/restore.js';
+import type { Snapshot } from './snapshot/snapshot.js';
 import { ObjectSynchronizer } from './threads/monitors.js';
 import { Scheduler } from './threads/scheduler.js';
 import { Threads } from './threads/threads.js';
@@ -59,11 +61,17 @@ export class Vm {
   /** Set when the VM has halted. */
   exitStatus: number | undefined;
 
+  /** In a VM from a snapshot, the roots that hold its threads. */
+  savedThreads: readonly Address[] | undefined;
+
   private readonly attachments = new Map<unknown, unknown>();
   private readonly startNanos: bigint;
 
-  /** HotSpot's `init_globals`: the memory, the heap and the interpreter. No class is loaded yet. */
-  constructor(readonly options: VmOptions) {
+  /** HotSpot's `init_globals`: the memory, the heap and the interpreter. No Java has run yet. */
+  constructor(
+    readonly options: VmOptions,
+    snapshot?: Snapshot,
+  ) {
     const flags = (this.flags = { ...defaultFlags, ...options.flags });
     this.host = options.host;
     this.startNanos = this.host.monotonicNanos();
@@ -83,6 +91,7 @@ export class Vm {
     this.nativeMemory = new NativeMemory(this.arena);
     this.objects = new Objects(this);
     this.rewriter = new Rewriter(this.arena, flags);
+    if (snapshot) restoreSnapshot(this, snapshot);
     this.interpreter = options.interpreter(this.arena);
     this.natives = new NativeLookup(options.natives);
   }

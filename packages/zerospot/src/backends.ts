@@ -10,7 +10,7 @@ export interface BackendOptions {
 
 async function loadTemplateBackend(options: BackendOptions): Promise<InterpreterFactory | string> {
   const { TemplateInterpreter, whyUnavailable } = await import('@zerospot/template-interpreter');
-  const imageCache = userCache(process.env);
+  const imageCache = userCache();
   return (
     whyUnavailable() ?? ((arena) => new TemplateInterpreter(arena, { ...options, imageCache }))
   );

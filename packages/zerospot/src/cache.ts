@@ -1,5 +1,7 @@
 import {
+  accessSync,
   closeSync,
+  constants,
   fstatSync,
   mkdirSync,
   openSync,
@@ -11,12 +13,16 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
 
 /** A digest of the source, put in by the bundler. */
 declare const BUILD_ID: string;
 
 /** Older files go when there are more than this. */
-const MAXIMUM_FILES = 24;
+const MAXIMUM_FILES = 32;
+
+/** A file is a CRC-32 of its key and contents, padding, and the contents. */
+const HEADER_BYTES = 8;
 
 /**
  * Files that make the next start quicker, private to the user and to this build. They hold code,
@@ -26,13 +32,16 @@ const MAXIMUM_FILES = 24;
 export class UserCache {
   constructor(private readonly directory: string) {}
 
-  get(key: string): Uint8Array | undefined {
+  /** @param identity All that the contents depend on, where the key is only a digest of it. */
+  get(key: string, identity: string = key): Uint8Array | undefined {
     let descriptor: number | undefined;
     try {
       descriptor = openSync(this.pathOf(key), 'r');
       const { uid, mode } = fstatSync(descriptor);
-      const isPrivate = !process.getuid || (uid === process.getuid() && (mode & 0o022) === 0);
-      return isPrivate ? readFileSync(descriptor) : undefined;
+      if (process.getuid && (uid !== process.getuid() || (mode & 0o022) !== 0)) return undefined;
+      const file = readFileSync(descriptor);
+      const contents = file.subarray(HEADER_BYTES);
+      return file.readUInt32LE(0) === checksum(contents, identity) ? contents : undefined;
     } catch {
       return undefined;
     } finally {
@@ -40,17 +49,28 @@ export class UserCache {
     }
   }
 
-  /** False if the file could not be written. */
-  set(key: string, bytes: Uint8Array): boolean {
-    const temporary = `${this.pathOf(key)}.${process.pid}-${Math.random().toString(36).slice(2)}`;
+  /** Whether it is worth making something to put here. */
+  isWritable(): boolean {
     try {
       mkdirSync(this.directory, { recursive: true, mode: 0o700 });
-      writeFileSync(temporary, bytes, { mode: 0o600, flag: 'wx' });
-      renameSync(temporary, this.pathOf(key));
-      this.prune();
+      accessSync(this.directory, constants.W_OK);
       return true;
     } catch {
       return false;
+    }
+  }
+
+  set(key: string, contents: Uint8Array, identity: string = key): void {
+    if (!this.isWritable()) return;
+    const header = Buffer.alloc(HEADER_BYTES);
+    header.writeUInt32LE(checksum(contents, identity));
+    const temporary = `${this.pathOf(key)}.${Math.random().toString(36).slice(2)}`;
+    try {
+      writeFileSync(temporary, Buffer.concat([header, contents]), { mode: 0o600, flag: 'wx' });
+      renameSync(temporary, this.pathOf(key));
+      this.prune();
+    } catch {
+      // The disk is full, or another process is pruning too.
     }
   }
 
@@ -68,9 +88,16 @@ export class UserCache {
   }
 }
 
-/** The cache under `XDG_CACHE_HOME` or the home directory, if the environment names either. */
-export function userCache(environment: NodeJS.ProcessEnv): UserCache | undefined {
-  const home = environment.HOME || environment.USERPROFILE;
-  const base = environment.XDG_CACHE_HOME || (home && join(home, '.cache'));
-  return base ? new UserCache(join(base, 'zerospot')) : undefined;
+function checksum(contents: Uint8Array, identity: string): number {
+  return crc32(contents, crc32(BUILD_ID + identity));
+}
+
+/** The cache under `XDG_CACHE_HOME`, the home directory or, for a user with neither, `TMPDIR`. */
+export function userCache(): UserCache {
+  const { XDG_CACHE_HOME, HOME, USERPROFILE, TMPDIR } = process.env;
+  const home = HOME || USERPROFILE;
+  const base = XDG_CACHE_HOME || (home && join(home, '.cache'));
+  return new UserCache(
+    base ? join(base, 'zerospot') : join(TMPDIR || '/tmp', `zerospot-${process.getuid?.()}`),
+  );
 }

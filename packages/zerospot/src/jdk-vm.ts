@@ -1,8 +1,15 @@
 import { join } from 'node:path';
 import { ClassPath, JImage } from '@zerospot/classpath';
 import { jdkNatives, startMainThread } from '@zerospot/natives';
-import { type JavaThread, type Routine, Vm, type VmOptions } from '@zerospot/runtime';
+import {
+  type JavaThread,
+  type Routine,
+  type Snapshot,
+  Vm,
+  type VmOptions,
+} from '@zerospot/runtime';
 import { type Jdk, JDK_RELEASE } from './jdk.js';
+import { obtainSnapshot } from './snapshots.js';
 
 /** What a VM on an installed JDK is made from. */
 export interface JdkVmOptions extends Omit<
@@ -16,24 +23,31 @@ export interface JdkVmOptions extends Omit<
   readonly useSnapshot?: boolean;
 }
 
-/** Makes a VM whose main thread will boot and then do `main`, once its scheduler runs. */
-export function newJdkVm(options: JdkVmOptions, main: (thread: JavaThread) => Routine): Vm {
+function openVm(options: JdkVmOptions, snapshot?: Snapshot): Vm {
   const { jdk, bootClassPath = [], modulePatches = [] } = options;
   const open = (path: readonly string[]): ClassPath =>
     new ClassPath(path, { release: JDK_RELEASE });
   const image = JImage.open(join(jdk.home, 'lib', 'modules'));
   const appended = open(bootClassPath);
   const patches = new Map(Array.from(modulePatches, ([name, path]) => [name, open(path)]));
-  const vm = new Vm({
-    ...options,
-    natives: jdkNatives,
-    javaHome: jdk.home,
-    image,
-    bootClassPath: appended,
-    modulePatches: patches,
-    properties: new Map([['java.vm.version', jdk.version], ...options.properties]),
-    onDispose: () => [image, appended, ...patches.values()].forEach((each) => each.close()),
-  });
+  return new Vm(
+    {
+      ...options,
+      natives: jdkNatives,
+      javaHome: jdk.home,
+      image,
+      bootClassPath: appended,
+      modulePatches: patches,
+      properties: new Map([['java.vm.version', jdk.version], ...options.properties]),
+      onDispose: () => [image, appended, ...patches.values()].forEach((each) => each.close()),
+    },
+    snapshot,
+  );
+}
+
+/** Makes a VM whose main thread will boot and then do `main`, once its scheduler runs. */
+export function newJdkVm(options: JdkVmOptions, main: (thread: JavaThread) => Routine): Vm {
+  const vm = openVm(options, obtainSnapshot(options, openVm));
   startMainThread(vm, main);
   return vm;
 }

@@ -1,3 +1,4 @@
+import { Global } from '@zerospot/arena/constants';
 import {
   describeReferences,
   initializeClass,
@@ -5,6 +6,7 @@ import {
   javaField,
   type JavaThread,
   type Routine,
+  type Vm,
   VmError,
 } from '@zerospot/runtime';
 
@@ -60,6 +62,14 @@ function* setUnsafeConstants(thread: JavaThread): Routine {
   }
 }
 
+/** Tells the interpreters where `invokeBasic` finds its target. */
+function describeMethodHandles(vm: Vm): void {
+  const offsetOf = (className: string, name: string): number =>
+    javaField(`java/lang/invoke/${className}`, name).resolve(vm).offset;
+  vm.arena.i32[Global.methodHandleForm] = offsetOf('MethodHandle', 'form');
+  vm.arena.i32[Global.lambdaFormEntry] = offsetOf('LambdaForm', 'vmentry');
+}
+
 /** For when there is no room to make one. It is shared, so it has no stack trace. */
 function* preallocateOutOfMemoryError(thread: JavaThread): Routine {
   const { vm } = thread;
@@ -84,6 +94,7 @@ export function* initializeLibrary(thread: JavaThread): Routine {
   yield* initialize(thread, 'java/lang/reflect/Method', 'java/lang/ref/Finalizer');
   yield* JavaCalls.callStatic(thread, SYSTEM, 'initPhase1', '()V');
   yield* initialize(thread, ...VM_EXCEPTIONS, ...METHOD_HANDLE_CLASSES);
+  describeMethodHandles(vm);
   yield* preallocateOutOfMemoryError(thread);
   const status = yield* JavaCalls.callStatic(thread, SYSTEM, 'initPhase2', '(ZZ)I', [false, false]);
   // The library has said why.

@@ -5,12 +5,14 @@ import {
   javaField,
   type JavaThread,
   materialize,
+  resumeThreads,
   type Routine,
   type Vm,
   VmError,
 } from '@zerospot/runtime';
 import { backtraceField } from '../java-lang/throwable.js';
 import { finishBoot, initializeLibrary } from './boot-sequence.js';
+import { adoptEnvironment } from './environment.js';
 
 const detailMessageField = javaField('java/lang/Throwable', 'detailMessage');
 const causeField = javaField('java/lang/Throwable', 'cause');
@@ -43,7 +45,12 @@ function describe(vm: Vm, exception: Handle): string {
 export function startMainThread(vm: Vm, main: (thread: JavaThread) => Routine): JavaThread {
   return vm.threads.startBare(false, function* (thread) {
     try {
-      yield* initializeLibrary(thread);
+      if (vm.savedThreads) {
+        resumeThreads(thread);
+        yield* adoptEnvironment(thread);
+      } else {
+        yield* initializeLibrary(thread);
+      }
       yield* finishBoot(thread);
     } catch (error) {
       throw new VmError(describe(vm, yield* materialize(thread, error)));

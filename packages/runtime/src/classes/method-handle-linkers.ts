@@ -1,3 +1,4 @@
+import type { Address } from '@zerospot/arena';
 import { MethodField } from '@zerospot/arena/constants';
 import { parseMethodDescriptor } from '@zerospot/classfile';
 import { Access } from '@zerospot/classfile/constants';
@@ -23,10 +24,21 @@ function erase(type: string): string {
 
 /** The five primitives that lambda forms are made of: one Method for each shape of arguments. */
 export class MethodHandleLinkers {
-  readonly all: Method[] = [];
+  private readonly linkers: Method[] = [];
+  /** The name, descriptor and record of each that a snapshot holds, until one is needed. */
+  private saved: readonly (readonly [string, string, Address])[] = [];
   private readonly byShape = new Map<string, Method>();
 
   constructor(private readonly vm: Vm) {}
+
+  get all(): Method[] {
+    this.revive();
+    return this.linkers;
+  }
+
+  restore(saved: readonly (readonly [string, string, Address])[]): void {
+    this.saved = saved;
+  }
 
   /** Undefined if the signature polymorphic method `name` is not one of the five. */
   find(name: string, descriptor: string): Method | undefined {
@@ -34,6 +46,7 @@ export class MethodHandleLinkers {
     if (kind === undefined) return undefined;
     const { parameters, returns } = parseMethodDescriptor(descriptor);
     const erased = `(${parameters.map(erase).join('')})${erase(returns)}`;
+    this.revive();
     let linker = this.byShape.get(name + erased);
     if (linker === undefined) {
       linker = this.add(name, erased);
@@ -42,13 +55,19 @@ export class MethodHandleLinkers {
     return linker;
   }
 
-  add(name: string, erasedDescriptor: string): Method {
+  private revive(): void {
+    for (const [name, descriptor, record] of this.saved)
+      this.add(name, descriptor).address = record;
+    this.saved = [];
+  }
+
+  private add(name: string, erasedDescriptor: string): Method {
     const holder = this.vm.dictionary.bootClass('java/lang/invoke/MethodHandle');
     const isStatic = name === 'invokeBasic' ? 0 : Access.static;
     const flags = Access.native | Access.synthetic | Access.final | isStatic;
-    const index = FIRST_INDEX + this.all.length;
+    const index = FIRST_INDEX + this.linkers.length;
     const linker = new Method(holder, index, name, erasedDescriptor, flags, undefined);
-    this.all.push(linker);
+    this.linkers.push(linker);
     this.byShape.set(name + erasedDescriptor, linker);
     return linker;
   }

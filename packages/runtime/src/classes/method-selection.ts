@@ -94,6 +94,8 @@ export class Selectors {
   /** At each selector, a Klass record; after it the resolved Method, or 0 for a subtype check. */
   meanings: Address[] = [0, 0];
   private readonly byCall = new Map<string, number>();
+  /** How many of `meanings` have been entered in `byCall`. A snapshot's are when first needed. */
+  private indexed = 0;
 
   constructor(private readonly vm: Vm) {}
 
@@ -107,13 +109,13 @@ export class Selectors {
 
   /** The selector of calls of `resolved` on receivers that must be subtypes of `named`. */
   forCall(named: Klass, resolved: Method): number {
-    const key = `${named.address} ${resolved.address}`;
-    let selector = this.byCall.get(key);
-    if (selector === undefined) {
-      selector = this.meanings.push(named.address, resolved.address) - 2;
-      this.byCall.set(key, selector);
+    const { meanings, byCall } = this;
+    for (; this.indexed < meanings.length; this.indexed += 2) {
+      const method = meanings[this.indexed + 1];
+      if (method !== 0) byCall.set(`${meanings[this.indexed]} ${method}`, this.indexed);
     }
-    return selector;
+    const key = `${named.address} ${resolved.address}`;
+    return byCall.get(key) ?? meanings.push(named.address, resolved.address) - 2;
   }
 
   /** Makes sure that a class's table has the selector, or throws what the call throws. */

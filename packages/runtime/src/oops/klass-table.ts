@@ -50,7 +50,7 @@ export class KlassTable {
   /** The records of the primitive types, by BasicType. */
   readonly primitives: Address[] = [];
   /** Rebuilds a Klass whose record came from a snapshot. */
-  revive: ((address: Address) => Klass) | undefined;
+  private revive: ((address: Address) => Klass) | undefined;
   private mirrorLayout: FieldLayout | undefined;
   private mirrorKlass: Address = 0;
 
@@ -150,9 +150,11 @@ export class KlassTable {
     }
   }
 
-  /** For a VM that starts from a snapshot. */
-  restoreMirrorKlass(address: Address): void {
-    this.mirrorKlass = address;
+  /** For a VM that starts from a snapshot of `count` classes. */
+  restore(count: number, mirrorKlass: Address, revive: (address: Address) => Klass): void {
+    while (this.byId.length < count) this.byId.push(undefined);
+    this.mirrorKlass = mirrorKlass;
+    this.revive = revive;
   }
 
   /** The fields of `java.lang.Class`, which are needed before that class can be loaded. */

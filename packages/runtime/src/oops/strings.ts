@@ -10,12 +10,22 @@ const coderField = javaField('java/lang/String', 'coder');
 /** Few enough to pass as the arguments of one call. */
 const CHUNK = 8192;
 
+function hashOf(text: string): number {
+  let hash = 0;
+  for (let index = 0; index < text.length; index++) {
+    hash = Math.imul(hash ^ text.charCodeAt(index), 0x0100_0193);
+  }
+  return hash ^ (hash >>> 15);
+}
+
 /** Converts strings between Java and JavaScript, and interns them (JVMS §5.1). */
 export class Strings {
   /** The roots that hold the strings that constants name. */
   readonly literals = new Map<string, Address>();
   /** Those that only `String.intern` has seen, which may die. */
   readonly weak = new Map<string, Ref>();
+  /** The strings of a snapshot: a hash table of [hash, root] pairs, which needs no rebuilding. */
+  archived: Int32Array = new Int32Array(2);
   /** The keys in `weak` whose strings may still be young. */
   private recent: string[] = [];
 
@@ -75,7 +85,7 @@ export class Strings {
 
   /** The one String with this text. If there is none yet it is `candidate`, or else a new one. */
   intern(text: string, candidate: Ref = 0): Ref {
-    const root = this.literals.get(text);
+    const root = this.rootOf(text);
     if (root !== undefined) return this.vm.arena.i32[root];
     let string = this.weak.get(text);
     if (string === undefined) {
@@ -88,7 +98,7 @@ export class Strings {
 
   /** The address of a root that holds the interned String for good. */
   literal(text: string): Address {
-    let root = this.literals.get(text);
+    let root = this.rootOf(text);
     if (root === undefined) {
       root = this.vm.heap.newRoot(this.weak.get(text) ?? this.create(text));
       this.weak.delete(text);
@@ -108,5 +118,35 @@ export class Strings {
       else this.weak.set(text, after);
       return after !== 0 && (isFull || after !== before);
     });
+  }
+
+  /** Keeps every interned string for good, and returns the table for `archived`. */
+  archive(): Int32Array {
+    for (const text of [...this.weak.keys()]) this.literal(text);
+    const table = new Int32Array(2 ** Math.ceil(Math.log2(3 * this.literals.size + 4)));
+    const mask = table.length - 2;
+    for (const [text, root] of this.literals) {
+      const hash = hashOf(text);
+      let entry = hash & mask;
+      while (table[entry + 1] !== 0) entry = (entry + 2) & mask;
+      table.set([hash, root], entry);
+    }
+    return table;
+  }
+
+  private rootOf(text: string): Address | undefined {
+    const known = this.literals.get(text);
+    if (known !== undefined) return known;
+    const { archived } = this;
+    const mask = archived.length - 2;
+    const hash = hashOf(text);
+    for (let entry = hash & mask; archived[entry + 1] !== 0; entry = (entry + 2) & mask) {
+      const root = archived[entry + 1];
+      if (archived[entry] === hash && this.read(this.vm.arena.i32[root]) === text) {
+        this.literals.set(text, root);
+        return root;
+      }
+    }
+    return undefined;
   }
 }

@@ -1,11 +1,12 @@
 import type { Address } from '@zerospot/arena';
-import { BasicType } from '@zerospot/arena/constants';
+import { BasicType, InitState, KlassField } from '@zerospot/arena/constants';
 import { parameterSlots } from '@zerospot/classfile';
 import { Access, ConstantTag, Op } from '@zerospot/classfile/constants';
 import {
   basicTypeOf,
   callResolution,
   fieldResolution,
+  guardOf,
   newArrayResolution,
   type Resolution,
   resolvedOperand,
@@ -44,6 +45,14 @@ export function resolveInstruction(thread: JavaThread): Routine | undefined {
   const frame = thread.stack.topFrameAddress;
   const record = arena.i32[frame + FrameField.method];
   const bcp = arena.i32[frame + FrameField.bcp];
+  const guard = guardOf(arena, record, bcp);
+  if (guard !== 0) {
+    if (arena.i32[guard + KlassField.initState] !== InitState.initialized) {
+      return initializeClass(thread, klasses.at(guard));
+    }
+    rewriter.liftGuard(record, bcp);
+    return undefined;
+  }
   const method = klasses.methodAt(record);
   const bytes = method.code!.code;
   const bci = method.bciAt(bcp);
@@ -61,25 +70,43 @@ function* resolveSlowly(
   op: Op,
   index: number,
 ): Routine {
-  const { holder } = method;
-  let outcome: Outcome;
-  if (op <= Op.ldc2_w) outcome = { resolution: yield* resolveConstant(thread, holder, index) };
-  else if (op <= Op.putfield) outcome = yield* resolveFieldAccess(thread, method, op, index);
-  else if (op <= Op.invokeinterface) outcome = yield* resolveCall(thread, holder, op, index);
-  else if (op === Op.invokedynamic) outcome = yield* resolveCallSite(thread, method, bcp, index);
-  else {
-    const klass =
-      holder.constants.knownClass(index) ?? (yield* holder.constants.resolveClass(thread, index));
-    outcome = resolveClassUse(method, bcp, op, klass);
-  }
-
-  const { resolution, initializes } = outcome;
+  const outcome = yield* outcomeOf(thread, method, bcp, op, index);
+  const { initializes } = outcome;
   if (initializes && !initializes.isInitialized) yield* initializeClass(thread, initializes);
+  rewriteTo(method, bcp, op, index, outcome);
+}
+
+/** Resolves what an instruction names, and initialises nothing. */
+export function* outcomeOf(
+  thread: JavaThread,
+  method: Method,
+  bcp: Address,
+  op: Op,
+  index: number,
+): Routine<Outcome> {
+  const { holder } = method;
+  if (op <= Op.ldc2_w) return { resolution: yield* resolveConstant(thread, holder, index) };
+  if (op <= Op.putfield) return yield* resolveFieldAccess(thread, method, op, index);
+  if (op <= Op.invokeinterface) return yield* resolveCall(thread, holder, op, index);
+  if (op === Op.invokedynamic) return yield* resolveCallSite(thread, method, bcp, index);
+  const klass =
+    holder.constants.knownClass(index) ?? (yield* holder.constants.resolveClass(thread, index));
+  return resolveClassUse(method, bcp, op, klass);
+}
+
+/** Completes an instruction, under a guard if its class has yet to be initialised. */
+export function rewriteTo(
+  { holder, address }: Method,
+  bcp: Address,
+  op: Op,
+  index: number,
+  { resolution, initializes, isForThisSiteOnly }: Outcome,
+): void {
   const guard = initializes && !initializes.isInitialized ? initializes.address : 0;
-  if (guard === 0 && !outcome.isForThisSiteOnly) {
+  if (guard === 0 && !isForThisSiteOnly) {
     holder.constants.instructions.set((index << 8) | op, resolution);
   }
-  thread.vm.rewriter.resolve(method.address, bcp, resolution, guard);
+  holder.vm.rewriter.resolve(address, bcp, resolution, guard);
 }
 
 function* resolveConstant(thread: JavaThread, holder: Klass, index: number): Routine<Resolution> {

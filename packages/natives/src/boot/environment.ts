@@ -1,0 +1,95 @@
+import { JavaCalls, javaField, type JavaThread, type Routine, type Vm } from '@zerospot/runtime';
+
+const SYSTEM = 'java/lang/System';
+const VM = 'jdk/internal/misc/VM';
+const LOCALE = 'java/util/Locale';
+const DESCRIPTOR = 'java/io/FileDescriptor';
+const STATIC_PROPERTY = 'jdk/internal/util/StaticProperty';
+const STRING_FUNCTION = '(Ljava/lang/String;)Ljava/lang/String;';
+
+/** The properties that `adoptEnvironment` reads again, and so may differ from the snapshot's. */
+export const PER_RUN_PROPERTY = new RegExp(
+  `^(${[
+    'user\\..*',
+    'os\\..*',
+    'java\\.(class|library)\\.path',
+    'java\\.io\\.tmpdir',
+    '(file|native|sun\\.(jnu|stdout|stderr))\\.encoding',
+    'sun\\.java\\.(command|launcher)',
+    'sun\\.nio\\.MaxDirectMemorySize',
+    'jdk\\.serialFilter(Factory)?',
+  ].join('|')})$`,
+);
+
+/** What `System.initPhase1` fills in only if it is empty. */
+const FILLED_ONCE = [
+  [VM, 'initLevel'],
+  [VM, 'savedProps'],
+  ['java/lang/Terminator', 'handler'],
+  ['java/nio/charset/Charset', 'defaultCharset'],
+];
+
+function clearStatic(vm: Vm, className: string, name: string): void {
+  javaField(className, name).setStatic(vm, 0);
+}
+
+function* repeatPhase1(thread: JavaThread): Routine {
+  const { vm } = thread;
+  for (const [className, name] of FILLED_ONCE) clearStatic(vm, className, name);
+  // It adds the main thread to its group.
+  const group = vm.arena.i32[vm.roots.mainThreadGroup];
+  javaField('java/lang/ThreadGroup', 'nthreads').set(vm, group, 0);
+  javaField('java/lang/ThreadGroup', 'nUnstartedThreads').set(vm, group, 1);
+  yield* JavaCalls.callStatic(thread, SYSTEM, 'initPhase1', '()V');
+  yield* JavaCalls.callStatic(thread, STATIC_PROPERTY, '<clinit>', '()V');
+
+  for (const [number, name] of ['in', 'out', 'err'].entries()) {
+    const append = yield* JavaCalls.callStatic(thread, DESCRIPTOR, 'getAppend', '(I)Z', [number]);
+    javaField(DESCRIPTOR, 'append').set(vm, javaField(DESCRIPTOR, name).getStatic(vm), append);
+  }
+}
+
+/** The module system has already taken in its options, and hides all but one from the program. */
+function* skipPhase2(thread: JavaThread): Routine {
+  const { vm } = thread;
+  for (const name of vm.options.properties.keys()) {
+    if (!name.startsWith('jdk.module.') || name === 'jdk.module.main') continue;
+    const values = [vm.strings.create(name)];
+    yield* JavaCalls.callStatic(thread, SYSTEM, 'clearProperty', STRING_FUNCTION, values);
+  }
+  javaField(VM, 'initLevel').setStatic(vm, 2);
+}
+
+function* setClassPath(thread: JavaThread): Routine {
+  const { vm } = thread;
+  const { properties } = vm.options;
+  // An empty class path is the working directory, unless the program is a module.
+  const path =
+    properties.get('java.class.path') || (properties.has('jdk.module.main') ? undefined : '');
+  const classPath = yield* JavaCalls.construct(
+    thread,
+    'jdk/internal/loader/URLClassPath',
+    '(Ljava/lang/String;Z)V',
+    [vm.strings.createOrNull(path), false],
+  );
+  const loader = javaField('jdk/internal/loader/ClassLoaders', 'APP_LOADER').getStatic(vm);
+  javaField('jdk/internal/loader/BuiltinClassLoader', 'ucp').set(vm, loader, classPath.ref);
+}
+
+/** Replaces all that a library from a snapshot has learned of the machine and the command line. */
+export function* adoptEnvironment(thread: JavaThread): Routine {
+  const { vm } = thread;
+  javaField('java/util/concurrent/ConcurrentHashMap', 'NCPU').setStatic(vm, vm.availableProcessors);
+  yield* repeatPhase1(thread);
+  yield* skipPhase2(thread);
+
+  const fileSystem = javaField('java/io/File', 'fs').getStatic(vm);
+  const directory = javaField(STATIC_PROPERTY, 'USER_DIR').getStatic(vm);
+  javaField('java/io/UnixFileSystem', 'userDir').set(vm, fileSystem, directory);
+
+  const locale = yield* JavaCalls.callStatic(thread, LOCALE, 'initDefault', `()L${LOCALE};`);
+  javaField(LOCALE, 'defaultLocale').setStatic(vm, locale);
+  clearStatic(vm, LOCALE, 'defaultDisplayLocale');
+  clearStatic(vm, LOCALE, 'defaultFormatLocale');
+  yield* setClassPath(thread);
+}

@@ -1,0 +1,3 @@
+export function preloadedClasses(): string[] {
+  return [];
+}

@@ -1,0 +1,102 @@
+import { KlassField, MethodField } from '@zerospot/arena/constants';
+import { Access, ConstantTag, Op } from '@zerospot/classfile/constants';
+import { resolvedOperand } from '@zerospot/interpreter';
+import { Bytecode, Instruction } from '@zerospot/interpreter/constants';
+import { findSignaturePolymorphic } from '../classes/link-resolver.js';
+import { fillVtableEntry } from '../classes/method-selection.js';
+import { JavaError } from '../java-error.js';
+import type { Klass } from '../oops/klass.js';
+import type { Method } from '../oops/method.js';
+import { runAtOnce } from '../routine.js';
+import type { JavaThread } from '../threads/java-thread.js';
+import { knownResolution, outcomeOf, rewriteTo } from '../traps/instruction-resolver.js';
+import { linkMethod } from '../traps/method-linker.js';
+
+/** A step that would throw is left undone, to throw when a program takes it. */
+function attempt(step: () => void): void {
+  try {
+    step();
+  } catch (error) {
+    if (!(error instanceof JavaError)) throw error;
+  }
+}
+
+/** Whether resolving a constant would neither load a class nor run Java. */
+function isAtHand({ pool, loader }: Klass, op: Op, index: number): boolean {
+  const isLoaded = (name: string): boolean =>
+    /^\[+.$/.test(name) || loader.classes.has(name.replace(/^\[+L(.*);$/, '$1'));
+  if (op === Op.invokedynamic) return false;
+  if (op < Op.getstatic || op > Op.invokeinterface) {
+    const tag = pool.tag(index);
+    return tag === ConstantTag.class ? isLoaded(pool.className(index)) : tag === ConstantTag.string;
+  }
+  const { classIndex, name } = pool.memberReference(index);
+  const className = pool.className(classIndex);
+  const named = loader.find(className);
+  return isLoaded(className) && !(named && findSignaturePolymorphic(named, name));
+}
+
+function resolveInstructions(thread: JavaThread, method: Method): void {
+  const { vm } = thread;
+  const { i32, u8 } = vm.arena;
+  const { holder, address } = method;
+  const start = i32[address + MethodField.code];
+  const end = start + i32[address + MethodField.cacheOffset];
+  for (let bcp = start; bcp < end; bcp += Instruction.units) {
+    if (u8[bcp * 4 + 1] !== Bytecode.resolve) continue;
+    const bytes = method.code!.code;
+    const bci = method.bciAt(bcp);
+    const [op, operand] = [bytes[bci], resolvedOperand(bytes, bci)];
+    const known = knownResolution(holder, op, operand);
+    if (known) vm.rewriter.resolve(address, bcp, known);
+    else if (isAtHand(holder, op, operand)) {
+      attempt(() => {
+        const outcome = runAtOnce(outcomeOf(thread, method, bcp, op, operand));
+        rewriteTo(method, bcp, op, operand, outcome);
+      });
+    }
+  }
+}
+
+/** Selects what a class's instances will need for their virtual and interface calls. */
+function fillTables(klass: Klass, selectorsByType: ReadonlyMap<number, number[]>): void {
+  const { selectors, arena } = klass.vm;
+  const supertypes = [...klass.allInterfaces];
+  for (let each: Klass | undefined = klass; each; each = each.superclass) {
+    supertypes.push(each);
+    for (const { isStaticallyBound, vtableOffset } of each.methods) {
+      if (!isStaticallyBound) attempt(() => fillVtableEntry(klass, vtableOffset));
+    }
+  }
+  for (const { address, isInterface } of supertypes) {
+    if (isInterface) selectors.fill(klass, arena.i32[address + KlassField.selector]);
+    for (const selector of selectorsByType.get(address) ?? []) {
+      attempt(() => selectors.fill(klass, selector));
+    }
+  }
+}
+
+/**
+ * Loads boot classes, and does for every loaded class all the linking that is otherwise left until
+ * first use. JVMS §5.4 allows that, since nothing is initialised and no error is thrown early.
+ */
+export function prelink(thread: JavaThread, classNames: readonly string[]): void {
+  const { vm } = thread;
+  for (const name of classNames) vm.dictionary.findBootClass(name);
+  const classes = vm.klasses.byId.filter((klass): klass is Klass => klass?.file !== undefined);
+  for (const method of classes.flatMap(({ methods }) => methods)) {
+    linkMethod(vm, method.address);
+    resolveInstructions(thread, method);
+  }
+
+  const { meanings } = vm.selectors;
+  const selectorsByType = new Map<number, number[]>();
+  for (let selector = 2; selector < meanings.length; selector += 2) {
+    if (meanings[selector + 1] === 0) continue;
+    const named = meanings[selector];
+    selectorsByType.set(named, [...(selectorsByType.get(named) ?? []), selector]);
+  }
+  for (const klass of classes) {
+    if (!(klass.accessFlags & Access.abstract)) fillTables(klass, selectorsByType);
+  }
+}

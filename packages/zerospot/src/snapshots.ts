@@ -1,0 +1,94 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
+import { makeSnapshot, PER_RUN_PROPERTY } from '@zerospot/natives';
+import {
+  decodeSnapshot,
+  encodeSnapshot,
+  type Snapshot,
+  type Vm,
+  type VmFlags,
+} from '@zerospot/runtime';
+import { userCache } from './cache.js';
+import type { JdkVmOptions } from './jdk-vm.js';
+import { NodeHost } from './node-host/index.js';
+
+/** A smaller heap is better off without what a snapshot holds for the sake of speed. */
+const SMALLEST_HEAP_BYTES = 16 << 20;
+
+/** The options that choose the boot layer without naming a file. Each choice has its snapshot. */
+const MODULE_OPTION =
+  /^jdk\.module\.(main|limitmods|(addmods|addopens|addexports|addreads|enable\.native\.access)\.\d+)$/;
+
+/** What the VM that takes a snapshot sees in place of the user's own. */
+const NEUTRAL_PROPERTIES = ['user.home', 'user.name', 'os.version'].map(
+  (name) => [name, '?'] as const,
+);
+
+/** It has no environment and no output, and its clock stands still, so every snapshot is the same. */
+class NeutralHost extends NodeHost {
+  constructor() {
+    super({ environment: {}, workingDirectory: '/', stdout() {}, stderr() {} });
+  }
+
+  override monotonicNanos(): bigint {
+    return 0n;
+  }
+
+  override epochNanos(): bigint {
+    return 0n;
+  }
+}
+
+/** Whether the boot itself is to be watched or changed. */
+function needsOwnBoot(options: JdkVmOptions): boolean {
+  const flags: Partial<VmFlags> = options.flags ?? {};
+  return Boolean(
+    options.useSnapshot === false ||
+    options.invocationCounters ||
+    options.bootClassPath?.length ||
+    flags.verboseClass ||
+    flags.verify === 'all' ||
+    flags.systemAssertions ||
+    flags.assertionDirectives?.some(({ name }) => /^(java|jdk|sun)(\.|$)/.test(name)) ||
+    flags.rewriteBytecodes === false ||
+    flags.rewriteFrequentPairs === false ||
+    (flags.heapBytes ?? Infinity) < SMALLEST_HEAP_BYTES,
+  );
+}
+
+/**
+ * The snapshot that a VM with these options can start from, if any. The first call for a JDK takes
+ * one, on a VM from `newVm`, and caches it.
+ */
+export function obtainSnapshot(
+  options: JdkVmOptions,
+  newVm: (options: JdkVmOptions) => Vm,
+): Snapshot | undefined {
+  const { jdk, interpreter, properties } = options;
+  const moduleOptions = [...properties].filter(([name]) => name.startsWith('jdk.module.'));
+  if (needsOwnBoot(options) || !moduleOptions.every(([name]) => MODULE_OPTION.test(name))) {
+    return undefined;
+  }
+  const { size, mtimeMs, ino } = statSync(join(jdk.home, 'lib', 'modules'));
+  const identity = JSON.stringify([jdk, size, mtimeMs, ino, moduleOptions]);
+  const key = `snapshot-${crc32(identity).toString(16)}`;
+
+  const cache = userCache();
+  let bytes = cache.get(key, identity);
+  if (!bytes) {
+    if (!cache.isWritable()) return undefined;
+    const neutral = new Map([...NEUTRAL_PROPERTIES, ...moduleOptions]);
+    const vm = newVm({ jdk, interpreter, host: new NeutralHost(), properties: neutral });
+    const made = makeSnapshot(vm);
+    vm.dispose();
+    if (!made) return undefined;
+    cache.set(key, (bytes = encodeSnapshot(made)), identity);
+  }
+  const snapshot = decodeSnapshot(bytes);
+  const isTooLate = (name: string): boolean =>
+    !PER_RUN_PROPERTY.test(name) &&
+    !MODULE_OPTION.test(name) &&
+    snapshot.state.consultedProperties.includes(name);
+  return [...properties.keys()].some(isTooLate) ? undefined : snapshot;
+}
