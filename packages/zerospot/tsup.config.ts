@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { defineConfig } from 'tsup';
+import { embedding } from '../../tools/config/tsup.embedding.js';
 
 /** A digest of every package's source. What one build has cached, no other build reads. */
 function buildId() {
@@ -22,6 +23,7 @@ export default defineConfig({
   clean: true,
   noExternal: [/^@zerospot\//],
   define: { BUILD_ID: JSON.stringify(buildId()) },
+  esbuildPlugins: [embedding],
   esbuildOptions(options) {
     options.conditions = ['source'];
   },

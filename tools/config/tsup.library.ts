@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { defineConfig } from 'tsup';
+import { embedding } from './tsup.embedding.js';
 
 // A `constants` subpath holds only enums. Reading it from source turns each use into an integer
 // literal, which V8 needs in order to make a jump table of a switch.
@@ -11,6 +12,7 @@ export default defineConfig({
   removeNodeProtocol: false,
   dts: { compilerOptions: { ignoreDeprecations: '6.0' } },
   noExternal: [/^@zerospot\/[\w-]+\/constants$/],
+  esbuildPlugins: [embedding],
   esbuildOptions(options) {
     options.conditions = ['source'];
   },

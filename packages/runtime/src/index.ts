@@ -46,7 +46,7 @@ export {
   describeReferences,
   PENDING_REFERENCES,
 } from './memory/collection.js';
-export { FrameLayouts, parameterKinds } from './memory/frame-roots.js';
+export { FrameLayouts, kindsOf } from './memory/frame-roots.js';
 export type { Mapping } from './memory/native-memory.js';
 export { box, unbox } from './oops/boxing.js';
 export type { Field } from './oops/field.js';

@@ -1,3 +1,4 @@
+import { dispatchSlot } from './image-layout.js';
 import type { Codelet } from './stub-queue.js';
 import type { GeneratedInterpreter } from './template-interpreter-generator.js';
 import { TosState, tosStates } from './tos-state.js';
@@ -10,6 +11,8 @@ export interface ListingLine {
   readonly text: string;
   /** What the generator said about the code that starts here. */
   readonly comments: readonly string[];
+  /** For the jump through a DispatchTable: the TosState in which the next bytecode is entered. */
+  readonly dispatchesIn?: TosState;
 }
 
 /** A codelet, disassembled. */
@@ -65,12 +68,18 @@ export class Disassembly {
         const flow = instruction.flowControl;
         const target = Number(instruction.nearBranchTarget);
         const entries = tosStates.filter((state) => codelet.entryPoint?.[state] === offset);
+        const slot = Number(BigInt.asIntN(64, instruction.memoryDisplacement));
+        const dispatchesIn = tosStates.find(
+          (state) => flow === FlowControl.IndirectBranch && slot === dispatchSlot(state, 0),
+        );
         const line = {
+          dispatchesIn,
           offset,
           text: formatter.format(instruction),
           comments: [
             ...entries.map((state) => `${TosState[state]} entry`),
             ...(comments.get(offset) ?? []),
+            ...(dispatchesIn === undefined ? [] : [`dispatch in ${TosState[dispatchesIn]}`]),
           ],
           next: offset + instruction.length,
           jumpsTo: flow === FlowControl.UnconditionalBranch ? target : undefined,

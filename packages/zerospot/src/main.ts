@@ -6,6 +6,7 @@ import { prepareVm } from './launch.js';
 import {
   type CommandLine,
   CommandLineError,
+  debugFlagsOn,
   nodeLauncherFiles,
   type OutputStream,
   parseCommandLine,
@@ -22,6 +23,12 @@ async function run(commandLine: CommandLine): Promise<number> {
   if (action.kind === 'help') {
     say(action.stream, [action.text.trimEnd()]);
     return action.status;
+  }
+  if (commandLine.compare) {
+    return (await import('./inspection/compare-command.js')).runCompared(commandLine);
+  }
+  if (commandLine.deterministicSeed !== undefined || debugFlagsOn(flags).length > 0) {
+    return (await import('./inspection/debug-command.js')).runInspected(commandLine);
   }
   const options = { useTosCaching: flags.UseTosCaching };
   const interpreter = await loadBackend(backend, options);

@@ -28,9 +28,9 @@ const KIND_OF_TYPE: Partial<Record<BasicType, SlotKind>> = {
   [BasicType.float]: SlotKind.float,
 };
 
-/** What each word of a method's arguments holds. */
-export function parameterKinds(method: Method): SlotKind[] {
-  return method.parameterTypes.flatMap((type) => {
+/** What each word holds when values of these types lie on a stack. */
+export function kindsOf(types: readonly BasicType[]): SlotKind[] {
+  return types.flatMap((type) => {
     const kind = KIND_OF_TYPE[type] ?? SlotKind.int;
     return wordsOf(type) === 2 ? [kind, SlotKind.secondHalf] : [kind];
   });
@@ -52,7 +52,7 @@ export class FrameLayouts {
   /** The state before the frame's current instruction. The frame may own fewer operands by now. */
   mapOf(frame: Address): FrameMap {
     const { method } = this;
-    if (!this.maps) return { locals: parameterKinds(method), stack: [] };
+    if (!this.maps) return { locals: kindsOf(method.parameterTypes), stack: [] };
     const { i32 } = method.holder.vm.arena;
     return this.maps.at(method.bciAt(i32[frame + FrameField.bcp]), (area, index) => {
       const first =
@@ -86,7 +86,7 @@ export function visitStack({ vm, address }: JavaThread, visit: (ref: Ref) => Ref
   if (callee !== 0) {
     // The linkers push and pop arguments, so only the callee knows what they are.
     sp += i32[callee + MethodField.parameterUnits];
-    const kinds = parameterKinds(vm.klasses.methodAt(callee));
+    const kinds = kindsOf(vm.klasses.methodAt(callee).parameterTypes);
     for (const distance of distancesOfReferences(kinds, Word.units)) {
       i32[sp - distance] = visit(i32[sp - distance]);
     }

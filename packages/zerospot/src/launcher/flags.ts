@@ -60,3 +60,21 @@ export function defaultFlagValues(): Flags {
   const entries = Object.entries(FLAG_TABLE).map(([name, flag]) => [name, flag.default]);
   return Object.fromEntries(entries) as Flags;
 }
+
+const DEBUG_FLAGS = [
+  'TraceBytecodes',
+  'TraceBytecodesFilter',
+  'CountBytecodes',
+  'PrintBytecodeHistogram',
+  'PrintBytecodePairHistogram',
+  'StopInterpreterAt',
+  'PrintMethodCounters',
+  'PrintInterpreter',
+  'PrintTraps',
+  'SwapInterpretersALot',
+] as const;
+
+/** The flags that are on, of those that watch or steer the interpreters. */
+export function debugFlagsOn(flags: Flags): (keyof Flags)[] {
+  return DEBUG_FLAGS.filter((name) => flags[name]);
+}

@@ -3,3 +3,4 @@ export { CommandLineError } from './errors.js';
 export { type LauncherFiles, nodeLauncherFiles } from './files.js';
 export type { Flags } from './flags.js';
 export { parseCommandLine } from './parse.js';
+export { debugFlagsOn } from './flags.js';

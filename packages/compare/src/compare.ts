@@ -1,0 +1,124 @@
+import type { Host, Vm } from '@zerospot/runtime';
+import type { MethodFilter } from './debug/method-filter.js';
+import { DepartureError, Recording } from './hosts/recording.js';
+import { CompareError, runInLockstep } from './lockstep/lockstep.js';
+import { narrowDown } from './lockstep/narrowing.js';
+import { Pair } from './lockstep/pair.js';
+import type { Agreement, Both, Comparison } from './model.js';
+import { type OnProgress, Replayer } from './replays.js';
+
+/**
+ * Makes a VM on a Host, with its main thread started but not yet run. It is called several times,
+ * and must make the same VM each time, one that keeps all its threads on the VM thread.
+ */
+export type VmFactory = (host: Host) => Vm | Promise<Vm>;
+
+/** What to compare. */
+export interface CompareOptions {
+  /** Where the program's effects happen, once. It is disposed of when the program has ended. */
+  readonly host: Host;
+  /** VMs that differ only in their interpreters. The first leads and counts: make it the faster. */
+  readonly vms: Both<VmFactory>;
+  /** Asks for a profile, whose window opens at the first call of a method that this picks. */
+  readonly profileFrom?: MethodFilter;
+  /** Told often what is going on, in a few words. */
+  readonly onProgress?: (status: string) => void;
+}
+
+const round = (millis: number): number => Math.round(millis * 1000) / 1000;
+
+/** Replays a recording on which both agree, to count and to time it. */
+async function measure(
+  { vms, profileFrom, onProgress }: CompareOptions,
+  recording: Recording,
+  replayer: Replayer,
+): Promise<Omit<Agreement, 'exitStatus'>> {
+  async function replay<Result>(
+    side: number,
+    activity: string,
+    run: (vm: Vm, onProgress: OnProgress) => Result,
+  ): Promise<Result> {
+    const vm = await vms[side](recording.replay());
+    try {
+      const status = `${activity} on ${vm.interpreter.name}`;
+      return run(vm, (fraction) => onProgress?.(`${status}: ${Math.floor(100 * fraction)}%`));
+    } catch (error) {
+      if (!(error instanceof DepartureError)) throw error;
+      throw new CompareError(`a replay on ${vm.interpreter.name} went astray: ${error.message}`);
+    } finally {
+      vm.dispose();
+    }
+  }
+  const onBoth = async <Result>(
+    activity: string,
+    run: (vm: Vm, onProgress: OnProgress) => Result,
+  ): Promise<Both<Result>> => [await replay(0, activity, run), await replay(1, activity, run)];
+
+  const profile =
+    profileFrom &&
+    (await replay(0, 'profiling', (vm, on) => replayer.profile(vm, on, profileFrom)));
+  const counts =
+    profile?.counts ?? (await replay(0, 'counting', (vm, on) => replayer.count(vm, on)));
+  const times = await onBoth('timing', (vm, on) => replayer.time(vm, on));
+  const timeline = counts.map((bytecodes, point) => ({
+    bytecodes,
+    millis: [round(times[0][point]), round(times[1][point])] as const,
+  }));
+  return {
+    ...timeline.at(-1)!,
+    profile: profile && {
+      ...profile.histograms,
+      timeline,
+      interpreterShares: await onBoth('profiling', (vm, on) => replayer.interpreterShare(vm, on)),
+      window: profile.window,
+    },
+  };
+}
+
+/**
+ * Runs a program on two interpreters in lockstep. If they agree, it counts and times the run by
+ * replaying it. If not, it stops the program and finds the first bytecode that made a difference.
+ * @throws CompareError if the run is too long to record, or does not replay.
+ */
+export async function compare(options: CompareOptions): Promise<Comparison> {
+  const { host, vms, onProgress } = options;
+  const recording = new Recording();
+  async function withPair<Result>(
+    use: (pair: Pair) => Result | Promise<Result>,
+    leaderHost: Host = recording.replay(),
+  ): Promise<Result> {
+    const leader = await vms[0](leaderHost);
+    let follower: Vm | undefined;
+    try {
+      follower = await vms[1](recording.replay());
+      return await use(new Pair([leader, follower]));
+    } finally {
+      follower?.dispose();
+      leader.dispose();
+    }
+  }
+
+  const run = await withPair(async (pair) => {
+    const { leader, follower } = pair;
+    const result = await runInLockstep(pair, host, recording, () =>
+      onProgress?.(`in lockstep: ${pair.traps.toLocaleString('en')} traps agree`),
+    );
+    return {
+      result,
+      end: { traps: pair.traps, ticks: leader.ticks },
+      slices: leader.slices,
+      exitStatus: leader.vm.exitStatus!,
+      interpreters: [leader.vm.interpreter.name, follower.vm.interpreter.name] as const,
+      divergence: result.addresses && pair.describe('trap', result.addresses),
+    };
+  }, recording.record(host));
+
+  const { result, end, interpreters, exitStatus } = run;
+  const figures = { interpreters, traps: end.traps, memoryChecks: result.checkpoints.length - 1 };
+  if (run.divergence) {
+    onProgress?.('the interpreters differ: looking for the bytecode');
+    return { ...figures, divergence: (await narrowDown(withPair, result, end)) ?? run.divergence };
+  }
+  const measured = await measure(options, recording, new Replayer(run.slices));
+  return { ...figures, agreement: { exitStatus, ...measured } };
+}

@@ -1,0 +1,110 @@
+import type { Address } from '@zerospot/arena';
+import { Global, KlassField, MethodField, ThreadField } from '@zerospot/arena/constants';
+import { opcodeInfo } from '@zerospot/classfile';
+import { Trap } from '@zerospot/interpreter/constants';
+import type { JavaThread, Vm } from '@zerospot/runtime';
+import type { Count } from '../model.js';
+import { NO_OPCODE } from './stepper.js';
+
+const OPCODES = 256;
+
+/** Leaves out what never happened, and puts the most frequent first. */
+function ranked(counts: readonly Count[]): Count[] {
+  return counts
+    .filter(({ count }) => count > 0)
+    .sort((a, b) => b.count - a.count || (a.name < b.name ? -1 : 1));
+}
+
+/** Turns on the counting of opcodes, which safepoint-noticing dispatch does. */
+export class OpcodeCounts {
+  private readonly counts: Float64Array;
+
+  constructor({ arena }: Vm) {
+    const address = arena.metadata.allocate(OPCODES * OPCODES * 2);
+    arena.i32[Global.bytecodePairCounts] = address;
+    this.counts = arena.f64.subarray(address / 2, address / 2 + OPCODES * OPCODES);
+  }
+
+  bytecodes(): Count[] {
+    const totals = new Array<number>(OPCODES).fill(0);
+    this.counts.forEach((count, pair) => (totals[pair % OPCODES] += count));
+    return ranked(totals.map((count, opcode) => ({ name: opcodeInfo(opcode)?.name ?? '', count })));
+  }
+
+  pairs(): Count[] {
+    const pairs: Count[] = [];
+    this.counts.subarray(0, NO_OPCODE * OPCODES).forEach((count, pair) => {
+      if (count === 0) return;
+      const [first, second] = [
+        opcodeInfo(Math.floor(pair / OPCODES))!,
+        opcodeInfo(pair % OPCODES)!,
+      ];
+      pairs.push({ name: `${first.name} ${second.name}`, count });
+    });
+    return ranked(pairs);
+  }
+}
+
+/** Counts traps by their cause, and those for natives by their method too. */
+export class TrapCounts {
+  private readonly byTrap = new Map<Trap, number>();
+  private readonly byNative = new Map<Address, number>();
+
+  constructor(private readonly vm: Vm) {}
+
+  afterTrap(thread: JavaThread, trap: Trap): void {
+    this.byTrap.set(trap, (this.byTrap.get(trap) ?? 0) + 1);
+    if (trap !== Trap.native) return;
+    const callee = this.vm.arena.i32[thread.address + ThreadField.callee];
+    this.byNative.set(callee, (this.byNative.get(callee) ?? 0) + 1);
+  }
+
+  traps(): Count[] {
+    return ranked([...this.byTrap].map(([trap, count]) => ({ name: Trap[trap], count })));
+  }
+
+  natives(): Count[] {
+    const { klasses } = this.vm;
+    return ranked(
+      [...this.byNative].map(([method, count]) => ({ name: `${klasses.methodAt(method)}`, count })),
+    );
+  }
+}
+
+/** Ranks the methods of every class by a counter in their records. */
+export function methodCounts(vm: Vm, counter: 'bytecodes' | 'invocations'): Count[] {
+  const { i32, f64 } = vm.arena;
+  const counts: Count[] = [];
+  for (const klass of vm.klasses.byId) {
+    klass?.file?.methods.forEach((_, index) => {
+      const record = i32[i32[klass.address + KlassField.methods] + index];
+      if (record === 0) return;
+      const count =
+        counter === 'bytecodes'
+          ? f64[(record + MethodField.bytecodeCount) / 2]
+          : i32[record + MethodField.invocationCount] >>> 0;
+      if (count > 0) counts.push({ name: klass.methodAt(index).toString(), count });
+    });
+  }
+  return ranked(counts);
+}
+
+export function totalOf(counts: readonly Count[]): number {
+  return counts.reduce((total, { count }) => total + count, 0);
+}
+
+/** A table under the heading `Histogram of <total> <what>`, without the rows below `cutoff`. */
+export function formatHistogram(what: string, counts: readonly Count[], cutoff = 0): string {
+  const total = totalOf(counts);
+  const shown = counts.filter(({ count }) => count >= total * cutoff);
+  const row = (count: number, name: string): string =>
+    `${String(count).padStart(14)} ${((100 * count) / total).toFixed(2).padStart(8)}%  ${name}\n`;
+  const rest = counts.slice(shown.length);
+  return [
+    `Histogram of ${total} ${what}:\n`,
+    `${'absolute'.padStart(14)} ${'relative'.padStart(9)}  name\n`,
+    ...shown.map(({ count, name }) => row(count, name)),
+    rest.length > 0 ? row(totalOf(rest), `(${rest.length} more, each under ${100 * cutoff}%)`) : '',
+    '\n',
+  ].join('');
+}

@@ -1,0 +1,60 @@
+import { createHash } from 'node:crypto';
+import type { Host, HostEvent } from '@zerospot/runtime';
+
+/** The day on which JDK 17 came out. */
+const EPOCH_NANOS = BigInt(Date.UTC(2021, 8, 14)) * 1_000_000n;
+const NANOS_PER_READING = 1000;
+const NANOS_PER_SLICE = 50_000;
+const ENTROPY_SOURCES = ['/dev/random', '/dev/urandom'];
+
+/**
+ * A Host like `host`, but for its clock, which moves only with what the VM does, and its entropy,
+ * which comes from `seed`. So `SecureRandom` is predictable on it.
+ */
+export function deterministicHost(host: Host, seed: number): Host {
+  let nanos = 0;
+  let earlyEvents: readonly HostEvent[] = [];
+  let entropyReads = 0;
+  const entropyDescriptors = new Set<number>();
+
+  const overrides: Partial<Host> = {
+    monotonicNanos: () => BigInt((nanos += NANOS_PER_READING)),
+    epochNanos: () => EPOCH_NANOS + overrides.monotonicNanos!(),
+
+    takeEvents() {
+      nanos += NANOS_PER_SLICE;
+      const events = [...earlyEvents, ...host.takeEvents()];
+      earlyEvents = [];
+      return events;
+    },
+
+    // It really waits, or a timeout would always beat the child process that it guards.
+    async wait(millis) {
+      await host.wait(earlyEvents.length > 0 ? 0 : millis);
+      earlyEvents = [...earlyEvents, ...host.takeEvents()];
+      if (earlyEvents.length === 0 && millis !== Infinity) nanos += Math.ceil(millis * 1e6);
+    },
+
+    open(path, options) {
+      const descriptor = host.open(path, options);
+      if (ENTROPY_SOURCES.includes(path)) entropyDescriptors.add(descriptor);
+      return descriptor;
+    },
+
+    close(descriptor) {
+      entropyDescriptors.delete(descriptor);
+      host.close(descriptor);
+    },
+
+    read(descriptor, length, position) {
+      if (!entropyDescriptors.has(descriptor)) return host.read(descriptor, length, position);
+      return createHash('shake256', { outputLength: length })
+        .update(`${seed} ${entropyReads++}`)
+        .digest();
+    },
+  };
+
+  return new Proxy(overrides as Record<string | symbol, unknown>, {
+    get: (methods, name) => (methods[name] ??= host[name as keyof Host]?.bind(host)),
+  }) as unknown as Host;
+}

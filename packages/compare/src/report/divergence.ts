@@ -1,0 +1,36 @@
+/** What the verdict and the page both say of a divergence. This runs in browsers too. */
+import type { Both, BytecodeLocation, Divergence, StackPicture, WordPicture } from '../model.js';
+
+/** Each completes "The two differ ...". */
+export const DIVERGENCE_HEADLINES: Record<
+  Divergence['precision'],
+  (location: BytecodeLocation | undefined) => string
+> = {
+  bytecode: (location) => `first at ${location?.bytecode ?? 'a call from the runtime'}`,
+  sequence: () =>
+    'only at full speed, with fused bytecodes and a cached top of stack: from here to the next call or backward branch',
+  trap: () => 'somewhere from here to the next trap',
+};
+
+/** One word of both stacks. */
+export interface WordRow {
+  readonly number: number;
+  readonly name: string;
+  readonly words: Both<WordPicture | undefined>;
+  readonly differs: boolean;
+}
+
+/** The youngest frames of two stacks, with the words at one address in one row. */
+export function sideBySide(stacks: Both<StackPicture>): WordRow[] {
+  const [left, right] = stacks.map(
+    ({ frames: [frame] }) =>
+      new Map(frame?.words.map((word, index) => [frame.firstWord - index, word])),
+  );
+  return [...new Set([...left.keys(), ...right.keys()])]
+    .sort((a, b) => b - a)
+    .map((number) => {
+      const words = [left.get(number), right.get(number)] as const;
+      const { name } = (words[0] ?? words[1])!;
+      return { number, name, words, differs: words[0]?.value !== words[1]?.value };
+    });
+}
