@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
-import { defineConfig } from 'tsup';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { defineConfig, type Options } from 'tsup';
 import { embedding } from '../../tools/config/tsup.embedding.js';
 
 /** A digest of every package's source. What one build has cached, no other build reads. */
@@ -15,16 +15,22 @@ function buildId() {
   return hash.digest('hex').slice(0, 16);
 }
 
-// One bundle made from every package's source, so that offsets and opcodes are inlined throughout.
-export default defineConfig({
-  entry: ['src/main.ts', 'src/index.ts', 'src/os-thread-main.ts'],
-  format: 'esm',
+// Each bundle is made from every package's source, so that offsets and opcodes are inlined throughout.
+const shared: Options = {
   target: 'node20',
-  clean: true,
   noExternal: [/^@zerospot\//],
   define: { BUILD_ID: JSON.stringify(buildId()) },
   esbuildPlugins: [embedding],
-  esbuildOptions(options) {
+  esbuildOptions(options, { format }) {
     options.conditions = ['source'];
+    // start.ts runs the launcher as a plain script, which has `require` but no `import()`.
+    if (format === 'cjs') options.supported = { 'dynamic-import': false };
   },
-});
+};
+
+rmSync('dist', { recursive: true, force: true });
+
+export default defineConfig([
+  { ...shared, entry: ['src/start.ts', 'src/main.ts'], format: 'cjs', shims: true },
+  { ...shared, entry: ['src/index.ts', 'src/os-thread-main.ts'], format: 'esm' },
+]);

@@ -45,6 +45,11 @@ export default defineConfig(
     },
   },
   {
+    files: ['packages/zerospot/bin/*.js'],
+    languageOptions: { sourceType: 'commonjs' },
+    rules: { '@typescript-eslint/no-require-imports': 'off' },
+  },
+  {
     files: ['packages/*/src/**/*.ts'],
     plugins: { '@nx': nx },
     rules: {

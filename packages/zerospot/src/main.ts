@@ -61,15 +61,20 @@ function report(error: unknown): void {
   }
 }
 
-async function main(): Promise<number> {
+/**
+ * The `zerospot` command. Returns its exit status.
+ *
+ * @param onSuccess Called once a Java program has run and ended well.
+ */
+export async function main(onSuccess: () => void): Promise<number> {
   try {
     const commandLine = parseCommandLine(process.argv.slice(2), process.env, nodeLauncherFiles);
     say('stderr', commandLine.warnings);
-    return await run(commandLine);
+    const status = await run(commandLine);
+    if (status === 0 && commandLine.action.kind === 'run') onSuccess();
+    return status;
   } catch (error) {
     report(error);
     return 1;
   }
 }
-
-void main().then((status) => (process.exitCode = status & 0xff));

@@ -1,0 +1,28 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Script } from 'node:vm';
+import { crc32 } from 'node:zlib';
+import { userCache } from './cache.js';
+import type * as Launcher from './main.js';
+
+// The command's first module. It loads the launcher with V8's bytecode from an earlier run, which
+// saves parsing and compiling it again. Both are CommonJS, which Node is quicker to load.
+
+const filename = join(__dirname, 'main.cjs');
+const source = readFileSync(filename);
+const backend = process.argv.includes('-zero') ? 'zero' : 'default';
+const key = `launcher-${process.version}-${process.arch}-${backend}`;
+const identity = `${key} ${crc32(source)}`;
+const cache = userCache();
+const cachedData = cache.get(key, identity);
+const wrapped = `(function (module, require, __filename) {${source.toString()}\n})`;
+const script = new Script(wrapped, { filename, cachedData });
+
+/** V8 has compiled only what has run, so this waits for the end of a program. */
+function keepBytecode(): void {
+  if (!cachedData || script.cachedDataRejected) cache.set(key, script.createCachedData(), identity);
+}
+
+const launcher = { exports: {} as typeof Launcher };
+(script.runInThisContext() as (...values: unknown[]) => void)(launcher, require, filename);
+void launcher.exports.main(keepBytecode).then((status) => (process.exitCode = status & 0xff));
