@@ -25,6 +25,13 @@ export function storeStatus(vm: Vm, attributes: Ref, status: FileStatus): void {
     ...time('st_mtime', status.modifiedNanos),
     ...time('st_ctime', status.changedNanos),
   });
+  // Not every file system knows when a file was made, and earlier updates lack the nanoseconds.
+  const { st_birthtime_sec, st_birthtime_nsec } = time(
+    'st_birthtime',
+    status.createdNanos || status.modifiedNanos,
+  );
+  setFields(vm, attributes, { st_birthtime_sec });
+  vm.objects.klassOf(attributes).findField('st_birthtime_nsec')?.set(attributes, st_birthtime_nsec);
 }
 
 /** Fills a UnixFileStoreAttributes. */

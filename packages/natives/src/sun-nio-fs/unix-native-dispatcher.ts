@@ -2,6 +2,7 @@ import type { Ref } from '@zerospot/arena';
 import {
   type ByteString,
   HostError,
+  initializeClass,
   javaField,
   type JavaThread,
   type OpenOptions,
@@ -24,6 +25,7 @@ const enum Capability {
   futimes = 1 << 2,
   futimens = 1 << 3,
   lutimes = 1 << 4,
+  birthTime = 1 << 16,
 }
 
 /** Flags as every Linux has them. `O_NOFOLLOW` depends on the processor. */
@@ -87,11 +89,15 @@ function unlessBlocked(count: number): number {
 }
 
 export const unixNativeDispatcherNatives = unixNatives('sun/nio/fs/UnixNativeDispatcher', {
-  'init()I': ({ vm }) =>
-    Capability.futimes |
-    Capability.futimens |
-    Capability.lutimes |
-    (succeeds(() => vm.host.checkAccess('/proc/self/fd', 0)) ? Capability.openAt : 0),
+  *'init()I'(thread) {
+    const { vm } = thread;
+    // Its constants are inlined wherever they are used, so nothing else would give them values.
+    yield* initializeClass(thread, noFollowFlag.resolve(vm).holder);
+    const hasOpenAt = succeeds(() => vm.host.checkAccess('/proc/self/fd', 0));
+    const times =
+      Capability.futimes | Capability.futimens | Capability.lutimes | Capability.birthTime;
+    return times | (hasOpenAt ? Capability.openAt : 0);
+  },
   'getcwd()[B': ({ vm }) => newBytes(vm, vm.host.realPath('.')),
   'strerror(I)[B': ({ vm }, errno: number) => newBytes(vm, describeErrno(errno)),
 
