@@ -1,0 +1,96 @@
+import { Arena } from '@zerospot/arena';
+import { Access, ClassBuilder, Op } from '@zerospot/classfile';
+import { fusions, Harness } from '@zerospot/interpreter';
+import { Bytecode, MethodKind } from '@zerospot/interpreter/constants';
+import { describe, expect, it } from 'vitest';
+import { TemplateInterpreter, TosState, whyUnavailable } from '../src/index.js';
+
+const sums = new ClassBuilder('Sums');
+sums.method(Access.static, 'upTo', '(I)I', (code) => {
+  code.push(0).store('I', 1);
+  const loop = code.here();
+  code.load('I', 1).load('I', 0).op(Op.iadd).store('I', 1);
+  code.iinc(0, -1).load('I', 0).jump(Op.ifgt, loop).load('I', 1).return('I');
+});
+
+const harnessWith = (options) =>
+  new Harness((arena) => new TemplateInterpreter(arena, options), [sums]);
+const membersOf = (names) => Object.values(names).filter((value) => typeof value === 'number');
+
+describe.skipIf(whyUnavailable())('TemplateInterpreter', () => {
+  it('has an entry for every MethodKind', () => {
+    const interpreter = new TemplateInterpreter(new Arena());
+    const missing = membersOf(MethodKind).filter((kind) => !interpreter.entryForKind(kind));
+    expect(missing).toEqual([]);
+    expect(() => interpreter.setEntryForKind(MethodKind.empty, 1)).toThrow(RangeError);
+  });
+
+  it('refuses to run once it is disposed of', () => {
+    const harness = harnessWith();
+    harness.dispose();
+    harness.dispose();
+    expect(() => harness.call('Sums.upTo', 3)).toThrow('disposed of');
+  });
+
+  it('names every codelet in the perf map, in order', () => {
+    const lines = new TemplateInterpreter(new Arena()).perfMap().trimEnd().split('\n');
+    let end = 0;
+    for (const line of lines) {
+      const [start, size] = line.split(' ').map((field) => parseInt(field, 16));
+      expect(start).toBeGreaterThanOrEqual(end);
+      end = start + size;
+    }
+    expect(lines[0]).toMatch(/^[\da-f]+ [\da-f]+ call stub$/);
+  });
+});
+
+describe.skipIf(whyUnavailable())('the image cache', () => {
+  it('is filled once, and then used', () => {
+    const imageCache = new Map();
+    harnessWith({ imageCache });
+    const [entry] = imageCache.values();
+    expect(harnessWith({ imageCache }).call('Sums.upTo', 100)).toEqual({ value: 5050 });
+    expect([...imageCache.values()].map((each) => each === entry)).toEqual([true]);
+  });
+
+  it.each([
+    ['a flipped bit', (entry) => entry.with(entry.length >> 1, entry[entry.length >> 1] ^ 4)],
+    ['a lost tail', (entry) => entry.subarray(0, entry.length - 8)],
+    ['an odd length', (entry) => entry.subarray(0, 1001)],
+    ['no bytes', () => new Uint8Array()],
+  ])('replaces an entry with %s', (_, damage) => {
+    const imageCache = new Map();
+    harnessWith({ imageCache });
+    const [[key, entry]] = imageCache;
+    imageCache.set(key, damage(entry));
+    expect(harnessWith({ imageCache }).call('Sums.upTo', 100)).toEqual({ value: 5050 });
+    expect(Buffer.compare(imageCache.get(key), entry)).toBe(0);
+  });
+});
+
+describe.skipIf(whyUnavailable())('the disassembly', () => {
+  const disassemble = (options) => new TemplateInterpreter(new Arena(), options).disassemble();
+  const textOf = (lines) => lines.map(({ text }) => text).join('\n');
+
+  it('has a template for every Bytecode in every TosState', async () => {
+    const disassembly = await disassemble();
+    expect(membersOf(Bytecode)).toEqual(expect.arrayContaining(fusions.map((f) => f.bytecode)));
+    for (const bytecode of membersOf(Bytecode)) {
+      for (const state of membersOf(TosState)) {
+        expect(textOf(disassembly.template(bytecode, state))).toMatch(/\bjmp /);
+      }
+    }
+    const [cached, uncached] = [TosState.itos, TosState.vtos].map((state) =>
+      disassembly.template(Bytecode.iadd, state),
+    );
+    expect(cached[0].comments).toContain('itos entry');
+    expect(textOf(cached)).toContain('add eax, edx');
+    expect(uncached.slice(-cached.length)).toEqual(cached);
+    expect(String(disassembly)).not.toContain('(bad)');
+  });
+
+  it('keeps to the baseline when told to', async () => {
+    const disassembly = await disassemble({ cpuFeatures: { bmi2: false, fma: false } });
+    expect(String(disassembly)).not.toMatch(/: {2}(v\w+|shlx|shrx|sarx) /);
+  });
+});
