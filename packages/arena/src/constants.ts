@@ -38,6 +38,8 @@ export const enum Global {
   unfused,
   /** Two instructions: the call that an EntryFrame appears to make, then `return_to_runtime`. */
   callStubCode = 1032,
+  /** From here on, space that a backend may borrow, if it leaves zeros behind. */
+  scratch = 2048,
   end = 16384,
 }
 

@@ -2,6 +2,7 @@ import type { Address, Arena } from '@zerospot/arena';
 import {
   ArrayField,
   Card,
+  Global,
   KlassField,
   KlassFlag,
   MethodField,
@@ -10,878 +11,861 @@ import {
 } from '@zerospot/arena/constants';
 import {
   Bytecode,
+  CacheEntry,
   Instruction,
   MethodKind,
   SwitchTable,
   Trap,
 } from '@zerospot/interpreter/constants';
 import { FrameField, FrameType } from '@zerospot/zero-stack/constants';
-import { createDetours } from './detours.js';
 import { Dispatch, Message } from './messages.js';
+import { notice } from './notice.js';
 
-/** Runs a thread from its top frame's bcp, and returns a Trap or a Message. */
-export type BytecodeInterpreter = (thread: Address, mask: Dispatch) => number;
+/** Enters a thread's `callee` or goes on at its top frame's bcp. Returns a Trap or a Message. */
+export type BytecodeInterpreter = (thread: Address, dispatch: Dispatch) => number;
 
-/** Makes the dispatch loop for an arena. `entries` has the entry of each MethodKind. */
+/**
+ * Makes the dispatch loop for an arena. `entries` has the entry of each MethodKind.
+ *
+ * The loop is shaped by what V8 makes of it:
+ * - The views are constants of a closure, so their addresses and lengths become immediates.
+ * - It calls nothing, so its variables stay in registers. What is rare leaves the loop instead.
+ * - An operation that has never run deoptimises all of it. `warmUp` runs each case, and a path that
+ *   it does not take must hold nothing but a constant and a `break`.
+ * - A stack word and an instruction are both two units, so the literals are even: `sp += 2` pops a
+ *   word, and `i32[sp + 4]` is the third. Null reads as an object with no class and no elements.
+ *
+ * A case ends with `break` to go on at the next instruction, or with `break label` to go to the
+ * code after that label's block, at the bottom.
+ */
 export function createBytecodeInterpreter(arena: Arena, entries: Uint8Array): BytecodeInterpreter {
   const { i8, u8, i16, u16, i32, f32, f64, i64 } = arena;
-  const { notice, resolvedBytecode, lookUp } = createDetours(arena);
-  return function run(thread, mask) {
+  // V8 shifts a BigInt quickly only by a constant, so long shifts multiply.
+  const powersOfTwo = new BigInt64Array(64).map((_, exponent) => 1n << BigInt(exponent));
+  const views = { i8, u8, i16, u16, i32, f32, f64, i64, powersOfTwo, entries };
+
+  return function interpret(threadRecord, dispatch) {
+    const { i8, u8, i16, u16, i32, f32, f64, i64, powersOfTwo, entries } = views;
+    const thread = threadRecord | 0;
+    const mask = dispatch & 0xff;
     let sp = i32[thread + StackField.sp];
     let frame = i32[thread + StackField.topFrame];
     let bcp = i32[frame + FrameField.bcp];
     let locals = i32[frame + FrameField.locals];
     let budget = i32[thread + ThreadField.budget];
-    let word = i32[bcp];
-    let opcode = word & mask;
-    let outcome: number;
-    let array = 0,
-      index = 0,
-      method: Address,
-      target: Address;
+    if (i32[thread + ThreadField.callee] !== 0) bcp = Global.callStubCode;
+    let outcome: number, opcode: number, array: Address, index: number;
+
     leave: {
       rare: {
         nullPointer: {
           divideByZero: {
             outOfBounds: for (;;) {
+              let word = i32[bcp];
+              let b = i32[bcp + Instruction.b];
+              const top = i32[sp];
+              let method: Address, result: number;
+              opcode = word & mask;
+
               next: {
                 tick: {
                   invoke: {
-                    returned: {
-                      jump: {
-                        branch: {
-                          switch (opcode) {
-                            case Bytecode.resolve:
-                              opcode =
-                                mask === Dispatch.noticing
-                                  ? notice(thread, frame, bcp)
-                                  : Bytecode.resolve;
-                              if (opcode === Bytecode.resolve)
-                                opcode = resolvedBytecode(thread, frame, bcp);
-                              word = i32[bcp];
-                              continue;
-                            case Bytecode.return_to_runtime:
-                              outcome = Trap.returned;
-                              break leave;
+                    returns: {
+                      returnsWord: {
+                        jump: {
+                          branch: decode: for (;;) {
+                            switch (opcode) {
+                              case Bytecode.resolve: {
+                                if (bcp === Global.callStubCode) {
+                                  // No thread runs this instruction, so it stands for "enter the callee".
+                                  bcp = i32[frame + FrameField.bcp];
+                                  method = i32[thread + ThreadField.callee];
+                                  i32[thread + ThreadField.callee] = 0;
+                                  break invoke;
+                                }
+                                if (mask === Dispatch.noticing)
+                                  opcode = notice(arena, thread, frame, bcp);
+                                if (opcode === Bytecode.resolve) {
+                                  const entry =
+                                    bcp +
+                                    i32[i32[frame + FrameField.method] + MethodField.cacheOffset];
+                                  opcode = i32[entry] >>> CacheEntry.resolvedShift;
+                                  const guard = i32[entry + CacheEntry.guard];
+                                  const initThread = i32[guard + KlassField.initThread];
+                                  if (
+                                    opcode === Bytecode.resolve ||
+                                    (initThread !== thread && guard !== 0)
+                                  ) {
+                                    outcome = Trap.resolve;
+                                    break leave;
+                                  }
+                                }
+                                // Another OS thread may have stored the operands since they were fetched.
+                                word = i32[bcp];
+                                b = i32[bcp + Instruction.b];
+                                continue decode;
+                              }
+                              case Bytecode.return_to_runtime:
+                                outcome = Trap.returned;
+                                break leave;
 
-                            case Bytecode.aconst_null:
-                            case Bytecode.iconst:
-                            case Bytecode.fconst:
-                              sp -= 2;
-                              i32[sp] = i32[bcp + Instruction.b];
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.lconst: {
-                              const value = i32[bcp + Instruction.b];
-                              sp -= 4;
-                              i32[sp] = value;
-                              i32[sp + 1] = value >> 31;
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.lconst_wide:
-                            case Bytecode.dconst:
-                            case Bytecode.fast_lgetstatic:
-                              sp -= 4;
-                              i64[sp >> 1] = i64[i32[bcp + Instruction.b] >> 1];
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.iload:
-                            case Bytecode.fload:
-                            case Bytecode.aload:
-                              sp -= 2;
-                              i32[sp] = i32[locals + i32[bcp + Instruction.b]];
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.lload:
-                            case Bytecode.dload:
-                              sp -= 4;
-                              i64[sp >> 1] = i64[(locals + i32[bcp + Instruction.b]) >> 1];
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.istore:
-                            case Bytecode.fstore:
-                            case Bytecode.astore:
-                              i32[locals + i32[bcp + Instruction.b]] = i32[sp];
-                              sp += 2;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.lstore:
-                            case Bytecode.dstore:
-                              i64[(locals + i32[bcp + Instruction.b]) >> 1] = i64[sp >> 1];
-                              sp += 4;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.iinc:
-                              i32[locals + i32[bcp + Instruction.b]] += word >> Instruction.aShift;
-                              bcp += Instruction.units;
-                              break next;
+                              case Bytecode.aconst_null:
+                              case Bytecode.iconst:
+                              case Bytecode.fconst:
+                                sp -= 2;
+                                i32[sp] = b;
+                                break;
+                              case Bytecode.lconst:
+                                sp -= 4;
+                                i64[sp >> 1] = BigInt(b);
+                                break;
+                              case Bytecode.lconst_wide:
+                              case Bytecode.dconst:
+                              case Bytecode.fast_lgetstatic:
+                                sp -= 4;
+                                i64[sp >> 1] = i64[b >> 1];
+                                break;
+                              case Bytecode.iload:
+                              case Bytecode.fload:
+                              case Bytecode.aload:
+                                sp -= 2;
+                                i32[sp] = i32[locals + b];
+                                break;
+                              case Bytecode.lload:
+                              case Bytecode.dload:
+                                sp -= 4;
+                                i64[sp >> 1] = i64[(locals + b) >> 1];
+                                break;
+                              case Bytecode.istore:
+                              case Bytecode.fstore:
+                              case Bytecode.astore:
+                                i32[locals + b] = top;
+                                sp += 2;
+                                break;
+                              case Bytecode.lstore:
+                              case Bytecode.dstore:
+                                i64[(locals + b) >> 1] = i64[sp >> 1];
+                                sp += 4;
+                                break;
+                              case Bytecode.iinc:
+                                i32[locals + b] += word >> Instruction.aShift;
+                                break;
 
-                            case Bytecode.iaload:
-                            case Bytecode.faload:
-                            case Bytecode.aaload:
-                              array = i32[sp + 2];
-                              index = i32[sp];
-                              if (index >>> 0 >= i32[array + ArrayField.length] >>> 0)
-                                break outOfBounds;
-                              sp += 2;
-                              i32[sp] = i32[array + ArrayField.elements + index];
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.baload:
-                              array = i32[sp + 2];
-                              index = i32[sp];
-                              if (index >>> 0 >= i32[array + ArrayField.length] >>> 0)
-                                break outOfBounds;
-                              sp += 2;
-                              i32[sp] = i8[((array + ArrayField.elements) << 2) + index];
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.caload:
-                              array = i32[sp + 2];
-                              index = i32[sp];
-                              if (index >>> 0 >= i32[array + ArrayField.length] >>> 0)
-                                break outOfBounds;
-                              sp += 2;
-                              i32[sp] = u16[((array + ArrayField.elements) << 1) + index];
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.saload:
-                              array = i32[sp + 2];
-                              index = i32[sp];
-                              if (index >>> 0 >= i32[array + ArrayField.length] >>> 0)
-                                break outOfBounds;
-                              sp += 2;
-                              i32[sp] = i16[((array + ArrayField.elements) << 1) + index];
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.laload:
-                            case Bytecode.daload:
-                              array = i32[sp + 2];
-                              index = i32[sp];
-                              if (index >>> 0 >= i32[array + ArrayField.length] >>> 0)
-                                break outOfBounds;
-                              i64[sp >> 1] = i64[((array + ArrayField.elements) >> 1) + index];
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.iastore:
-                            case Bytecode.fastore:
-                              array = i32[sp + 4];
-                              index = i32[sp + 2];
-                              if (index >>> 0 >= i32[array + ArrayField.length] >>> 0)
-                                break outOfBounds;
-                              i32[array + ArrayField.elements + index] = i32[sp];
-                              sp += 6;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.bastore:
-                              array = i32[sp + 4];
-                              index = i32[sp + 2];
-                              if (index >>> 0 >= i32[array + ArrayField.length] >>> 0)
-                                break outOfBounds;
-                              i8[((array + ArrayField.elements) << 2) + index] =
-                                i32[sp] & i32[i32[array] + KlassField.byteMask];
-                              sp += 6;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.castore:
-                            case Bytecode.sastore:
-                              array = i32[sp + 4];
-                              index = i32[sp + 2];
-                              if (index >>> 0 >= i32[array + ArrayField.length] >>> 0)
-                                break outOfBounds;
-                              u16[((array + ArrayField.elements) << 1) + index] = i32[sp];
-                              sp += 6;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.lastore:
-                            case Bytecode.dastore:
-                              array = i32[sp + 6];
-                              index = i32[sp + 4];
-                              if (index >>> 0 >= i32[array + ArrayField.length] >>> 0)
-                                break outOfBounds;
-                              i64[((array + ArrayField.elements) >> 1) + index] = i64[sp >> 1];
-                              sp += 8;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.aastore: {
-                              array = i32[sp + 4];
-                              index = i32[sp + 2];
-                              if (index >>> 0 >= i32[array + ArrayField.length] >>> 0)
-                                break outOfBounds;
-                              const value = i32[sp];
-                              if (value !== 0) {
-                                const klass = i32[value];
+                              case Bytecode.iaload:
+                              case Bytecode.faload:
+                              case Bytecode.aaload:
+                                array = i32[sp + 2];
+                                index = top;
+                                if (index < 0 || index >= i32[array + ArrayField.length])
+                                  break outOfBounds;
+                                i32[sp + 2] = i32[array + index + ArrayField.elements];
+                                sp += 2;
+                                break;
+                              case Bytecode.baload:
+                                array = i32[sp + 2];
+                                index = top;
+                                if (index < 0 || index >= i32[array + ArrayField.length])
+                                  break outOfBounds;
+                                i32[sp + 2] = i8[((array + ArrayField.elements) << 2) + index];
+                                sp += 2;
+                                break;
+                              case Bytecode.caload:
+                                array = i32[sp + 2];
+                                index = top;
+                                if (index < 0 || index >= i32[array + ArrayField.length])
+                                  break outOfBounds;
+                                i32[sp + 2] = u16[((array + ArrayField.elements) << 1) + index];
+                                sp += 2;
+                                break;
+                              case Bytecode.saload:
+                                array = i32[sp + 2];
+                                index = top;
+                                if (index < 0 || index >= i32[array + ArrayField.length])
+                                  break outOfBounds;
+                                i32[sp + 2] = i16[((array + ArrayField.elements) << 1) + index];
+                                sp += 2;
+                                break;
+                              case Bytecode.laload:
+                              case Bytecode.daload:
+                                array = i32[sp + 2];
+                                index = top;
+                                if (index < 0 || index >= i32[array + ArrayField.length])
+                                  break outOfBounds;
+                                i64[sp >> 1] = i64[((array + ArrayField.elements) >> 1) + index];
+                                break;
+                              case Bytecode.iastore:
+                              case Bytecode.fastore:
+                                array = i32[sp + 4];
+                                index = i32[sp + 2];
+                                if (index < 0 || index >= i32[array + ArrayField.length])
+                                  break outOfBounds;
+                                i32[array + index + ArrayField.elements] = top;
+                                sp += 6;
+                                break;
+                              case Bytecode.bastore:
+                                array = i32[sp + 4];
+                                index = i32[sp + 2];
+                                if (index < 0 || index >= i32[array + ArrayField.length])
+                                  break outOfBounds;
+                                i8[((array + ArrayField.elements) << 2) + index] =
+                                  top & i32[i32[array] + KlassField.byteMask];
+                                sp += 6;
+                                break;
+                              case Bytecode.castore:
+                              case Bytecode.sastore:
+                                array = i32[sp + 4];
+                                index = i32[sp + 2];
+                                if (index < 0 || index >= i32[array + ArrayField.length])
+                                  break outOfBounds;
+                                u16[((array + ArrayField.elements) << 1) + index] = top;
+                                sp += 6;
+                                break;
+                              case Bytecode.lastore:
+                              case Bytecode.dastore:
+                                array = i32[sp + 6];
+                                index = i32[sp + 4];
+                                if (index < 0 || index >= i32[array + ArrayField.length])
+                                  break outOfBounds;
+                                i64[((array + ArrayField.elements) >> 1) + index] = i64[sp >> 1];
+                                sp += 8;
+                                break;
+                              case Bytecode.aastore: {
+                                array = i32[sp + 4];
+                                index = i32[sp + 2];
+                                if (index < 0 || index >= i32[array + ArrayField.length])
+                                  break outOfBounds;
+                                const klass = i32[top];
                                 const wanted = i32[i32[array] + KlassField.elementKlass];
                                 const offset = i32[wanted + KlassField.superCheckOffset];
                                 if (
+                                  (offset === 0 || i32[klass + offset] !== wanted) &&
                                   klass !== wanted &&
-                                  (offset === 0 || i32[klass + offset] !== wanted)
+                                  top !== 0
                                 )
                                   break rare;
+                                const place = array + index + ArrayField.elements;
+                                i32[place] = top;
+                                u8[Card.table + (place >> Card.shift)] = Card.dirty;
+                                sp += 6;
+                                break;
                               }
-                              const place = array + ArrayField.elements + index;
-                              i32[place] = value;
-                              u8[Card.table + (place >> Card.shift)] = Card.dirty;
-                              sp += 6;
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.arraylength:
-                              array = i32[sp];
-                              if (array === 0) break nullPointer;
-                              i32[sp] = i32[array + ArrayField.length];
-                              bcp += Instruction.units;
-                              break next;
+                              case Bytecode.arraylength:
+                                if (top === 0) break nullPointer;
+                                i32[sp] = i32[top + ArrayField.length];
+                                break;
 
-                            case Bytecode.pop:
-                              sp += 2;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.pop2:
-                              sp += 4;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.dup:
-                              sp -= 2;
-                              i32[sp] = i32[sp + 2];
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.dup_x1: {
-                              const top = i32[sp];
-                              sp -= 2;
-                              i32[sp] = top;
-                              i32[sp + 2] = i32[sp + 4];
-                              i32[sp + 4] = top;
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.dup2:
-                              sp -= 4;
-                              i64[sp >> 1] = i64[(sp >> 1) + 2];
-                              i32[sp + 2] = i32[sp + 6];
-                              bcp += Instruction.units;
-                              break next;
+                              case Bytecode.pop:
+                                sp += 2;
+                                break;
+                              case Bytecode.pop2:
+                                sp += 4;
+                                break;
+                              case Bytecode.dup:
+                                sp -= 2;
+                                i32[sp] = top;
+                                break;
+                              case Bytecode.dup_x1:
+                                sp -= 2;
+                                i32[sp] = top;
+                                i32[sp + 2] = i32[sp + 4];
+                                i32[sp + 4] = top;
+                                break;
+                              case Bytecode.dup2:
+                                i64[(sp >> 1) - 2] = i64[sp >> 1];
+                                sp -= 4;
+                                i32[sp + 2] = i32[sp + 6];
+                                break;
 
-                            case Bytecode.iadd:
-                              i32[sp + 2] += i32[sp];
-                              sp += 2;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.isub:
-                              i32[sp + 2] -= i32[sp];
-                              sp += 2;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.iand:
-                              i32[sp + 2] &= i32[sp];
-                              sp += 2;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.ior:
-                              i32[sp + 2] |= i32[sp];
-                              sp += 2;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.ixor:
-                              i32[sp + 2] ^= i32[sp];
-                              sp += 2;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.ishl:
-                              i32[sp + 2] <<= i32[sp];
-                              sp += 2;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.ishr:
-                              i32[sp + 2] >>= i32[sp];
-                              sp += 2;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.iushr:
-                              i32[sp + 2] >>>= i32[sp];
-                              sp += 2;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.imul:
-                              i32[sp + 2] = Math.imul(i32[sp + 2], i32[sp]);
-                              sp += 2;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.idiv: {
-                              const divisor = i32[sp];
-                              if (divisor === 0) break divideByZero;
-                              sp += 2;
-                              i32[sp] = (i32[sp] / divisor) | 0;
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.irem: {
-                              const divisor = i32[sp];
-                              if (divisor === 0) break divideByZero;
-                              sp += 2;
-                              i32[sp] = (i32[sp] % divisor) | 0;
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.ineg:
-                              i32[sp] = 0 - i32[sp];
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.ladd:
-                              sp += 4;
-                              i64[sp >> 1] = BigInt.asIntN(64, i64[sp >> 1] + i64[(sp >> 1) - 2]);
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.lsub:
-                              sp += 4;
-                              i64[sp >> 1] = BigInt.asIntN(64, i64[sp >> 1] - i64[(sp >> 1) - 2]);
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.lmul:
-                              sp += 4;
-                              i64[sp >> 1] = BigInt.asIntN(64, i64[sp >> 1] * i64[(sp >> 1) - 2]);
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.land:
-                              sp += 4;
-                              i64[sp >> 1] = BigInt.asIntN(64, i64[sp >> 1] & i64[(sp >> 1) - 2]);
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.lor:
-                              sp += 4;
-                              i64[sp >> 1] = BigInt.asIntN(64, i64[sp >> 1] | i64[(sp >> 1) - 2]);
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.lxor:
-                              sp += 4;
-                              i64[sp >> 1] = BigInt.asIntN(64, i64[sp >> 1] ^ i64[(sp >> 1) - 2]);
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.ldiv:
-                              if ((i32[sp] | i32[sp + 1]) === 0) break divideByZero;
-                              sp += 4;
-                              i64[sp >> 1] = BigInt.asIntN(64, i64[sp >> 1] / i64[(sp >> 1) - 2]);
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.lrem:
-                              if ((i32[sp] | i32[sp + 1]) === 0) break divideByZero;
-                              sp += 4;
-                              i64[sp >> 1] = BigInt.asIntN(64, i64[sp >> 1] % i64[(sp >> 1) - 2]);
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.lshl: {
-                              const count = i32[sp];
-                              sp += 2;
-                              const low = i32[sp];
-                              const high = i32[sp + 1];
-                              const isFar = (count & 32) !== 0;
-                              i32[sp] = isFar ? 0 : low << count;
-                              i32[sp + 1] = isFar
-                                ? low << count
-                                : (high << count) | ((low >>> 1) >>> ~count);
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.lshr: {
-                              const count = i32[sp];
-                              sp += 2;
-                              const low = i32[sp];
-                              const high = i32[sp + 1];
-                              const isFar = (count & 32) !== 0;
-                              i32[sp] = isFar
-                                ? high >> count
-                                : (low >>> count) | ((high << 1) << ~count);
-                              i32[sp + 1] = high >> (isFar ? 31 : count);
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.lushr: {
-                              const count = i32[sp];
-                              sp += 2;
-                              const low = i32[sp];
-                              const high = i32[sp + 1];
-                              const isFar = (count & 32) !== 0;
-                              i32[sp] = isFar
-                                ? high >>> count
-                                : (low >>> count) | ((high << 1) << ~count);
-                              i32[sp + 1] = isFar ? 0 : high >>> count;
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.fadd:
-                              f32[sp + 2] += f32[sp];
-                              sp += 2;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.dadd:
-                              f64[(sp >> 1) + 2] += f64[sp >> 1];
-                              sp += 4;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.fsub:
-                              f32[sp + 2] -= f32[sp];
-                              sp += 2;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.dsub:
-                              f64[(sp >> 1) + 2] -= f64[sp >> 1];
-                              sp += 4;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.fmul:
-                              f32[sp + 2] *= f32[sp];
-                              sp += 2;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.dmul:
-                              f64[(sp >> 1) + 2] *= f64[sp >> 1];
-                              sp += 4;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.fdiv:
-                              f32[sp + 2] /= f32[sp];
-                              sp += 2;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.ddiv:
-                              f64[(sp >> 1) + 2] /= f64[sp >> 1];
-                              sp += 4;
-                              bcp += Instruction.units;
-                              break next;
+                              case Bytecode.iadd:
+                                i32[sp + 2] += top;
+                                sp += 2;
+                                break;
+                              case Bytecode.isub:
+                                i32[sp + 2] -= top;
+                                sp += 2;
+                                break;
+                              case Bytecode.iand:
+                                i32[sp + 2] &= top;
+                                sp += 2;
+                                break;
+                              case Bytecode.ior:
+                                i32[sp + 2] |= top;
+                                sp += 2;
+                                break;
+                              case Bytecode.ixor:
+                                i32[sp + 2] ^= top;
+                                sp += 2;
+                                break;
+                              case Bytecode.ishl:
+                                i32[sp + 2] <<= top;
+                                sp += 2;
+                                break;
+                              case Bytecode.ishr:
+                                i32[sp + 2] >>= top;
+                                sp += 2;
+                                break;
+                              case Bytecode.iushr:
+                                i32[sp + 2] >>>= top;
+                                sp += 2;
+                                break;
+                              case Bytecode.imul:
+                                i32[sp + 2] = Math.imul(i32[sp + 2], top);
+                                sp += 2;
+                                break;
+                              case Bytecode.idiv:
+                                if (top === 0) break divideByZero;
+                                i32[sp + 2] = (i32[sp + 2] / top) | 0;
+                                sp += 2;
+                                break;
+                              case Bytecode.irem:
+                                if (top === 0) break divideByZero;
+                                i32[sp + 2] = (i32[sp + 2] % top) | 0;
+                                sp += 2;
+                                break;
+                              case Bytecode.ineg:
+                                i32[sp] = 0 - top;
+                                break;
+                              case Bytecode.ladd:
+                                i64[(sp >> 1) + 2] += i64[sp >> 1];
+                                sp += 4;
+                                break;
+                              case Bytecode.lsub:
+                                i64[(sp >> 1) + 2] -= i64[sp >> 1];
+                                sp += 4;
+                                break;
+                              case Bytecode.lmul:
+                                i64[(sp >> 1) + 2] *= i64[sp >> 1];
+                                sp += 4;
+                                break;
+                              case Bytecode.land:
+                                i64[(sp >> 1) + 2] &= i64[sp >> 1];
+                                sp += 4;
+                                break;
+                              case Bytecode.lor:
+                                i64[(sp >> 1) + 2] |= i64[sp >> 1];
+                                sp += 4;
+                                break;
+                              case Bytecode.lxor:
+                                i64[(sp >> 1) + 2] ^= i64[sp >> 1];
+                                sp += 4;
+                                break;
+                              case Bytecode.ldiv:
+                                // One overflow, of MIN_VALUE / -1, would make V8 give up on 64-bit division for good.
+                                if (i32[sp + 1] === top && top >> 31 === top) break rare;
+                                i64[(sp >> 1) + 2] /= i64[sp >> 1];
+                                sp += 4;
+                                break;
+                              case Bytecode.lrem:
+                                if (i32[sp + 1] === top && top >> 31 === top) break rare;
+                                i64[(sp >> 1) + 2] %= i64[sp >> 1];
+                                sp += 4;
+                                break;
+                              case Bytecode.lshl:
+                                sp += 2;
+                                i64[sp >> 1] *= powersOfTwo[top & 63];
+                                break;
+                              case Bytecode.lshr: {
+                                sp += 2;
+                                const high = i32[sp + 1];
+                                if ((top & 32) !== 0) i64[sp >> 1] = BigInt(high >> top);
+                                else
+                                  i64[sp >> 1] =
+                                    BigInt(high) * powersOfTwo[32 - (top & 31)] +
+                                    BigInt(i32[sp] >>> top);
+                                break;
+                              }
+                              case Bytecode.lushr: {
+                                sp += 2;
+                                const high = i32[sp + 1];
+                                if ((top & 32) !== 0) i64[sp >> 1] = BigInt(high >>> top);
+                                else
+                                  i64[sp >> 1] =
+                                    BigInt(high >>> 0) * powersOfTwo[32 - (top & 31)] +
+                                    BigInt(i32[sp] >>> top);
+                                break;
+                              }
+                              case Bytecode.fadd:
+                                f32[sp + 2] += f32[sp];
+                                sp += 2;
+                                break;
+                              case Bytecode.dadd:
+                                f64[(sp >> 1) + 2] += f64[sp >> 1];
+                                sp += 4;
+                                break;
+                              case Bytecode.fsub:
+                                f32[sp + 2] -= f32[sp];
+                                sp += 2;
+                                break;
+                              case Bytecode.dsub:
+                                f64[(sp >> 1) + 2] -= f64[sp >> 1];
+                                sp += 4;
+                                break;
+                              case Bytecode.fmul:
+                                f32[sp + 2] *= f32[sp];
+                                sp += 2;
+                                break;
+                              case Bytecode.dmul:
+                                f64[(sp >> 1) + 2] *= f64[sp >> 1];
+                                sp += 4;
+                                break;
+                              case Bytecode.fdiv:
+                                f32[sp + 2] /= f32[sp];
+                                sp += 2;
+                                break;
+                              case Bytecode.ddiv:
+                                f64[(sp >> 1) + 2] /= f64[sp >> 1];
+                                sp += 4;
+                                break;
+                              case Bytecode.dneg:
+                                f64[sp >> 1] = -f64[sp >> 1];
+                                break;
 
-                            case Bytecode.i2l: {
-                              const value = i32[sp];
-                              sp -= 2;
-                              i32[sp] = value;
-                              i32[sp + 1] = value >> 31;
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.l2i:
-                              i32[sp + 2] = i32[sp];
-                              sp += 2;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.i2f:
-                              f32[sp] = i32[sp];
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.i2d:
-                              sp -= 2;
-                              f64[sp >> 1] = i32[sp + 2];
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.f2d:
-                              sp -= 2;
-                              f64[sp >> 1] = f32[sp + 2];
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.d2f:
-                              f32[sp + 2] = f64[sp >> 1];
-                              sp += 2;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.i2b:
-                              i32[sp] = (i32[sp] << 24) >> 24;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.i2c:
-                              i32[sp] &= 0xffff;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.i2s:
-                              i32[sp] = (i32[sp] << 16) >> 16;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.lcmp: {
-                              const left = i64[(sp >> 1) + 2];
-                              const right = i64[sp >> 1];
-                              sp += 6;
-                              i32[sp] = left > right ? 1 : left === right ? 0 : -1;
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.fcmpl: {
-                              const left = f32[sp + 2];
-                              const right = f32[sp];
-                              sp += 2;
-                              i32[sp] = left > right ? 1 : left === right ? 0 : -1;
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.fcmpg: {
-                              const left = f32[sp + 2];
-                              const right = f32[sp];
-                              sp += 2;
-                              i32[sp] = left < right ? -1 : left === right ? 0 : 1;
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.dcmpl: {
-                              const left = f64[(sp >> 1) + 2];
-                              const right = f64[sp >> 1];
-                              sp += 6;
-                              i32[sp] = left > right ? 1 : left === right ? 0 : -1;
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.dcmpg: {
-                              const left = f64[(sp >> 1) + 2];
-                              const right = f64[sp >> 1];
-                              sp += 6;
-                              i32[sp] = left < right ? -1 : left === right ? 0 : 1;
-                              bcp += Instruction.units;
-                              break next;
-                            }
+                              case Bytecode.i2l:
+                                sp -= 2;
+                                i64[sp >> 1] = BigInt(top);
+                                break;
+                              case Bytecode.l2i:
+                                sp += 2;
+                                i32[sp] = top;
+                                break;
+                              case Bytecode.i2f:
+                                f32[sp] = top;
+                                break;
+                              case Bytecode.i2d:
+                                sp -= 2;
+                                f64[sp >> 1] = top;
+                                break;
+                              case Bytecode.f2d:
+                                sp -= 2;
+                                f64[sp >> 1] = f32[sp + 2];
+                                break;
+                              case Bytecode.d2f:
+                                f32[sp + 2] = f64[sp >> 1];
+                                sp += 2;
+                                break;
+                              case Bytecode.l2d:
+                                f64[sp >> 1] = i32[sp + 1] * 0x1_0000_0000 + (top >>> 0);
+                                break;
+                              case Bytecode.d2i: {
+                                const value = f64[sp >> 1];
+                                if (!(Math.abs(value) < 0x8000_0000)) break rare;
+                                sp += 2;
+                                i32[sp] = value;
+                                break;
+                              }
+                              case Bytecode.i2b:
+                                i32[sp] = (top << 24) >> 24;
+                                break;
+                              case Bytecode.i2c:
+                                i32[sp] = top & 0xffff;
+                                break;
+                              case Bytecode.i2s:
+                                i32[sp] = (top << 16) >> 16;
+                                break;
+                              case Bytecode.lcmp: {
+                                const left = i64[(sp >> 1) + 2];
+                                const right = i64[sp >> 1];
+                                sp += 6;
+                                i32[sp] = left > right ? 1 : left < right ? -1 : 0;
+                                break;
+                              }
+                              case Bytecode.fcmpl: {
+                                const left = f32[sp + 2];
+                                const right = f32[sp];
+                                sp += 2;
+                                i32[sp] = left > right ? 1 : left >= right ? 0 : -1;
+                                break;
+                              }
+                              case Bytecode.fcmpg: {
+                                const left = f32[sp + 2];
+                                const right = f32[sp];
+                                sp += 2;
+                                i32[sp] = left < right ? -1 : left <= right ? 0 : 1;
+                                break;
+                              }
+                              case Bytecode.dcmpl: {
+                                const left = f64[(sp >> 1) + 2];
+                                const right = f64[sp >> 1];
+                                sp += 6;
+                                i32[sp] = left > right ? 1 : left >= right ? 0 : -1;
+                                break;
+                              }
+                              case Bytecode.dcmpg: {
+                                const left = f64[(sp >> 1) + 2];
+                                const right = f64[sp >> 1];
+                                sp += 6;
+                                i32[sp] = left < right ? -1 : left <= right ? 0 : 1;
+                                break;
+                              }
 
-                            case Bytecode.ifeq:
-                            case Bytecode.ifnull:
-                              sp += 2;
-                              if (i32[sp - 2] === 0) break branch;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.if_icmpeq:
-                            case Bytecode.if_acmpeq:
-                              sp += 4;
-                              if (i32[sp - 2] === i32[sp - 4]) break branch;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.ifne:
-                            case Bytecode.ifnonnull:
-                              sp += 2;
-                              if (i32[sp - 2] !== 0) break branch;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.if_icmpne:
-                            case Bytecode.if_acmpne:
-                              sp += 4;
-                              if (i32[sp - 2] !== i32[sp - 4]) break branch;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.iflt:
-                              sp += 2;
-                              if (i32[sp - 2] < 0) break branch;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.if_icmplt:
-                              sp += 4;
-                              if (i32[sp - 2] < i32[sp - 4]) break branch;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.ifge:
-                              sp += 2;
-                              if (i32[sp - 2] >= 0) break branch;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.if_icmpge:
-                              sp += 4;
-                              if (i32[sp - 2] >= i32[sp - 4]) break branch;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.ifgt:
-                              sp += 2;
-                              if (i32[sp - 2] > 0) break branch;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.if_icmpgt:
-                              sp += 4;
-                              if (i32[sp - 2] > i32[sp - 4]) break branch;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.ifle:
-                              sp += 2;
-                              if (i32[sp - 2] <= 0) break branch;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.if_icmple:
-                              sp += 4;
-                              if (i32[sp - 2] <= i32[sp - 4]) break branch;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.goto:
-                              break branch;
-                            case Bytecode.tableswitch: {
-                              const table = i32[bcp + Instruction.b];
-                              index = (i32[sp] - i32[table + SwitchTable.low]) | 0;
-                              sp += 2;
-                              const isListed = index >>> 0 < i32[table + SwitchTable.count] >>> 0;
-                              target =
-                                i32[
-                                  table +
-                                    (isListed ? SwitchTable.entries + index : SwitchTable.default)
-                                ];
-                              break jump;
-                            }
-                            case Bytecode.lookupswitch:
-                              target = lookUp(i32[bcp + Instruction.b], i32[sp]);
-                              sp += 2;
-                              break jump;
+                              case Bytecode.ifeq:
+                              case Bytecode.ifnull:
+                                sp += 2;
+                                if (top === 0) break branch;
+                                break;
+                              case Bytecode.if_icmpeq:
+                              case Bytecode.if_acmpeq: {
+                                const left = i32[sp + 2];
+                                sp += 4;
+                                if (left === top) break branch;
+                                break;
+                              }
+                              case Bytecode.ifne:
+                              case Bytecode.ifnonnull:
+                                sp += 2;
+                                if (top !== 0) break branch;
+                                break;
+                              case Bytecode.if_icmpne:
+                              case Bytecode.if_acmpne: {
+                                const left = i32[sp + 2];
+                                sp += 4;
+                                if (left !== top) break branch;
+                                break;
+                              }
+                              case Bytecode.iflt:
+                                sp += 2;
+                                if (top < 0) break branch;
+                                break;
+                              case Bytecode.if_icmplt: {
+                                const left = i32[sp + 2];
+                                sp += 4;
+                                if (left < top) break branch;
+                                break;
+                              }
+                              case Bytecode.ifge:
+                                sp += 2;
+                                if (top >= 0) break branch;
+                                break;
+                              case Bytecode.if_icmpge: {
+                                const left = i32[sp + 2];
+                                sp += 4;
+                                if (left >= top) break branch;
+                                break;
+                              }
+                              case Bytecode.ifgt:
+                                sp += 2;
+                                if (top > 0) break branch;
+                                break;
+                              case Bytecode.if_icmpgt: {
+                                const left = i32[sp + 2];
+                                sp += 4;
+                                if (left > top) break branch;
+                                break;
+                              }
+                              case Bytecode.ifle:
+                                sp += 2;
+                                if (top <= 0) break branch;
+                                break;
+                              case Bytecode.if_icmple: {
+                                const left = i32[sp + 2];
+                                sp += 4;
+                                if (left <= top) break branch;
+                                break;
+                              }
+                              case Bytecode.goto:
+                                break branch;
+                              case Bytecode.tableswitch:
+                                index = (top - i32[b + SwitchTable.low]) | 0;
+                                if (index >= i32[b + SwitchTable.count] || index < 0)
+                                  index = SwitchTable.default - SwitchTable.entries;
+                                b = i32[b + SwitchTable.entries + index];
+                                sp += 2;
+                                break jump;
+                              case Bytecode.lookupswitch: {
+                                let entry = b + SwitchTable.entries;
+                                let count = i32[b + SwitchTable.count];
+                                b = i32[b + SwitchTable.default];
+                                while (count > 0) {
+                                  const middle = entry + (count & ~1);
+                                  if (i32[middle] === top) b = i32[middle + 1];
+                                  if (i32[middle] <= top) {
+                                    entry = middle + 2;
+                                    count--;
+                                  }
+                                  count >>= 1;
+                                }
+                                sp += 2;
+                                break jump;
+                              }
 
-                            case Bytecode.ireturn:
-                            case Bytecode.freturn:
-                            case Bytecode.areturn:
-                              target = i32[frame];
-                              i32[locals] = i32[sp];
-                              sp = locals;
-                              break returned;
-                            case Bytecode.ireturn_narrow: {
-                              target = i32[frame];
-                              const shift = word >> Instruction.aShift;
-                              i32[locals] =
-                                ((i32[sp] << shift) >> shift) & i32[bcp + Instruction.b];
-                              sp = locals;
-                              break returned;
-                            }
-                            case Bytecode.lreturn:
-                            case Bytecode.dreturn:
-                              target = i32[frame];
-                              i64[(locals >> 1) - 1] = i64[sp >> 1];
-                              sp = locals - 2;
-                              break returned;
-                            case Bytecode.return:
-                              target = i32[frame];
-                              sp = locals + 2;
-                              break returned;
+                              case Bytecode.ireturn:
+                              case Bytecode.freturn:
+                              case Bytecode.areturn:
+                                result = top;
+                                break returnsWord;
+                              case Bytecode.ireturn_narrow: {
+                                const shift = word >> Instruction.aShift;
+                                result = ((top << shift) >> shift) & b;
+                                break returnsWord;
+                              }
+                              case Bytecode.lreturn:
+                              case Bytecode.dreturn:
+                                frame = i32[frame + FrameField.nextFrame];
+                                i64[(locals >> 1) - 1] = i64[sp >> 1];
+                                sp = locals - 2;
+                                break returns;
+                              case Bytecode.return:
+                                frame = i32[frame + FrameField.nextFrame];
+                                sp = locals + 2;
+                                break returns;
 
-                            case Bytecode.fast_igetfield:
-                            case Bytecode.fast_fgetfield:
-                            case Bytecode.fast_agetfield: {
-                              const object = i32[sp];
-                              if (object === 0) break nullPointer;
-                              i32[sp] = i32[object + i32[bcp + Instruction.b]];
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.fast_lgetfield:
-                            case Bytecode.fast_dgetfield: {
-                              const object = i32[sp];
-                              if (object === 0) break nullPointer;
-                              sp -= 2;
-                              i64[sp >> 1] = i64[(object + i32[bcp + Instruction.b]) >> 1];
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.fast_bgetfield: {
-                              const object = i32[sp];
-                              if (object === 0) break nullPointer;
-                              i32[sp] = i8[(object + i32[bcp + Instruction.b]) << 2];
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.fast_sgetfield: {
-                              const object = i32[sp];
-                              if (object === 0) break nullPointer;
-                              i32[sp] = i16[(object + i32[bcp + Instruction.b]) << 1];
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.fast_iputfield:
-                            case Bytecode.fast_fputfield: {
-                              const object = i32[sp + 2];
-                              if (object === 0) break nullPointer;
-                              i32[object + i32[bcp + Instruction.b]] = i32[sp];
-                              sp += 4;
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.fast_lputfield:
-                            case Bytecode.fast_dputfield: {
-                              const object = i32[sp + 4];
-                              if (object === 0) break nullPointer;
-                              i64[(object + i32[bcp + Instruction.b]) >> 1] = i64[sp >> 1];
-                              sp += 6;
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.fast_aputfield: {
-                              const object = i32[sp + 2];
-                              if (object === 0) break nullPointer;
-                              const place = object + i32[bcp + Instruction.b];
-                              i32[place] = i32[sp];
-                              u8[Card.table + (place >> Card.shift)] = Card.dirty;
-                              sp += 4;
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.fast_putfield_masked: {
-                              const object = i32[sp + 2];
-                              if (object === 0) break nullPointer;
-                              i32[object + i32[bcp + Instruction.b]] =
-                                i32[sp] & (word >>> Instruction.aShift);
-                              sp += 4;
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.fast_igetstatic:
-                            case Bytecode.fast_agetstatic:
-                              sp -= 2;
-                              i32[sp] = i32[i32[bcp + Instruction.b]];
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.fast_iputstatic:
-                              i32[i32[bcp + Instruction.b]] = i32[sp];
-                              sp += 2;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.fast_lputstatic:
-                              i64[i32[bcp + Instruction.b] >> 1] = i64[sp >> 1];
-                              sp += 4;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.fast_aputstatic: {
-                              const place = i32[bcp + Instruction.b];
-                              i32[place] = i32[sp];
-                              u8[Card.table + (place >> Card.shift)] = Card.dirty;
-                              sp += 2;
-                              bcp += Instruction.units;
-                              break next;
-                            }
+                              case Bytecode.fast_igetfield:
+                              case Bytecode.fast_fgetfield:
+                              case Bytecode.fast_agetfield:
+                                if (top === 0) break nullPointer;
+                                i32[sp] = i32[top + b];
+                                break;
+                              case Bytecode.fast_lgetfield:
+                              case Bytecode.fast_dgetfield:
+                                if (top === 0) break nullPointer;
+                                sp -= 2;
+                                i64[sp >> 1] = i64[(top + b) >> 1];
+                                break;
+                              case Bytecode.fast_bgetfield:
+                                if (top === 0) break nullPointer;
+                                i32[sp] = i8[(top + b) << 2];
+                                break;
+                              case Bytecode.fast_sgetfield:
+                                if (top === 0) break nullPointer;
+                                i32[sp] = i16[(top + b) << 1];
+                                break;
+                              case Bytecode.fast_iputfield:
+                              case Bytecode.fast_fputfield: {
+                                const object = i32[sp + 2];
+                                if (object === 0) break nullPointer;
+                                i32[object + b] = top;
+                                sp += 4;
+                                break;
+                              }
+                              case Bytecode.fast_lputfield:
+                              case Bytecode.fast_dputfield: {
+                                const object = i32[sp + 4];
+                                if (object === 0) break nullPointer;
+                                i64[(object + b) >> 1] = i64[sp >> 1];
+                                sp += 6;
+                                break;
+                              }
+                              case Bytecode.fast_aputfield: {
+                                const object = i32[sp + 2];
+                                if (object === 0) break nullPointer;
+                                const place = object + b;
+                                i32[place] = top;
+                                u8[Card.table + (place >> Card.shift)] = Card.dirty;
+                                sp += 4;
+                                break;
+                              }
+                              case Bytecode.fast_putfield_masked: {
+                                const object = i32[sp + 2];
+                                if (object === 0) break nullPointer;
+                                i32[object + b] = top & (word >>> Instruction.aShift);
+                                sp += 4;
+                                break;
+                              }
+                              case Bytecode.fast_igetstatic:
+                              case Bytecode.fast_agetstatic:
+                                sp -= 2;
+                                i32[sp] = i32[b];
+                                break;
+                              case Bytecode.fast_iputstatic:
+                                i32[b] = top;
+                                sp += 2;
+                                break;
+                              case Bytecode.fast_lputstatic:
+                                i64[b >> 1] = i64[sp >> 1];
+                                sp += 4;
+                                break;
+                              case Bytecode.fast_aputstatic:
+                                i32[b] = top;
+                                u8[Card.table + (b >> Card.shift)] = Card.dirty;
+                                sp += 2;
+                                break;
 
-                            case Bytecode.fast_invokestatic:
-                              method = i32[bcp + Instruction.b];
-                              break invoke;
-                            case Bytecode.fast_invokedirect:
-                              if (i32[sp + (word >>> Instruction.aShift)] === 0) break nullPointer;
-                              method = i32[bcp + Instruction.b];
-                              break invoke;
-                            case Bytecode.fast_invokevirtual: {
-                              const receiver = i32[sp + (word >>> Instruction.aShift)];
-                              if (receiver === 0) break nullPointer;
-                              method = i32[i32[receiver] + i32[bcp + Instruction.b]];
-                              if (method !== 0) break invoke;
-                              outcome = Trap.vtableMiss;
-                              break leave;
-                            }
-                            case Bytecode.fast_invokeinterface: {
-                              const klass = i32[i32[sp + (word >>> Instruction.aShift)]];
-                              const selector = i32[bcp + Instruction.b];
-                              const slot =
-                                (selector & i32[klass + KlassField.selectorMask]) +
-                                i32[klass + KlassField.selectorTable];
-                              if (i32[slot] !== selector) break rare;
-                              method = i32[slot + 1];
-                              break invoke;
-                            }
-                            case Bytecode.fast_object_init:
-                              if (
-                                (i32[i32[i32[sp]] + KlassField.flags] & KlassFlag.hasFinalizer) !==
-                                0
-                              ) {
-                                outcome = Trap.registerFinalizer;
+                              case Bytecode.fast_invokestatic:
+                                method = b;
+                                break invoke;
+                              case Bytecode.fast_invokedirect:
+                                if (i32[sp + (word >>> Instruction.aShift)] === 0)
+                                  break nullPointer;
+                                method = b;
+                                break invoke;
+                              case Bytecode.fast_invokevirtual: {
+                                const receiver = i32[sp + (word >>> Instruction.aShift)];
+                                if (receiver === 0) break nullPointer;
+                                method = i32[i32[receiver] + b];
+                                if (method !== 0) break invoke;
+                                outcome = Trap.vtableMiss;
                                 break leave;
                               }
-                              sp += 2;
-                              bcp += Instruction.units;
-                              break next;
-                            case Bytecode.fast_new: {
-                              const klass = i32[bcp + Instruction.b];
-                              const object = i32[thread + ThreadField.tlabTop];
-                              const end = object + i32[klass + KlassField.instanceSize];
-                              if (end > i32[thread + ThreadField.tlabEnd]) {
-                                outcome = Trap.allocate;
-                                break leave;
+                              case Bytecode.fast_invokeinterface: {
+                                const klass = i32[i32[sp + (word >>> Instruction.aShift)]];
+                                const slot =
+                                  (b & i32[klass + KlassField.selectorMask]) +
+                                  i32[klass + KlassField.selectorTable];
+                                if (i32[slot] !== b) break rare;
+                                method = i32[slot + 1];
+                                break invoke;
                               }
-                              i32[thread + ThreadField.tlabTop] = end;
-                              i32[object] = klass;
-                              sp -= 2;
-                              i32[sp] = object;
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.fast_checkcast: {
-                              const object = i32[sp];
-                              if (
-                                object !== 0 &&
-                                i32[i32[object] + (word >>> Instruction.aShift)] !==
-                                  i32[bcp + Instruction.b]
-                              )
+                              case Bytecode.fast_object_init:
+                                if (
+                                  (i32[i32[top] + KlassField.flags] & KlassFlag.hasFinalizer) !==
+                                  0
+                                ) {
+                                  outcome = Trap.registerFinalizer;
+                                  break leave;
+                                }
+                                sp += 2;
+                                break;
+                              case Bytecode.fast_new: {
+                                const object = i32[thread + ThreadField.tlabTop];
+                                const end = object + i32[b + KlassField.instanceSize];
+                                if (end > i32[thread + ThreadField.tlabEnd]) {
+                                  outcome = Trap.allocate;
+                                  break leave;
+                                }
+                                i32[thread + ThreadField.tlabTop] = end;
+                                i32[object] = b;
+                                sp -= 2;
+                                i32[sp] = object;
+                                break;
+                              }
+                              case Bytecode.fast_checkcast:
+                                if (
+                                  i32[i32[top] + (word >>> Instruction.aShift)] !== b &&
+                                  top !== 0
+                                )
+                                  break rare;
+                                break;
+                              case Bytecode.fast_instanceof:
+                                i32[sp] =
+                                  i32[i32[top] + (word >>> Instruction.aShift)] === b ? 1 : 0;
+                                break;
+                              case Bytecode.fast_checkcast_secondary: {
+                                const klass = i32[top];
+                                if (klass === b || top === 0) break;
+                                const selector = i32[b + KlassField.selector];
+                                const slot =
+                                  (selector & i32[klass + KlassField.selectorMask]) +
+                                  i32[klass + KlassField.selectorTable];
+                                if (i32[slot] !== selector) break rare;
+                                if (i32[slot + 1] === 0) break rare;
+                                break;
+                              }
+                              case Bytecode.fast_instanceof_secondary: {
+                                const klass = i32[top];
+                                const selector = i32[b + KlassField.selector];
+                                const slot =
+                                  (selector & i32[klass + KlassField.selectorMask]) +
+                                  i32[klass + KlassField.selectorTable];
+                                if (i32[slot] !== selector) break rare;
+                                i32[sp] = i32[slot + 1];
+                                break;
+                              }
+
+                              case Bytecode.load_load:
+                                sp -= 4;
+                                i32[sp + 2] = i32[locals + b];
+                                i32[sp] = i32[locals + i32[bcp + 3]];
+                                bcp += 2;
+                                break;
+                              case Bytecode.load_getfield: {
+                                const object = i32[locals + b];
+                                bcp += 2;
+                                if (object === 0) break nullPointer;
+                                sp -= 2;
+                                i32[sp] = i32[object + i32[bcp + 1]];
+                                break;
+                              }
+                              case Bytecode.iinc_goto:
+                                i32[locals + b] += word >> Instruction.aShift;
+                                bcp += 2;
+                                break branch;
+                              default:
                                 break rare;
-                              bcp += Instruction.units;
-                              break next;
                             }
-                            case Bytecode.fast_instanceof:
-                              i32[sp] =
-                                i32[i32[i32[sp]] + (word >>> Instruction.aShift)] ===
-                                i32[bcp + Instruction.b]
-                                  ? 1
-                                  : 0;
-                              bcp += Instruction.units;
-                              break next;
-
-                            case Bytecode.load_load:
-                              sp -= 4;
-                              i32[sp + 2] = i32[locals + i32[bcp + Instruction.b]];
-                              i32[sp] = i32[locals + i32[bcp + 3]];
-                              bcp += 2 * Instruction.units;
-                              break next;
-                            case Bytecode.load_getfield: {
-                              const object = i32[locals + i32[bcp + Instruction.b]];
-                              bcp += Instruction.units;
-                              if (object === 0) break nullPointer;
-                              sp -= 2;
-                              i32[sp] = i32[object + i32[bcp + Instruction.b]];
-                              bcp += Instruction.units;
-                              break next;
-                            }
-                            case Bytecode.iinc_goto:
-                              i32[locals + i32[bcp + Instruction.b]] += word >> Instruction.aShift;
-                              bcp += Instruction.units;
-                              break branch;
-                            default:
-                              break rare;
+                            break next;
                           }
+                          // branch: the instruction at bcp is a branch that is taken.
+                          b = i32[bcp + Instruction.b];
                         }
-                        target = i32[bcp + Instruction.b];
+                        // jump: b is the target.
+                        const isForward = b > bcp;
+                        bcp = b - Instruction.units;
+                        if (isForward) break next;
+                        bcp = b;
+                        break tick;
                       }
-                      const isForward = target > bcp;
-                      bcp = target;
-                      if (isForward) break next;
-                      break tick;
+                      // returnsWord: with no locals, the result lands on the frame's first word.
+                      frame = i32[frame + FrameField.nextFrame];
+                      sp = locals;
+                      i32[sp] = result;
                     }
-                    frame = target;
-                    bcp = i32[frame + FrameField.bcp] + Instruction.units;
+                    // returns: frame is the caller's.
+                    bcp = i32[frame + FrameField.bcp];
                     locals = i32[frame + FrameField.locals];
                     break next;
                   }
-                  const entry: MethodKind = entries[i32[method + MethodField.kind]];
-                  if (entry === MethodKind.accessor) {
-                    i32[sp] = i32[i32[sp] + i32[method + MethodField.operand]];
-                    bcp += Instruction.units;
-                    break next;
+                  // invoke: enter `method` by its kind.
+                  let entry: MethodKind = entries[i32[method + MethodField.kind]];
+                  if (entry !== MethodKind.zerolocals) {
+                    if (entry === MethodKind.counted) {
+                      const count = i32[method + MethodField.invocationCount];
+                      if (count !== i32[method + MethodField.invocationLimit]) {
+                        i32[method + MethodField.invocationCount] = count + 1;
+                        entry = entries[i32[method + MethodField.countedKind]];
+                      }
+                    }
+                    switch (entry) {
+                      case MethodKind.accessor:
+                        i32[sp] = i32[i32[sp] + i32[method + MethodField.operand]];
+                        break next;
+                      case MethodKind.empty:
+                        sp += i32[method + MethodField.parameterUnits];
+                        break next;
+                      case MethodKind.bitCast:
+                      case MethodKind.bitCast_wide:
+                        break next;
+                      case MethodKind.java_lang_math_sqrt:
+                        f64[sp >> 1] = Math.sqrt(f64[sp >> 1]);
+                        break next;
+                    }
                   }
-                  if (
-                    entry !== MethodKind.zerolocals ||
-                    sp - i32[method + MethodField.frameUnits] < i32[thread + StackField.base]
-                  ) {
+                  const isSynchronized = entry === MethodKind.zerolocals_synchronized;
+                  const fits =
+                    sp - i32[method + MethodField.frameUnits] >= i32[thread + StackField.base];
+                  if (!fits || (entry !== MethodKind.zerolocals && !isSynchronized)) {
                     i32[thread + ThreadField.callee] = method;
-                    outcome = Message.proceed;
+                    outcome = Message.entry + entry;
                     break leave;
                   }
                   i32[frame + FrameField.bcp] = bcp;
                   locals = sp + i32[method + MethodField.parameterUnits] - 2;
-                  const callee = locals - i32[method + MethodField.localUnits];
-                  sp = callee + FrameField.stackBase;
-                  i32[callee + FrameField.nextFrame] = frame;
-                  i32[callee + FrameField.frameType] = FrameType.interpreter;
-                  i32[callee + FrameField.method] = method;
-                  i32[callee + FrameField.locals] = locals;
-                  i32[callee + FrameField.stackBase] = sp;
-                  frame = callee;
+                  sp = locals - i32[method + MethodField.localUnits] + FrameField.stackBase;
+                  i32[sp] = sp;
+                  i32[sp + (FrameField.locals - FrameField.stackBase)] = locals;
+                  i32[sp + (FrameField.method - FrameField.stackBase)] = method;
+                  i32[sp + (FrameField.frameType - FrameField.stackBase)] = FrameType.interpreter;
+                  i32[sp + (FrameField.nextFrame - FrameField.stackBase)] = frame;
+                  frame = sp - FrameField.stackBase;
                   bcp = i32[method + MethodField.code];
+                  if (isSynchronized) {
+                    outcome = Message.lockMethod;
+                    break leave;
+                  }
                 }
+                // tick:
                 if (--budget <= 0) {
                   outcome = Trap.poll;
                   break leave;
                 }
+                bcp -= Instruction.units;
               }
-              word = i32[bcp];
-              opcode = word & mask;
+              // next: every way round the loop ends here, so that V8 can put this right before the top.
+              bcp = (bcp + Instruction.units) | 0;
             }
-            if (array === 0) break nullPointer;
+            // outOfBounds:
             i32[thread + ThreadField.trapArgument] = index;
             i32[thread + ThreadField.secondTrapArgument] = i32[array + ArrayField.length];
-            outcome = Trap.indexOutOfBounds;
+            outcome = array === 0 ? Trap.nullPointer : Trap.indexOutOfBounds;
             break leave;
           }
           outcome = Trap.divideByZero;

@@ -1,11 +1,12 @@
 import type { Address, Arena } from '@zerospot/arena';
-import { MethodField, ThreadField } from '@zerospot/arena/constants';
 import { AbstractInterpreter } from '@zerospot/interpreter';
 import { MethodKind, type Trap } from '@zerospot/interpreter/constants';
 import { type BytecodeInterpreter, createBytecodeInterpreter } from './bytecode-interpreter.js';
 import { Dispatch, Message } from './messages.js';
 import { enterMethod } from './method-entries.js';
+import { lockMethod } from './monitors.js';
 import { runSlowPath } from './slow-paths.js';
+import { warmUp } from './warm-up.js';
 
 const KIND_COUNT = MethodKind.unsafeFullFence + 1;
 
@@ -19,6 +20,7 @@ export class CppInterpreter extends AbstractInterpreter<MethodKind> {
   readonly name = 'CppInterpreter';
   private readonly entries = Uint8Array.from({ length: KIND_COUNT }, (_, kind) => kind);
   private readonly loop: BytecodeInterpreter;
+  private isWarm = false;
 
   constructor(arena: Arena) {
     super(arena);
@@ -26,17 +28,18 @@ export class CppInterpreter extends AbstractInterpreter<MethodKind> {
   }
 
   protected execute(thread: Address): Trap {
-    const { arena, entries, loop } = this;
-    const { i32 } = arena;
+    const { arena, loop } = this;
+    this.isWarm ||= warmUp(arena, loop);
     const dispatch = this.noticing ? Dispatch.noticing : Dispatch.normal;
     for (;;) {
-      const callee = i32[thread + ThreadField.callee];
-      let outcome =
-        callee === 0
-          ? loop(thread, dispatch)
-          : enterMethod(arena, entries, thread, i32[callee + MethodField.kind]);
-      if (outcome >= Message.rareBytecode)
+      let outcome = loop(thread, dispatch);
+      if (outcome >= Message.rareBytecode) {
         outcome = runSlowPath(arena, thread, outcome - Message.rareBytecode);
+      } else if (outcome >= Message.entry) {
+        outcome = enterMethod(arena, thread, outcome - Message.entry);
+      } else if (outcome === Message.lockMethod) {
+        outcome = lockMethod(arena, thread);
+      }
       if (outcome < Message.proceed) return outcome;
     }
   }

@@ -8,12 +8,15 @@ export const enum Dispatch {
 export const enum Message {
   /** Enter the thread's `callee` if it has one, and otherwise run the instruction at bcp. */
   proceed = 64,
-  /** Plus an opcode: the loop leaves the instruction at bcp, untouched, to `SlowPaths`. */
+  /** The frame of a synchronized method has been built, and its monitor is yet to be made. */
+  lockMethod,
+  /** Plus a MethodKind: the loop leaves this entry of `callee` to `enterMethod`. */
+  entry = 128,
+  /** Plus an opcode: the loop leaves the instruction at bcp, untouched, to `runSlowPath`. */
   rareBytecode = 256,
 }
 
-/** Opcodes that no code holds, by which a detour makes the loop leave. */
-export const enum Stop {
+/** An opcode that no code holds. */
+export const enum Pseudo {
   step = 256,
-  unresolved,
 }

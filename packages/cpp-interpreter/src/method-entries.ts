@@ -9,24 +9,21 @@ import {
 } from '@zerospot/arena/constants';
 import { mathFunctions } from '@zerospot/interpreter';
 import { MethodKind, Trap } from '@zerospot/interpreter/constants';
-import { FrameField, FrameType, Word } from '@zerospot/zero-stack/constants';
+import { Word } from '@zerospot/zero-stack/constants';
 import { Message } from './messages.js';
 import { enterObjectIntrinsic } from './object-entries.js';
-import { advance, lock, tick } from './thread-state.js';
+import { advance } from './thread-state.js';
 import { enterUnsafe } from './unsafe-entries.js';
 
-/** Enters the thread's `callee` as a method of this kind, and returns a Trap or a Message. */
-export function enterMethod(
-  arena: Arena,
-  entries: Uint8Array,
-  thread: Address,
-  kind: MethodKind,
-): number {
+/**
+ * The entries of `callee` that the dispatch loop leaves: the rare ones, and those that cannot go on.
+ * Returns a Trap or a Message.
+ */
+export function enterMethod(arena: Arena, thread: Address, entry: MethodKind): number {
   const { i32, i64, f64 } = arena;
   const method = i32[thread + ThreadField.callee];
   const sp = i32[thread + StackField.sp];
   const end = sp + i32[method + MethodField.parameterUnits];
-  const entry: MethodKind = entries[kind];
   let result: Address;
   switch (entry) {
     case MethodKind.unlinked:
@@ -38,13 +35,9 @@ export function enterMethod(
       return Trap.abstractMethod;
     case MethodKind.zerolocals:
     case MethodKind.zerolocals_synchronized:
-      return normalEntry(arena, thread, method, entry === MethodKind.zerolocals_synchronized);
-    case MethodKind.counted: {
-      const count = i32[method + MethodField.invocationCount];
-      if (count === i32[method + MethodField.invocationLimit]) return Trap.counterOverflow;
-      i32[method + MethodField.invocationCount] = count + 1;
-      return enterMethod(arena, entries, thread, i32[method + MethodField.countedKind]);
-    }
+      return Trap.stackOverflow;
+    case MethodKind.counted:
+      return Trap.counterOverflow;
 
     case MethodKind.invokeBasic: {
       const form = i32[i32[end - Word.units] + i32[Global.methodHandleForm]];
@@ -69,20 +62,9 @@ export function enterMethod(
       return Message.proceed;
     }
 
-    case MethodKind.empty:
-      result = end;
-      break;
-    case MethodKind.accessor:
-      result = sp;
-      i32[sp] = i32[i32[sp] + i32[method + MethodField.operand]];
-      break;
     case MethodKind.accessor_wide:
       result = sp - Word.units;
       i64[result >> 1] = i64[(i32[sp] + i32[method + MethodField.operand]) >> 1];
-      break;
-    case MethodKind.bitCast:
-    case MethodKind.bitCast_wide:
-      result = sp;
       break;
     default:
       if (entry <= MethodKind.java_lang_math_fma) {
@@ -100,34 +82,4 @@ export function enterMethod(
   }
   i32[thread + ThreadField.callee] = 0;
   return advance(arena, thread, result);
-}
-
-function normalEntry(
-  arena: Arena,
-  thread: Address,
-  method: Address,
-  isSynchronized: boolean,
-): number {
-  const { i32 } = arena;
-  const sp = i32[thread + StackField.sp];
-  if (sp - i32[method + MethodField.frameUnits] < i32[thread + StackField.base])
-    return Trap.stackOverflow;
-  const locals = sp + i32[method + MethodField.parameterUnits] - Word.units;
-  const frame = locals - i32[method + MethodField.localUnits];
-  const stackBase = frame + (isSynchronized ? FrameField.firstMonitor : FrameField.stackBase);
-  i32[frame + FrameField.nextFrame] = i32[thread + StackField.topFrame];
-  i32[frame + FrameField.frameType] = FrameType.interpreter;
-  i32[frame + FrameField.method] = method;
-  i32[frame + FrameField.bcp] = i32[method + MethodField.code];
-  i32[frame + FrameField.locals] = locals;
-  i32[frame + FrameField.stackBase] = stackBase;
-  i32[thread + StackField.topFrame] = frame;
-  i32[thread + StackField.sp] = stackBase;
-  i32[thread + ThreadField.callee] = 0;
-  if (isSynchronized) {
-    const object = i32[method + MethodField.staticLock] || i32[locals];
-    i32[frame + FrameField.firstMonitor] = object;
-    if (!lock(arena, thread, object)) return Trap.lockMethod;
-  }
-  return tick(arena, thread);
 }

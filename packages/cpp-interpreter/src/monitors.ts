@@ -3,7 +3,19 @@ import { BasicType, MethodField, StackField } from '@zerospot/arena/constants';
 import { narrow, wordsOf } from '@zerospot/interpreter';
 import { Trap } from '@zerospot/interpreter/constants';
 import { FrameField, Word } from '@zerospot/zero-stack/constants';
-import { advance, lock, unlock } from './thread-state.js';
+import { advance, lock, tick, unlock } from './thread-state.js';
+
+/** Gives the new frame of a synchronized method its monitor, and takes the lock. */
+export function lockMethod(arena: Arena, thread: Address): number {
+  const { i32 } = arena;
+  const frame = i32[thread + StackField.topFrame];
+  const slot = frame + FrameField.firstMonitor;
+  const staticLock = i32[i32[frame + FrameField.method] + MethodField.staticLock];
+  const object = staticLock || i32[i32[frame + FrameField.locals]];
+  i32[slot] = object;
+  i32[thread + StackField.sp] = i32[frame + FrameField.stackBase] = slot;
+  return lock(arena, thread, object) ? tick(arena, thread) : Trap.lockMethod;
+}
 
 export function monitorenter(arena: Arena, thread: Address, frame: Address, sp: Address): number {
   const { i32 } = arena;

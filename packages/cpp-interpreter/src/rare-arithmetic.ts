@@ -34,12 +34,6 @@ export function computeRare(arena: Arena, opcode: Bytecode, sp: Address): Addres
     case Bytecode.fneg:
       i32[sp] ^= 1 << 31;
       return sp;
-    case Bytecode.dneg:
-      i32[sp + 1] ^= 1 << 31;
-      return sp;
-    case Bytecode.l2d:
-      f64[sp >> 1] = i32[sp + 1] * TWO_TO_32 + (i32[sp] >>> 0);
-      return sp;
     case Bytecode.l2f: {
       // Bits that a double cannot hold become one sticky bit, so that the value is rounded once.
       const high = i32[sp + 1];

@@ -8,7 +8,7 @@ import {
 } from '@zerospot/arena/constants';
 import { Adapter, Bytecode, Instruction, Trap } from '@zerospot/interpreter/constants';
 import { FrameField } from '@zerospot/zero-stack/constants';
-import { Message, Stop } from './messages.js';
+import { Message, Pseudo } from './messages.js';
 import { monitorenter, monitorexit, returnUnlocking } from './monitors.js';
 import { computeRare } from './rare-arithmetic.js';
 import { advance, allocateArray, fence, raise, tick } from './thread-state.js';
@@ -25,7 +25,7 @@ export function runSlowPath(arena: Arena, thread: Address, opcode: number): numb
   const a = i32[bcp] >>> Instruction.aShift;
   const b = i32[bcp + Instruction.b];
   const top = i32[sp];
-  if (opcode >= Stop.step) return opcode === Stop.step ? Trap.step : Trap.resolve;
+  if (opcode === Pseudo.step) return Trap.step;
 
   switch (opcode) {
     case Bytecode.jsr:
@@ -38,6 +38,12 @@ export function runSlowPath(arena: Arena, thread: Address, opcode: number): numb
       i32[frame + FrameField.bcp] = target;
       return target <= bcp ? tick(arena, thread) : Message.proceed;
     }
+    case Bytecode.ldiv:
+    case Bytecode.lrem:
+      if (top === 0) return Trap.divideByZero;
+      // The divisor is -1.
+      i64[(sp >> 1) + 2] *= opcode === Bytecode.ldiv ? -1n : 0n;
+      return advance(arena, thread, sp + 4);
     case Bytecode.athrow:
       return top === 0 ? Trap.nullPointer : raise(arena, thread, Trap.athrow, top);
     case Bytecode.monitorenter:
