@@ -97,6 +97,8 @@ export interface Step {
   readonly olderFrames: number;
   /** The Bytecode that it runs as, unfused. */
   readonly rewritten: string;
+  /** The Bytecode whose dispatch led to it, and so left the TosState. None if the runtime's did. */
+  readonly dispatchedBy?: string;
   /** The traps that came between it and the next bytecode. */
   readonly traps: readonly string[];
 }

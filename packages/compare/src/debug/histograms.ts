@@ -75,8 +75,8 @@ export class TrapCounts {
 export function methodCounts(vm: Vm, counter: 'bytecodes' | 'invocations'): Count[] {
   const { i32, f64 } = vm.arena;
   const counts: Count[] = [];
-  for (const klass of vm.klasses.byId) {
-    klass?.file?.methods.forEach((_, index) => {
+  for (const klass of vm.klasses.all()) {
+    klass.file!.methods.forEach((_, index) => {
       const record = i32[i32[klass.address + KlassField.methods] + index];
       if (record === 0) return;
       const count =

@@ -19,6 +19,8 @@ interface Retry {
 export interface Watcher {
   /** Called before a bytecode. Returns how many may run before the next call; 0 ends the slice. */
   beforeBytecode(thread: JavaThread): number;
+  /** Called before a bytecode that trapped runs again. */
+  beforeRetry?(thread: JavaThread): void;
   afterTrap?(thread: JavaThread, trap: Trap): void;
 }
 
@@ -59,7 +61,7 @@ export class Stepper {
 
   /** Does what `thread.interpreter.run` does, and shows `watchers` the way. */
   run(thread: JavaThread, watchers: readonly Watcher[]): Trap {
-    let trap = this.resume(thread);
+    let trap = this.resume(thread, watchers);
     while (trap === Trap.step) {
       let steps = MAXIMUM_STEPS;
       for (const watcher of watchers) steps = Math.min(steps, watcher.beforeBytecode(thread));
@@ -70,7 +72,7 @@ export class Stepper {
   }
 
   /** Finishes the call or the retry that the runtime left, and stops before the next bytecode. */
-  private resume(thread: JavaThread): Trap {
+  private resume(thread: JavaThread, watchers: readonly Watcher[]): Trap {
     const { i32 } = this.vm.arena;
     let retries = this.retries.get(thread);
     if (retries === undefined) {
@@ -84,6 +86,7 @@ export class Stepper {
       isRetry = depth === frameDepth(thread) && bcp === currentBcp(thread);
     }
     i32[thread.address + ThreadField.noticed] = +isRetry;
+    if (isRetry) for (const watcher of watchers) watcher.beforeRetry?.(thread);
     const isAtBytecode = !isEntering && !isRetry && isInInterpreterFrame(thread);
     return isAtBytecode ? Trap.step : this.step(thread, 0);
   }

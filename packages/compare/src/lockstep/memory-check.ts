@@ -91,8 +91,8 @@ export function describeAddress(vms: Both<Vm>, address: Address, objects: Ref[])
     const isLock = address === object + ObjectField.lock;
     what = `${isLock ? 'the lock word' : `unit ${address - object}`} of ${owner}`;
   }
-  for (const klass of address < vm.arena.immortal.top ? vm.klasses.byId : []) {
-    const field = klass?.fields.find((each) => each.isStatic && covers(klass.mirror, each));
+  for (const klass of address < vm.arena.immortal.top ? vm.klasses.all() : []) {
+    const field = klass.fields.find((each) => each.isStatic && covers(klass.mirror, each));
     if (!field) continue;
     const name = `the static field ${field.holder.externalName}.${field.name}`;
     return fieldDifference(vms, field.holder.mirror, field, name);

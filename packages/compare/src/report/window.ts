@@ -22,6 +22,20 @@ const STEPS_PER_EXCURSION = 6;
 /** The window ends when it has passed over this many bytecodes. */
 const MAXIMUM_SKIPPED = 30_000_000;
 
+/** The return that leaves a result cached as one of this type is, by its descriptor's letter. */
+const RETURNS: Partial<Record<string, string>> = {
+  V: 'return',
+  J: 'lreturn',
+  F: 'freturn',
+  D: 'dreturn',
+};
+
+interface Executed {
+  readonly method: Method;
+  readonly bcp: number;
+  readonly depth: number;
+}
+
 /** Gives equal values one index. */
 class Pool<Value> {
   readonly values: Value[] = [];
@@ -53,6 +67,8 @@ export class WindowRecorder implements Watcher {
   private isClosed = false;
   /** The traps of the last step, while no other bytecode has begun. */
   private traps: string[] | undefined;
+  /** The last bytecode, unless the runtime has had a turn since. */
+  private previous: Executed | undefined;
   private excursion = 0;
   private skipped = 0;
 
@@ -72,6 +88,8 @@ export class WindowRecorder implements Watcher {
     if (!this.start && !this.starts.has(method)) return 1;
     const depth = frameDepth(thread);
     const start = (this.start ??= { thread, name: thread.name, method, depth });
+    const { previous } = this;
+    this.beforeRetry(thread);
     this.traps = undefined;
     this.isClosed =
       depth < start.depth ||
@@ -81,13 +99,23 @@ export class WindowRecorder implements Watcher {
 
     this.excursion = method.holder.loader === start.method.holder.loader ? 0 : this.excursion + 1;
     if (this.excursion > STEPS_PER_EXCURSION) this.skipped++;
-    else this.record(thread, method);
+    else this.record(thread, method, previous && this.dispatcher(previous, depth));
     return 1;
+  }
+
+  beforeRetry(thread: JavaThread): void {
+    if (this.isClosed || thread !== this.start?.thread) return;
+    this.previous = {
+      method: currentMethod(thread),
+      bcp: currentBcp(thread),
+      depth: frameDepth(thread),
+    };
   }
 
   afterTrap(thread: JavaThread, trap: Trap): void {
     if (!this.start) this.starts.afterTrap(thread, trap);
     if (thread !== this.start?.thread) return;
+    this.previous = undefined;
     const callee = calleeOf(thread);
     this.traps?.push(
       callee ? `${Trap[trap]} ${callee.holder.externalName}.${callee.name}` : Trap[trap],
@@ -115,7 +143,21 @@ export class WindowRecorder implements Watcher {
     };
   }
 
-  private record(thread: JavaThread, method: Method): void {
+  /** A return that unlocks, and a call that builds no frame, both end as a plain return does. */
+  private dispatcher({ method, bcp, depth }: Executed, depthNow: number): string {
+    const name = rewrittenName(this.vm, method, bcp);
+    let descriptor: string;
+    if (name === Bytecode[Bytecode.return_unlocking]) {
+      descriptor = method.descriptor;
+    } else if (name.includes('invoke') && depth === depthNow) {
+      descriptor = instructionAt(method, method.bciAt(bcp));
+    } else {
+      return name;
+    }
+    return RETURNS[descriptor[descriptor.lastIndexOf(')') + 1]] ?? 'ireturn';
+  }
+
+  private record(thread: JavaThread, method: Method, dispatchedBy: string | undefined): void {
     const { frames, olderFrames } = this.painter.paint(thread, FRAMES_PER_STEP);
     this.steps.push({
       number: this.stepper.count + 1,
@@ -127,6 +169,7 @@ export class WindowRecorder implements Watcher {
         }),
       ),
       olderFrames,
+      dispatchedBy,
       traps: (this.traps = []),
       method,
       bcp: currentBcp(thread),

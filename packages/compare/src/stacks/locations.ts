@@ -6,7 +6,10 @@ import type { BytecodeLocation } from '../model.js';
 /** An instruction as its class file has it, on one line and with its constant spelt out. */
 export function instructionAt(method: Method, bci: number): string {
   const instruction = decodeInstruction(method.code!.code, bci);
-  return printInstruction(instruction, method.holder.pool).replace(/\s+/g, ' ');
+  // The index in the pool and the constant's tag would only take room.
+  return printInstruction(instruction, method.holder.pool)
+    .replace(/\s+/g, ' ')
+    .replace(/^(\w+) .*?\/\/ \w+/, '$1');
 }
 
 export function locationOf(method: Method, bcp: Address): BytecodeLocation {

@@ -51,6 +51,7 @@ export class KlassTable {
   readonly primitives: Address[] = [];
   /** Rebuilds a Klass whose record came from a snapshot. */
   private revive: ((address: Address) => Klass) | undefined;
+  private restored: readonly Address[] = [];
   private mirrorLayout: FieldLayout | undefined;
   private mirrorKlass: Address = 0;
 
@@ -59,6 +60,12 @@ export class KlassTable {
   at(address: Address): Klass {
     const id = this.vm.arena.i32[address + KlassField.id];
     return (this.byId[id] ??= this.revive!(address));
+  }
+
+  /** Every class and interface. It is slow, since it revives all that came from a snapshot. */
+  all(): Klass[] {
+    for (const address of this.restored) this.at(address);
+    return this.byId.filter((klass): klass is Klass => klass?.file !== undefined);
   }
 
   methodAt(address: Address): Method {
@@ -151,7 +158,13 @@ export class KlassTable {
   }
 
   /** For a VM that starts from a snapshot of `count` classes. */
-  restore(count: number, mirrorKlass: Address, revive: (address: Address) => Klass): void {
+  restore(
+    count: number,
+    classes: Iterable<Address>,
+    mirrorKlass: Address,
+    revive: (address: Address) => Klass,
+  ): void {
+    this.restored = [...classes];
     while (this.byId.length < count) this.byId.push(undefined);
     this.mirrorKlass = mirrorKlass;
     this.revive = revive;

@@ -83,7 +83,7 @@ function fillTables(klass: Klass, selectorsByType: ReadonlyMap<number, number[]>
 export function prelink(thread: JavaThread, classNames: readonly string[]): void {
   const { vm } = thread;
   for (const name of classNames) vm.dictionary.findBootClass(name);
-  const classes = vm.klasses.byId.filter((klass): klass is Klass => klass?.file !== undefined);
+  const classes = vm.klasses.all();
   for (const method of classes.flatMap(({ methods }) => methods)) {
     linkMethod(vm, method.address);
     resolveInstructions(thread, method);

@@ -61,15 +61,20 @@ function restoreClasses(vm: Vm, state: SavedState, definedBytes: Uint8Array): vo
     for (const [index, root] of roots ?? []) klass.constants.roots.set(index, root);
     return klass;
   };
-  klasses.restore(state.klassCount, loader.classes.get('java/lang/Class')!, (address) => {
-    const flags = i32[address + KlassField.flags];
-    if (flags & KlassFlag.primitive) {
-      return new Klass(vm, address, klasses.primitiveParts(klasses.primitives.indexOf(address)));
-    }
-    if (!(flags & KlassFlag.array)) return reviveClass(saved.get(address)!);
-    const component = klasses.at(i32[address + KlassField.elementKlass]);
-    return new Klass(vm, address, klasses.arrayParts(component));
-  });
+  klasses.restore(
+    state.klassCount,
+    saved.keys(),
+    loader.classes.get('java/lang/Class')!,
+    (address) => {
+      const flags = i32[address + KlassField.flags];
+      if (flags & KlassFlag.primitive) {
+        return new Klass(vm, address, klasses.primitiveParts(klasses.primitives.indexOf(address)));
+      }
+      if (!(flags & KlassFlag.array)) return reviveClass(saved.get(address)!);
+      const component = klasses.at(i32[address + KlassField.elementKlass]);
+      return new Klass(vm, address, klasses.arrayParts(component));
+    },
+  );
 }
 
 /** Fills a new Vm, which has loaded nothing, from a snapshot. */

@@ -40,11 +40,17 @@ export async function compareProgram(
     await loadBackend('template', { useTosCaching: flags.UseTosCaching }),
     await loadBackend('zero'),
   ];
+  // A snapshot has its own hashes and its methods linked, and only our interpreters may make one.
+  const useSnapshot =
+    commandLine.useSnapshot &&
+    commandLine.deterministicSeed === undefined &&
+    compareFilter === undefined &&
+    interpreters === undefined;
   const vmOn =
     (interpreter: InterpreterFactory): VmFactory =>
     (vmHost) =>
       prepareVm(
-        { ...commandLine, useSnapshot: false },
+        { ...commandLine, useSnapshot },
         { host: vmHost, interpreter, flags: repeatableFlags(commandLine) },
       );
   const windowStart = compareFilter === undefined ? isMain : methodFilter(compareFilter);

@@ -1,0 +1,51 @@
+import type { BytecodeImplementation, Report } from '../src/model.js';
+import { machineCode, sourcePlace, switchSource, TOS_STATES, transition } from './code.js';
+import { button, card, element, fill, section, withAttributes } from './dom.js';
+
+function designs(implementation: BytecodeImplementation): HTMLElement[] {
+  const templates = implementation.templates.map((template) => {
+    const register = TOS_STATES[template.entryState]?.register;
+    const note = register ? `entered with the top in ${register}` : 'entered with nothing cached';
+    return card('side-0', transition(template), note, machineCode(template));
+  });
+  return [
+    card('side-1', 'Switch case', sourcePlace(implementation), switchSource(implementation)),
+    element(
+      'div',
+      'templates',
+      templates.length > 0 ? templates : card('side-0', 'Template', '', machineCode(undefined)),
+    ),
+  ];
+}
+
+/** A list of the Bytecodes, and both designs' code for the chosen one. */
+export function bytecodesSection({ implementations, divergence }: Report): HTMLElement {
+  const view = element('div', 'designs');
+  const choices = implementations.map(({ name }) => button(name, name, () => choose(name)));
+  function choose(name: string): void {
+    for (const choice of choices) choice.ariaPressed = String(choice.title === name);
+    fill(view, designs(implementations.find((each) => each.name === name)!));
+  }
+  const search = withAttributes(element('input', ''), {
+    type: 'search',
+    placeholder: 'Find a bytecode',
+    'aria-label': 'Find a bytecode',
+  });
+  search.addEventListener('input', () => {
+    for (const choice of choices) choice.hidden = !choice.title.includes(search.value.trim());
+  });
+  const blamed = divergence?.location?.bytecode;
+  choose(implementations.find(({ name }) => name === blamed)?.name ?? 'iadd');
+
+  return section(
+    'bytecodes',
+    'One bytecode, two designs',
+    'The switch interpreter’s source, and the machine code that was generated for each state of the cached top of stack. Short forms are folded (iload_1 is iload), and resolved ones begin with fast_.',
+    element(
+      'div',
+      'explorer',
+      element('div', 'card picker', search, element('div', 'scroller', choices)),
+      view,
+    ),
+  );
+}

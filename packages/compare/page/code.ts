@@ -1,0 +1,53 @@
+import type { BytecodeImplementation } from '../src/model.js';
+import { type Child, element } from './dom.js';
+
+export type Template = BytecodeImplementation['templates'][number];
+
+/** Where each TosState keeps the top of the stack, and how many words that is. */
+export const TOS_STATES: Record<string, { register: string; words: number } | undefined> = {
+  itos: { register: 'eax', words: 1 },
+  ltos: { register: 'rax', words: 2 },
+  ftos: { register: 'xmm0', words: 1 },
+  dtos: { register: 'xmm0', words: 2 },
+};
+
+const TYPESCRIPT =
+  /(?<comment>\/\/.*|\/\*[^]*?\*\/)|\b(?<keyword>case|break|continue|const|let|if|else|for|while|return)\b|\b(?<number>\d\w*)/g;
+const ASSEMBLY = /^(?<keyword>\w+)|\b(?<number>\d\w*)/g;
+
+/** Wraps each match in a span that has its group's name as its class. */
+function highlight(text: string, tokens: RegExp): Child[] {
+  const parts: Child[] = [];
+  let end = 0;
+  for (const match of text.matchAll(tokens)) {
+    const [kind] = Object.entries(match.groups!).find(([, value]) => value !== undefined)!;
+    parts.push(text.slice(end, match.index), element('span', kind, match[0]));
+    end = match.index + match[0].length;
+  }
+  return [...parts, text.slice(end)];
+}
+
+export function switchSource({ cases }: BytecodeImplementation): HTMLElement {
+  const blocks = cases.map(({ text }) => highlight(`${text}\n`, TYPESCRIPT));
+  return element('pre', 'code', blocks.length > 0 ? blocks : 'It has no case of its own.');
+}
+
+export function sourcePlace({ cases }: BytecodeImplementation): string {
+  return cases.map(({ file, line }) => `${file}:${line}`).join(', ');
+}
+
+export function machineCode(template: Template | undefined): HTMLElement {
+  if (!template) return element('pre', 'code', 'It has no template of its own.');
+  const lines = template.lines.map(({ offset, text, comments }) => [
+    comments
+      .filter((comment) => !/^\wtos entry$/.test(comment))
+      .map((comment) => element('span', 'comment', `      ; ${comment}\n`)),
+    element('span', 'offset', offset.toString(16).padEnd(6)),
+    highlight(`${text}\n`, ASSEMBLY),
+  ]);
+  return element('pre', 'code', lines);
+}
+
+export function transition({ entryState, exitState }: Template): string {
+  return exitState ? `${entryState} → ${exitState}` : entryState;
+}
