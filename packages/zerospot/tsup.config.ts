@@ -28,9 +28,26 @@ const shared: Options = {
   },
 };
 
+/** Makes the launcher what start.ts loads fastest: one function expression, all in ASCII. */
+const asScript: NonNullable<Options['plugins']>[number] = {
+  name: 'as-script',
+  renderChunk(code, { path }) {
+    if (!path.endsWith('main.cjs')) return undefined;
+    const escape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    const ascii = code.replace(/[\u0080-\uffff]/g, escape);
+    return { code: `(function (module, require, __filename) {${ascii}\n})` };
+  },
+};
+
 rmSync('dist', { recursive: true, force: true });
 
 export default defineConfig([
-  { ...shared, entry: ['src/start.ts', 'src/main.ts'], format: 'cjs', shims: true },
+  {
+    ...shared,
+    entry: ['src/start.ts', 'src/main.ts'],
+    format: 'cjs',
+    shims: true,
+    plugins: [asScript],
+  },
   { ...shared, entry: ['src/index.ts', 'src/os-thread-main.ts'], format: 'esm' },
 ]);

@@ -64,7 +64,7 @@ export {
 } from './threads/os-thread-entry.js';
 export { resumeThreads } from './snapshot/restore.js';
 export { takeSnapshot } from './snapshot/save.js';
-export { decodeSnapshot, encodeSnapshot, type Snapshot } from './snapshot/snapshot.js';
+export { readSnapshot, type Snapshot } from './snapshot/snapshot.js';
 export { type JavaThread, ThreadStatus } from './threads/java-thread.js';
 export {
   backtraceDepth,

@@ -75,15 +75,9 @@ export class Vm {
     const flags = (this.flags = { ...defaultFlags, ...options.flags });
     this.host = options.host;
     this.startNanos = this.host.monotonicNanos();
-    const youngBytes = youngGenerationBytes(flags.heapBytes, flags.youngBytes);
-    this.arena = new Arena({
-      metadata: METADATA_BYTES,
-      immortal: IMMORTAL_BYTES,
-      heap: flags.heapBytes + youngBytes,
-      malloc: Infinity,
-    });
+    this.arena = snapshot?.arena ?? Vm.newArena(flags);
     this.heap = new Heap(this.arena, {
-      youngBytes,
+      youngBytes: youngGenerationBytes(flags.heapBytes, flags.youngBytes),
       initialBytes: flags.initialHeapBytes,
       poison: flags.scavengeALot,
     });
@@ -94,6 +88,17 @@ export class Vm {
     if (snapshot) restoreSnapshot(this, snapshot);
     this.interpreter = options.interpreter(this.arena);
     this.natives = new NativeLookup(options.natives);
+  }
+
+  /** The arena that a VM with these flags needs. */
+  static newArena(flags: Partial<VmFlags> = {}): Arena {
+    const { heapBytes = defaultFlags.heapBytes, youngBytes } = flags;
+    return new Arena({
+      metadata: METADATA_BYTES,
+      immortal: IMMORTAL_BYTES,
+      heap: heapBytes + youngGenerationBytes(heapBytes, youngBytes),
+      malloc: Infinity,
+    });
   }
 
   /** Whether Java code may be running on another OS thread at this moment. */

@@ -6,7 +6,7 @@ import {
   mkdirSync,
   openSync,
   readdirSync,
-  readFileSync,
+  readvSync,
   renameSync,
   rmSync,
   statSync,
@@ -21,8 +21,8 @@ declare const BUILD_ID: string;
 /** Older files go when there are more than this. */
 const MAXIMUM_FILES = 32;
 
-/** A file is a CRC-32 of its key and contents, padding, and the contents. */
-const HEADER_BYTES = 8;
+/** A file ends in a CRC-32 of its identity and its contents. */
+const CHECKSUM_BYTES = 4;
 
 /**
  * Files that make the next start quicker, private to the user and to this build. They hold code,
@@ -32,16 +32,20 @@ const HEADER_BYTES = 8;
 export class UserCache {
   constructor(private readonly directory: string) {}
 
-  /** @param identity All that the contents depend on, where the key is only a digest of it. */
-  get(key: string, identity: string = key): Uint8Array | undefined {
+  /**
+   * @param identity All that the contents depend on, where the key is only a digest of it.
+   * @param place Where to read the contents to, if not to a new buffer.
+   */
+  get(key: string, identity: string = key, place?: Uint8Array): Uint8Array | undefined {
     let descriptor: number | undefined;
     try {
       descriptor = openSync(this.pathOf(key), 'r');
-      const { uid, mode } = fstatSync(descriptor);
+      const { uid, mode, size } = fstatSync(descriptor);
       if (process.getuid && (uid !== process.getuid() || (mode & 0o022) !== 0)) return undefined;
-      const file = readFileSync(descriptor);
-      const contents = file.subarray(HEADER_BYTES);
-      return file.readUInt32LE(0) === checksum(contents, identity) ? contents : undefined;
+      const contents = (place ?? Buffer.allocUnsafeSlow(size)).subarray(0, size - CHECKSUM_BYTES);
+      const stored = new Uint32Array(1);
+      readvSync(descriptor, [contents, stored]);
+      return stored[0] === checksum(contents, identity) ? contents : undefined;
     } catch {
       return undefined;
     } finally {
@@ -62,11 +66,10 @@ export class UserCache {
 
   set(key: string, contents: Uint8Array, identity: string = key): void {
     if (!this.isWritable()) return;
-    const header = Buffer.alloc(HEADER_BYTES);
-    header.writeUInt32LE(checksum(contents, identity));
+    const trailer = new Uint8Array(Uint32Array.of(checksum(contents, identity)).buffer);
     const temporary = `${this.pathOf(key)}.${Math.random().toString(36).slice(2)}`;
     try {
-      writeFileSync(temporary, Buffer.concat([header, contents]), { mode: 0o600, flag: 'wx' });
+      writeFileSync(temporary, Buffer.concat([contents, trailer]), { mode: 0o600, flag: 'wx' });
       renameSync(temporary, this.pathOf(key));
       this.prune();
     } catch {

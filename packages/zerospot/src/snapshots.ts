@@ -2,13 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { makeSnapshot, PER_RUN_PROPERTY } from '@zerospot/natives';
-import {
-  decodeSnapshot,
-  encodeSnapshot,
-  type Snapshot,
-  type Vm,
-  type VmFlags,
-} from '@zerospot/runtime';
+import { readSnapshot, type Snapshot, Vm, type VmFlags } from '@zerospot/runtime';
 import { userCache } from './cache.js';
 import type { JdkVmOptions } from './jdk-vm.js';
 import { NodeHost } from './node-host/index.js';
@@ -75,17 +69,18 @@ export function obtainSnapshot(
   const key = `snapshot-${crc32(identity).toString(16)}`;
 
   const cache = userCache();
-  let bytes = cache.get(key, identity);
-  if (!bytes) {
-    if (!cache.isWritable()) return undefined;
+  const read = (): Snapshot | undefined =>
+    readSnapshot(Vm.newArena(options.flags), (place) => cache.get(key, identity, place));
+  const make = (): Snapshot | undefined => {
     const neutral = new Map([...NEUTRAL_PROPERTIES, ...moduleOptions]);
     const vm = newVm({ jdk, interpreter, host: new NeutralHost(), properties: neutral });
-    const made = makeSnapshot(vm);
+    const bytes = makeSnapshot(vm);
     vm.dispose();
-    if (!made) return undefined;
-    cache.set(key, (bytes = encodeSnapshot(made)), identity);
-  }
-  const snapshot = decodeSnapshot(bytes);
+    if (bytes) cache.set(key, bytes, identity);
+    return read();
+  };
+  const snapshot = read() ?? (cache.isWritable() ? make() : undefined);
+  if (!snapshot) return undefined;
   const isTooLate = (name: string): boolean =>
     !PER_RUN_PROPERTY.test(name) &&
     !MODULE_OPTION.test(name) &&

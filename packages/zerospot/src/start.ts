@@ -15,8 +15,7 @@ const key = `launcher-${process.version}-${process.arch}-${backend}`;
 const identity = `${key} ${crc32(source)}`;
 const cache = userCache();
 const cachedData = cache.get(key, identity);
-const wrapped = `(function (module, require, __filename) {${source.toString()}\n})`;
-const script = new Script(wrapped, { filename, cachedData });
+const script = new Script(source.toString('latin1'), { filename, cachedData });
 
 /** V8 has compiled only what has run, so this waits for the end of a program. */
 function keepBytecode(): void {

@@ -1,17 +1,24 @@
-import { type Snapshot, takeSnapshot, type Vm } from '@zerospot/runtime';
+import { takeSnapshot, type Vm } from '@zerospot/runtime';
 import { initialize, initializeLibrary } from './boot-sequence.js';
-import { preloadedClasses } from './preloaded-classes.js';
+import preloaded from './preloaded-classes.json';
 import { warmUpCallSites } from './warm-up.js';
 
 /** What every program initialises, and which learns nothing of its environment by that. */
 const INITIALIZED = ['java/util/Locale', 'jdk/internal/ref/CleanerFactory'];
 
+/** The classes that many programs need, as `tools/scripts/class-list.js` lists them by package. */
+function preloadedClasses(): string[] {
+  return Object.entries(preloaded).flatMap(([packageName, names]) =>
+    names.split(' ').map((name) => `${packageName}/${name}`),
+  );
+}
+
 /**
  * Boots a new Vm, whose Host should show it nothing of the user's, and takes its snapshot. The
  * result is undefined if the boot fails, as it will again, visibly, without a snapshot.
  */
-export function makeSnapshot(vm: Vm): Snapshot | undefined {
-  let snapshot: Snapshot | undefined;
+export function makeSnapshot(vm: Vm): Uint8Array | undefined {
+  let snapshot: Uint8Array | undefined;
   const main = vm.threads.startBare(false, function* (thread) {
     try {
       yield* initializeLibrary(thread);

@@ -1,4 +1,4 @@
-import type { Address, BumpAllocator } from '@zerospot/arena';
+import type { Address } from '@zerospot/arena';
 import { Global, KlassField, KlassFlag } from '@zerospot/arena/constants';
 import { parseClassFile } from '@zerospot/classfile';
 import { ClassLoaderData } from '../classes/class-loader-data.js';
@@ -78,22 +78,17 @@ function restoreClasses(vm: Vm, state: SavedState, definedBytes: Uint8Array): vo
 }
 
 /** Fills a new Vm, which has loaded nothing, from a snapshot. */
-export function restoreSnapshot(vm: Vm, { state, blocks }: Snapshot): void {
+export function restoreSnapshot(vm: Vm, { state, blocks, end }: Snapshot): void {
   const { i32, metadata, immortal } = vm.arena;
-  const fill = (region: BumpAllocator, units: Int32Array): void => {
-    i32.set(units, region.start);
-    region.top = region.start + units.length;
-  };
   const { blockOffsets, immortalReferences } = blocks;
   vm.heap.restore({ ...state.heap, blockOffsets, immortalReferences });
   i32.set(blocks.objects, state.heap.objects.start);
-  fill(metadata, blocks.metadata);
-  fill(immortal, blocks.immortal);
+  i32.set(blocks.immortal, immortal.start);
+  immortal.top = immortal.start + blocks.immortal.length;
   i32[Global.methodHandleForm] = state.methodHandleForm;
   i32[Global.lambdaFormEntry] = state.lambdaFormEntry;
 
   vm.objects.hashState = Math.imul(vm.objects.hashState | 1, state.hashState);
-  // Copies, so that the snapshot's own memory can be freed.
   vm.strings.archived = blocks.strings.slice();
   vm.selectors.meanings = Array.from(blocks.selectors);
   restoreModules(vm, state);
@@ -103,6 +98,7 @@ export function restoreSnapshot(vm: Vm, { state, blocks }: Snapshot): void {
   }
   vm.methodHandles.restore(state.linkers);
   vm.savedThreads = state.threads;
+  i32.fill(0, metadata.top, end);
 }
 
 /** Makes `thread` the one that took the snapshot, and starts those that were waiting to run. */

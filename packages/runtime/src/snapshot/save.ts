@@ -6,7 +6,7 @@ import type { Klass } from '../oops/klass.js';
 import type { JavaThread } from '../threads/java-thread.js';
 import type { Vm } from '../vm.js';
 import { prelink } from './prelink.js';
-import { type SavedClass, type SavedLoader, type Snapshot, unitsOf } from './snapshot.js';
+import { encodeSnapshot, type SavedClass, type SavedLoader, unitsOf } from './snapshot.js';
 
 const PROPERTY_NAME = /^[a-z]\w*(\.[\w$]+)+$/;
 
@@ -54,10 +54,10 @@ function saveLoader({ root, unnamedModule, packages }: ClassLoaderData): SavedLo
  *
  * @param preloaded Further classes of java.base to load and link, though not to initialise.
  */
-export function takeSnapshot(thread: JavaThread, preloaded: readonly string[]): Snapshot {
+export function takeSnapshot(thread: JavaThread, preloaded: readonly string[]): Uint8Array {
   const { vm } = thread;
   const { arena, heap, strings } = vm;
-  const { i32, metadata, immortal } = arena;
+  const { i32, immortal } = arena;
   const seen = [...strings.literals.keys(), ...strings.weak.keys()];
   const consultedProperties = seen.filter((text) => PROPERTY_NAME.test(text));
   prelink(thread, preloaded);
@@ -73,7 +73,7 @@ export function takeSnapshot(thread: JavaThread, preloaded: readonly string[]): 
 
   const { blockOffsets, immortalReferences, ...heapState } = heap.save();
   const { classes, bytes } = saveClasses(vm);
-  return {
+  return encodeSnapshot(arena, {
     state: {
       heap: heapState,
       methodHandleForm: i32[Global.methodHandleForm],
@@ -98,7 +98,6 @@ export function takeSnapshot(thread: JavaThread, preloaded: readonly string[]): 
       consultedProperties,
     },
     blocks: {
-      metadata: i32.subarray(metadata.start, metadata.top),
       immortal: i32.subarray(immortal.start, immortal.top),
       objects: i32.subarray(heapState.objects.start, heapState.objects.end),
       blockOffsets,
@@ -107,5 +106,5 @@ export function takeSnapshot(thread: JavaThread, preloaded: readonly string[]): 
       strings: stringTable,
       classes: unitsOf(bytes),
     },
-  };
+  });
 }

@@ -1,4 +1,4 @@
-import type { Address } from '@zerospot/arena';
+import type { Address, Arena } from '@zerospot/arena';
 import type { HeapState } from '@zerospot/gc';
 import type { ModuleDescription } from '../classes/modules.js';
 
@@ -47,7 +47,6 @@ export interface SavedState {
 }
 
 const BLOCKS = [
-  'metadata',
   'immortal',
   'objects',
   'blockOffsets',
@@ -57,10 +56,17 @@ const BLOCKS = [
   'classes',
 ] as const;
 
-/** A booted VM at rest: the used parts of its arena, and what the runtime knows about them. */
-export interface Snapshot {
+/** What a snapshot holds besides the arena's metadata region. */
+export interface SnapshotParts {
   readonly state: SavedState;
   readonly blocks: Readonly<Record<(typeof BLOCKS)[number], Int32Array>>;
+}
+
+/** A booted VM at rest, on its way into a new arena. */
+export interface Snapshot extends SnapshotParts {
+  /** Its metadata is in place, and the other parts lie after that until they are restored. */
+  readonly arena: Arena;
+  readonly end: Address;
 }
 
 export function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array {
@@ -74,29 +80,47 @@ export function unitsOf(bytes: Uint8Array, padding: number = 0): Int32Array {
   return units;
 }
 
-/** The state as JSON and then the blocks, each after its length in units. Only this build reads it. */
-export function encodeSnapshot({ state, blocks }: Snapshot): Uint8Array {
-  const json = unitsOf(new TextEncoder().encode(JSON.stringify(state)), ' '.charCodeAt(0));
-  const parts = [json, ...BLOCKS.map((name) => blocks[name])];
-  const units = new Int32Array(parts.reduce((sum, part) => sum + 1 + part.length, 0));
-  let at = 0;
-  for (const part of parts) {
-    units[at++] = part.length;
-    units.set(part, at);
-    at += part.length;
+/**
+ * Only this build reads the result. Most of it is metadata, which comes first so that it can be
+ * read straight to its place.
+ *
+ *   | metadata | length, state as JSON | length, block | ... | length of the metadata |
+ */
+export function encodeSnapshot({ i32, metadata }: Arena, parts: SnapshotParts): Uint8Array {
+  const json = unitsOf(new TextEncoder().encode(JSON.stringify(parts.state)), ' '.charCodeAt(0));
+  const blocks = [json, ...BLOCKS.map((name) => parts.blocks[name])];
+  let at = metadata.top - metadata.start;
+  const units = new Int32Array(blocks.reduce((sum, block) => sum + 1 + block.length, at + 1));
+  units.set(i32.subarray(metadata.start, metadata.top));
+  units[units.length - 1] = at;
+  for (const block of blocks) {
+    units[at++] = block.length;
+    units.set(block, at);
+    at += block.length;
   }
   return bytesOf(units);
 }
 
-/** @param bytes Whole and 4-aligned. The blocks are views of them. */
-export function decodeSnapshot(bytes: Uint8Array): Snapshot {
-  const units = new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
-  let at = 0;
+/**
+ * Reads a snapshot into a new arena.
+ *
+ * @param read Puts what `encodeSnapshot` gave at the start of `place` and returns that part, or
+ *   returns undefined if it has none. The arena is then spoilt.
+ */
+export function readSnapshot(
+  arena: Arena,
+  read: (place: Uint8Array) => Uint8Array | undefined,
+): Snapshot | undefined {
+  const { i32, u8, metadata } = arena;
+  const bytes = read(u8.subarray(metadata.start * 4, metadata.end * 4));
+  if (!bytes) return undefined;
+  const end = metadata.start + bytes.length / 4;
+  let at = (metadata.top = metadata.start + i32[end - 1]);
   const next = (): Int32Array => {
-    const length = units[at++];
-    return units.subarray(at, (at += length));
+    const length = i32[at++];
+    return i32.subarray(at, (at += length));
   };
   const state = JSON.parse(new TextDecoder().decode(next())) as SavedState;
   const blocks = Object.fromEntries(BLOCKS.map((name) => [name, next()]));
-  return { state, blocks: blocks as Snapshot['blocks'] };
+  return { arena, end, state, blocks: blocks as Snapshot['blocks'] };
 }

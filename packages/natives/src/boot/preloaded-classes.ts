@@ -1,3 +1,0 @@
-export function preloadedClasses(): string[] {
-  return [];
-}

@@ -1,0 +1,89 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { availableParallelism, cpus } from 'node:os';
+import { join } from 'node:path';
+import { format, resolveConfig } from 'prettier';
+import { jdkTool, root } from '../support/programs.js';
+import { chart } from './chart.js';
+
+const PAIRS = [
+  ['template', 'xint'],
+  ['switch', 'zero'],
+];
+
+const ratiosOf = (row) => PAIRS.map(([ours, peer]) => row[ours].seconds / row[peer].seconds);
+const times = (ratio) => `${ratio.toFixed(2)}×`;
+const line = (cells) => `| ${cells.join(' | ')} |`;
+
+function geometricMeans(rows) {
+  const logs = rows.map((row) => ratiosOf(row).map(Math.log));
+  return PAIRS.map((_, at) =>
+    Math.exp(logs.reduce((sum, each) => sum + each[at], 0) / rows.length),
+  );
+}
+
+function table(title, rows) {
+  const ours = ({ seconds, mebibytes }) => `${seconds.toFixed(2)} s, ${mebibytes.toFixed(0)} MiB`;
+  const cells = (row) =>
+    PAIRS.flatMap(([name, peer], at) => [
+      ours(row[name]),
+      `${row[peer].seconds.toFixed(2)} s`,
+      times(ratiosOf(row)[at]),
+    ]);
+  return [
+    line([title, '`-template`', '`java -Xint`', 'ratio', '`-zero`', '`java -zero`', 'ratio']),
+    line(['---', ...Array(6).fill('--:')]),
+    ...rows.map((row) => line([row.name, ...cells(row)])),
+    line([
+      'geometric mean',
+      ...geometricMeans(rows).flatMap((mean) => ['', '', `**${times(mean)}**`]),
+    ]),
+  ].join('\n');
+}
+
+function headline({ hello, benchmarks, applications }) {
+  const start = ({ seconds }) =>
+    `${(1000 * seconds).toFixed(0)} ms, ${(seconds / hello.node.seconds).toFixed(1)}× \`node -e 0\``;
+  return [
+    line(['', '`-template`, against `java -Xint`', '`-zero`, against `java -zero`']),
+    line(['---', '--:', '--:']),
+    line(['Benchmarks, time net of start-up', ...geometricMeans(benchmarks).map(times)]),
+    line(['Applications, whole process', ...geometricMeans(applications).map(times)]),
+    line(['Hello World', ...PAIRS.map(([name]) => start(hello[name]))]),
+    line([
+      'Hello World, peak memory',
+      ...PAIRS.map(([name]) => `${hello[name].mebibytes.toFixed(0)} MiB`),
+    ]),
+  ].join('\n');
+}
+
+function machine({ runs, work }) {
+  const [jdk] = spawnSync(jdkTool('java'), ['--version'], { encoding: 'utf8' }).stdout.split('\n');
+  const cores = `${availableParallelism()} cores of an ${cpus()[0].model.replace(/\((R|TM)\)/g, '')}`;
+  return `Medians of ${runs} runs at work ${work}, on ${cores}, with Node ${process.versions.node} and ${jdk}.`;
+}
+
+async function replaceFigures(name, figures) {
+  const path = join(root, name);
+  const text = readFileSync(path, 'utf8').replace(
+    /(<!-- npm run bench -->\n).*?(<!-- end -->)/s,
+    (_, start, end) => `${start}\n${figures}\n\n${end}`,
+  );
+  writeFileSync(path, await format(text, { ...(await resolveConfig(path)), filepath: path }));
+}
+
+export async function writeReport(results) {
+  const { benchmarks, applications, options } = results;
+  const rows = [...benchmarks, ...applications].map((row) => ({ ...row, ratios: ratiosOf(row) }));
+  writeFileSync(join(root, 'docs/performance.svg'), chart(rows));
+  const parts = [
+    headline(results),
+    '![The ratios of the tables below, as bars](performance.svg)',
+    table('Benchmark', benchmarks),
+    table('Application', applications),
+    machine(options),
+  ];
+  await replaceFigures('docs/performance.md', parts.join('\n\n'));
+  await replaceFigures('README.md', headline(results));
+  console.log(`\n${headline(results)}`);
+}
