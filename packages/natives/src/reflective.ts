@@ -12,6 +12,13 @@ import {
 } from './java-lang-reflect/native-accessors.js';
 import { reflectionNatives } from './java-lang-reflect/reflection.js';
 import { classReflectionNatives } from './java-lang/class-reflection.js';
+import { nullPointerExceptionNatives } from './java-lang/null-pointer-exception.js';
+import {
+  securityManagerNatives,
+  stackFrameElementNatives,
+  stackStreamFactoryNatives,
+  stackWalkerNatives,
+} from './java-lang/stack-stream-factory.js';
 
 /** The natives through which a program looks at itself and at its VM. */
 export const reflectiveNatives: NativeTable[] = [
@@ -28,4 +35,9 @@ export const reflectiveNatives: NativeTable[] = [
   userLoaderNatives,
   methodHandleNatives,
   methodHandleNativesNatives,
+  nullPointerExceptionNatives,
+  securityManagerNatives,
+  stackFrameElementNatives,
+  stackStreamFactoryNatives,
+  stackWalkerNatives,
 ];

@@ -69,6 +69,7 @@ export { type JavaThread, ThreadStatus } from './threads/java-thread.js';
 export {
   backtraceDepth,
   backtraceFrame,
+  backtraceOrigin,
   callerClass,
   captureBacktrace,
   forEachFrame,

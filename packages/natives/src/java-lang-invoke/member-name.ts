@@ -60,8 +60,7 @@ export function initMethod(vm: Vm, member: Ref, method: Method, named?: Klass): 
   let flags =
     methodModifiers(method) |
     (method.name === '<init>' ? MemberFlag.constructor : MemberFlag.method);
-  if (method.hasVmAnnotation('Ljdk/internal/reflect/CallerSensitive;'))
-    flags |= MemberFlag.callerSensitive;
+  if (isCallerSensitive(method)) flags |= MemberFlag.callerSensitive;
   vm.arena.i32[member + MemberNameField.vmtarget] = method.address;
   if (!named || method.isStaticallyBound) {
     const kind = method.isStatic ? ReferenceKind.invokeStatic : ReferenceKind.invokeSpecial;
@@ -88,4 +87,8 @@ export function initMethod(vm: Vm, member: Ref, method: Method, named?: Klass): 
       -vm.selectors.forCall(named, method),
     );
   }
+}
+
+export function isCallerSensitive(method: Method): boolean {
+  return method.hasVmAnnotation('Ljdk/internal/reflect/CallerSensitive;');
 }
