@@ -1,0 +1,17 @@
+import { CppInterpreter } from '@zerospot/cpp-interpreter';
+import type { InterpreterFactory } from '@zerospot/interpreter';
+import { TemplateInterpreter, whyUnavailable } from '@zerospot/template-interpreter';
+
+// The entry of the bundle that `bundleBackends` makes.
+
+export * from '@zerospot/arbitraries';
+export { Harness } from '@zerospot/interpreter';
+
+export const zero: InterpreterFactory = (arena) => new CppInterpreter(arena);
+export const template: InterpreterFactory = (arena) => new TemplateInterpreter(arena);
+export const plainTemplate: InterpreterFactory = (arena) =>
+  new TemplateInterpreter(arena, {
+    useTosCaching: false,
+    cpuFeatures: { bmi2: false, fma: false },
+  });
+export const hasTemplate = whyUnavailable() === undefined;

@@ -1,0 +1,112 @@
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { build, type Options } from 'tsup';
+import { embedding } from '../../config/tsup.embedding.js';
+
+// Builds with a fault in one backend. The source is patched on its way into a bundle, so the product
+// has no hook for it.
+
+const root = fileURLToPath(new URL('../../..', import.meta.url));
+
+/** Each fault flips the lowest bit of an operand. The `putfield` is that of a long. */
+export const faults = ['isub', 'putfield', 'dup2_x1'] as const;
+
+export interface PlantedFault {
+  backend: 'zero' | 'template';
+  /** The JVMS name of the bytecode that goes wrong. */
+  bytecode: (typeof faults)[number];
+}
+
+function patchOf({ backend, bytecode }: PlantedFault) {
+  const name = bytecode === 'putfield' ? 'fast_lputfield' : bytecode;
+  if (backend === 'zero') {
+    const operand = bytecode === 'isub' ? 'i32[sp + 2]' : 'i32[sp]';
+    const label = `case Bytecode.${name}:`;
+    return { filter: /cpp-interpreter.src.*\.ts$/, find: label, put: `${label} ${operand} ^= 1;` };
+  }
+  const flip = {
+    isub: 'masm.xorl(plantedRax, 1)',
+    putfield: 'masm.xorq(plantedRax, 1)',
+    dup2_x1: 'masm.operands.flush(); masm.xorl(plantedWord(0), 1)',
+  }[bytecode];
+  const last = 'defineReturns(define);';
+  return {
+    filter: /template-interpreter.src.template-table\.ts$/,
+    imports: `import { rax as plantedRax } from '@zerospot/x86-assembler';
+      import { stackWord as plantedWord } from './conventions.js';`,
+    find: last,
+    put: `${last}
+      const sound = table.get(Bytecode.${name});
+      table.set(Bytecode.${name}, { ...sound, generate(masm) { ${flip}; sound.generate(masm); } });`,
+  };
+}
+
+function plant(fault: PlantedFault): NonNullable<Options['esbuildPlugins']>[number] {
+  const { filter, imports = '', find, put } = patchOf(fault);
+  let isPlanted = false;
+  return {
+    name: 'planted-fault',
+    setup({ onLoad, onEnd }) {
+      onLoad({ filter }, ({ path }) => {
+        const source = readFileSync(path, 'utf8');
+        isPlanted ||= source.includes(find);
+        return { contents: imports + source.replaceAll(find, put), loader: 'ts' };
+      });
+      onEnd(() => {
+        if (!isPlanted) throw new Error(`"${find}" is no longer in ${filter}`);
+      });
+    },
+  };
+}
+
+/** Bundles into a new directory under `node_modules`, from where the dependencies are found. */
+async function bundle(entry: string, fault?: PlantedFault): Promise<string> {
+  const cache = join(root, 'node_modules/.cache');
+  mkdirSync(cache, { recursive: true });
+  const outDir = mkdtempSync(join(cache, 'bundle-'));
+  await build({
+    config: false,
+    silent: true,
+    entry: { main: join(root, entry) },
+    outDir,
+    outExtension: () => ({ js: '.mjs' }),
+    format: 'esm',
+    target: 'node20',
+    removeNodeProtocol: false,
+    noExternal: [/^@zerospot\//],
+    external: ['fast-check', 'fflate', 'iced-x86', 'koffi', 'pako'],
+    define: { BUILD_ID: JSON.stringify(randomBytes(8).toString('hex')) },
+    esbuildPlugins: [embedding, ...(fault ? [plant(fault)] : [])],
+    esbuildOptions(options) {
+      options.conditions = ['source'];
+    },
+  });
+  return outDir;
+}
+
+/** Both backends and `@zerospot/arbitraries`, built as they are shipped, or else with a fault. */
+export async function bundleBackends(
+  fault?: PlantedFault,
+): Promise<typeof import('./backends.js')> {
+  const directory = await bundle('tools/test/support/backends.ts', fault);
+  try {
+    return await import(pathToFileURL(join(directory, 'main.mjs')).href);
+  } finally {
+    rmSync(directory, { recursive: true });
+  }
+}
+
+/** Builds a launcher with a fault. `use` runs `node path ...` with `env`, which gives it its own cache. */
+export async function withFaultyLauncher<T>(
+  fault: PlantedFault,
+  use: (path: string, env: Record<string, string>) => Promise<T>,
+): Promise<T> {
+  const directory = await bundle('packages/zerospot/src/main.ts', fault);
+  try {
+    return await use(join(directory, 'main.mjs'), { XDG_CACHE_HOME: directory });
+  } finally {
+    rmSync(directory, { recursive: true });
+  }
+}
