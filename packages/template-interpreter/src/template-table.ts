@@ -1,7 +1,9 @@
 import { fusions } from '@zerospot/interpreter';
 import { Bytecode } from '@zerospot/interpreter/constants';
 import { Form } from './image-layout.js';
-import { listSequences } from './sequences/index.js';
+import { expressionPatterns } from './sequences/expressions.js';
+import { frequentPatterns } from './sequences/frequent.js';
+import { expand } from './sequences/pattern.js';
 import type { Define, Template } from './template.js';
 import { defineArithmetic } from './templates/arithmetic.js';
 import { defineArrays } from './templates/arrays.js';
@@ -75,6 +77,7 @@ export function createTemplateTable(): TemplateTable {
       bytecode,
     );
   }
-  for (const sequence of listSequences()) add(sequence);
+  for (const sequence of [...frequentPatterns(), ...expressionPatterns()].flatMap(expand))
+    add(sequence);
   return { bytecodes, forms: [...forms.values()] };
 }

@@ -30,7 +30,7 @@ async function run(commandLine: CommandLine): Promise<number> {
   if (commandLine.deterministicSeed !== undefined || debugFlagsOn(flags).length > 0) {
     return (await import('./inspection/debug-command.js')).runInspected(commandLine);
   }
-  const options = { useTosCaching: flags.UseTosCaching };
+  const options = { useTosCaching: flags.UseTosCaching, writePerfMap: flags.WritePerfMap };
   const interpreter = await loadBackend(backend, options);
   const host = new NodeHost({ handleSignals: true });
   host.setSignalAction(SIGQUIT, 'report');

@@ -2,7 +2,7 @@
  * The shapes that compilers give to arithmetic, so that numeric code is fused whichever operators
  * it uses. Each takes one operator with its simple operands, and perhaps what uses its result.
  */
-import type { Pattern } from './index.js';
+import type { Pattern } from './pattern.js';
 
 const COMPARE = 'if_icmpeq | if_icmpne | if_icmplt | if_icmpge | if_icmpgt | if_icmple';
 const TEST = 'ifeq | ifne | iflt | ifge | ifgt | ifle';

@@ -1,12 +1,10 @@
 import { Bytecode } from '@zerospot/interpreter/constants';
-import { expressionPatterns } from './expressions.js';
-import { frequentPatterns } from './frequent.js';
 
 /** A list of choices, each of alternatives between bars, which are any number of Bytecodes. */
 export type Pattern = readonly string[];
 
 /** Every sequence of two or more Bytecodes that a pattern spells. */
-function expand(pattern: Pattern): Bytecode[][] {
+export function expand(pattern: Pattern): Bytecode[][] {
   let sequences: Bytecode[][] = [[]];
   for (const choice of pattern) {
     const alternatives = choice.split('|').map(parse);
@@ -22,9 +20,4 @@ function parse(names: string): Bytecode[] {
     if (!(key in Bytecode)) throw new RangeError(`${name} is not a Bytecode`);
     return Bytecode[key as keyof typeof Bytecode];
   });
-}
-
-/** The fused sequences that this backend has beyond the shared `fusions`. */
-export function listSequences(): Bytecode[][] {
-  return [...frequentPatterns(), ...expressionPatterns()].flatMap(expand);
 }
