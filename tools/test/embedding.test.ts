@@ -259,7 +259,7 @@ describe('the life of a VM', () => {
   test.each([
     [{ maxHeap: 'lots' }, 'Invalid maximum heap size'],
     [{ javaOptions: ['-version'] }, 'only options for the VM'],
-    [{ javaOptions: ['--add-modules=none'] }, 'Module none not found'],
+    [{ javaOptions: ['--add-modules=none'] }, 'did not start'],
     [{ javaHome: repositoryRoot }, 'is not a JDK'],
     [{ signal: AbortSignal.abort(new Error('early')) }, 'early'],
   ])('it does not start with %j', async (options, message) => {

@@ -36,20 +36,17 @@ function flagsOf(commandLine: CommandLine): Partial<VmFlags> {
   };
 }
 
-/** Does what was asked, on the main thread of a booted VM. False if that failed. */
-function* perform(thread: JavaThread, commandLine: CommandLine): Routine<boolean> {
+/** Does what was asked, on the main thread of a booted VM. */
+function* perform(thread: JavaThread, commandLine: CommandLine): Routine {
   const { action, showVersion, showSettings } = commandLine;
   if (showSettings !== undefined) yield* JavaLauncher.showSettings(thread, showSettings);
   if (showVersion) yield* JavaLauncher.printVersion(thread, showVersion === 'stderr');
-  if (action.kind === 'describeModule') {
-    return yield* JavaLauncher.describeModule(thread, action.module);
-  }
+  if (action.kind === 'describeModule') yield* JavaLauncher.describeModule(thread, action.module);
   if (action.kind === 'listModules') yield* JavaLauncher.listModules(thread);
   if (action.kind === 'run') {
     const mainClass = yield* JavaLauncher.loadMainClass(thread, action.mode, action.what);
     if (!action.isDryRun) yield* JavaLauncher.callMain(thread, mainClass, action.programArguments);
   }
-  return true;
 }
 
 /** A VM with a command line's settings, whose main thread will boot and then do `main`. */
@@ -75,11 +72,12 @@ export function configureVm(
 /** The VM for a command line. Its main thread is started, and runs when its scheduler does. */
 export function prepareVm(commandLine: CommandLine, parts: LaunchParts): Vm {
   return configureVm(commandLine, findJdk(process.env), parts, function* (thread) {
-    let hasSucceeded = false;
+    let status = 1;
     try {
-      hasSucceeded = yield* perform(thread, commandLine);
+      yield* perform(thread, commandLine);
+      status = 0;
     } finally {
-      JavaLauncher.destroyVm(thread.vm, hasSucceeded ? 0 : 1);
+      JavaLauncher.destroyVm(thread.vm, status);
     }
   });
 }

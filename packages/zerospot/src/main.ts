@@ -15,7 +15,8 @@ import { NodeHost } from './node-host/index.js';
 import { workerThreads } from './os-threads.js';
 
 function say(stream: OutputStream, lines: readonly string[]): void {
-  for (const line of lines) process[stream].write(`${line}\n`);
+  // Unlike a bare stream, the console passes over a pipe that its reader has closed.
+  for (const line of lines) console[stream === 'stdout' ? 'log' : 'error']('%s', line);
 }
 
 async function run(commandLine: CommandLine): Promise<number> {

@@ -30,6 +30,12 @@ describe('what runs', () => {
     ['-jar -Xmx8m app.jar a', LaunchMode.jar, 'app.jar', ['a']],
     ['-m app/app.Main -cp @x', LaunchMode.module, 'app/app.Main', ['-cp', '@x']],
     ['--module=app @x', LaunchMode.module, 'app', ['@x']],
+    [
+      ['--source 17 -ea', 'script', 'a b'],
+      LaunchMode.source,
+      expect.any(String),
+      ['script', 'a b'],
+    ],
     ['Missing.java', LaunchMode.class, 'Missing.java', []],
     [
       'Hello.java a',

@@ -16,7 +16,10 @@ const u16 = (...values) => fields(...values.map((value) => [2, value]));
 const u32 = (...values) => fields(...values.map((value) => [4, value]));
 const u64 = (...values) => fields(...values.map((value) => [8, value]));
 
-/** A zip file of `{ name: content }`. `claims` replaces what the directory says of each entry. */
+/**
+ * A zip file of `{ name: content }`. With `zip64: 'end'` only its end record is wide. `claims`
+ * replaces what the directory says of each entry.
+ */
 export function zip(files, { stored = false, zip64 = false, comment = '', claims = {} } = {}) {
   const body = [];
   const directory = [];
@@ -26,12 +29,13 @@ export function zip(files, { stored = false, zip64 = false, comment = '', claims
     const plain = Buffer.from(content);
     const data = stored ? plain : deflateRawSync(plain);
     const { flags = 0, method = stored ? 0 : 8, size = plain.length } = claims;
-    const extra = zip64 ? Buffer.concat([u16(1, 24), u64(size, data.length, position)]) : u16();
-    const sizes = zip64 ? u32(-1, -1) : u32(data.length, size);
+    const extra =
+      zip64 === true ? Buffer.concat([u16(1, 24), u64(size, data.length, position)]) : u16();
+    const sizes = zip64 === true ? u32(-1, -1) : u32(data.length, size);
     const common = Buffer.concat([u16(20, flags, method), u32(0, 0), sizes, u16(name.length)]);
     body.push(u32(0x04034b50), common, u16(0), name, data);
     directory.push(u32(0x02014b50), u16(20), common, u16(extra.length, 0, 0, 0));
-    directory.push(u32(0, zip64 ? -1 : position), name, extra);
+    directory.push(u32(0, zip64 === true ? -1 : position), name, extra);
     position += 30 + name.length + data.length;
   }
   const size = Buffer.concat(directory).length;

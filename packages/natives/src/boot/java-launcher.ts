@@ -54,13 +54,10 @@ export const JavaLauncher = {
     yield* JavaCalls.callStatic(thread, HELPER, 'listModules', '()V');
   },
 
-  /** False if there is no such module. */
-  *describeModule(thread: JavaThread, name: string): Routine<boolean> {
+  /** Exits if there is no such module. */
+  *describeModule(thread: JavaThread, name: string): Routine {
     const values = [thread.vm.strings.create(name)];
-    const descriptor = '(Ljava/lang/String;)Z';
-    return (
-      (yield* JavaCalls.callStatic(thread, HELPER, 'describeModule', descriptor, values)) !== 0
-    );
+    yield* JavaCalls.callStatic(thread, HELPER, 'describeModule', '(Ljava/lang/String;)V', values);
   },
 
   /** JNI's DestroyJavaVM: awaits the threads that keep the VM alive, runs the hooks, and halts. */

@@ -25,7 +25,7 @@ export class EmbeddedHost extends NodeHost {
     this.setKeepAlive(hasWork);
     // Only a timed wait can let go of the process, so busy daemon threads rest for a millisecond.
     await super.wait(hasWork ? millis : Math.max(millis, 1));
-    if (hasWork && performance.now() - this.lastTurn > TURN_MILLIS) {
+    if (performance.now() - this.lastTurn > TURN_MILLIS && this.hasWork()) {
       await nextTurn();
       this.lastTurn = performance.now();
     }

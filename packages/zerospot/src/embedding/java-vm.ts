@@ -3,6 +3,7 @@ import { loadBackend } from '../backends.js';
 import { findJdk } from '../jdk.js';
 import { configureVm } from '../launch.js';
 import { type CommandLine, nodeLauncherFiles, parseCommandLine } from '../launcher/index.js';
+import { workerThreads } from '../os-threads.js';
 import type { JavaVm, VmOptions } from './api.js';
 import { EmbeddedHost } from './embedded-host.js';
 import { VmEndedError } from './errors.js';
@@ -36,17 +37,18 @@ export async function startVm(options: VmOptions): Promise<JavaVm> {
   if (budget !== undefined && !(budget >= 0)) throw new RangeError(`Invalid budget: ${budget}`);
   const commandLine = asCommandLine(options);
   const jdk = findJdk({ ...process.env, JAVA_HOME: javaHome ?? process.env.JAVA_HOME });
-  const useTosCaching = commandLine.flags.UseTosCaching;
-  const interpreter = await loadBackend(commandLine.backend, { useTosCaching });
+  const backendOptions = { useTosCaching: commandLine.flags.UseTosCaching };
+  const interpreter = await loadBackend(commandLine.backend, backendOptions);
+  // Ticks are counted on the VM thread alone.
+  const osThreads =
+    budget === undefined ? workerThreads(commandLine.backend, backendOptions) : undefined;
   signal?.throwIfAborted();
 
   const session = new Session();
   await session.start((main) => {
     const host = new EmbeddedHost(options, () => session.hasWork);
     for (const warning of commandLine.warnings) host.log(`${warning}\n`);
-    // Ticks are counted on the VM thread alone.
-    const flags = budget === undefined ? {} : { useOSThreads: false };
-    return configureVm(commandLine, jdk, { host, interpreter, flags }, main);
+    return configureVm(commandLine, jdk, { host, interpreter, osThreads }, main);
   }, options);
 
   return {

@@ -1,5 +1,12 @@
 import { JavaLauncher } from '@zerospot/natives';
-import { JavaCalls, type JavaThread, type Routine, ThreadStatus, type Vm } from '@zerospot/runtime';
+import {
+  JavaCalls,
+  type JavaThread,
+  type Routine,
+  ThreadStatus,
+  type Vm,
+  VmError,
+} from '@zerospot/runtime';
 import { LaunchMode } from '../launcher/index.js';
 import type { VmOptions } from './api.js';
 import { Bridge } from './bridge.js';
@@ -12,6 +19,8 @@ type Outcome<Result> = { result: Result } | { thrown: Thrown } | { mistake: Type
 
 /** Threads in these states go on only if another thread acts. */
 const DORMANT = [ThreadStatus.waiting, ThreadStatus.parked, ThreadStatus.blockedOnMonitor];
+
+const BOOT_FAILURE = 'The Java VM did not start, and has said why on its standard output';
 
 /** The life of one embedded VM: its start, the calls under way, and its end. */
 export class Session {
@@ -137,11 +146,12 @@ export class Session {
       const status = await vm.scheduler.run();
       this.ending ??= { reason: new VmEndedError('exit', status) };
     } catch (reason) {
-      this.ending ??= { reason };
+      const isUnexplained = reason instanceof VmError && reason.message === '';
+      this.ending ??= { reason: isUnexplained ? new VmError(BOOT_FAILURE) : reason };
     }
     signal?.removeEventListener('abort', abort);
     this.vm = this.bridge = undefined;
-    await vm.dispose();
+    vm.dispose();
     for (const reject of this.pending) reject(this.ending.reason);
     this.pending.clear();
   }

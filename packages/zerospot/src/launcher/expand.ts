@@ -40,6 +40,8 @@ export function expandArguments(
   if (forbidden) throw refuse(`Option ${forbidden} is not allowed`);
   if (hasMain) throw refuse('Cannot specify main class');
 
-  args.forEach(expand);
+  // The kernel passes all that follows the command on a #! line as one argument.
+  const onShebangLine = /^--source\b.* /.test(args[0] ?? '');
+  (onShebangLine ? [...splitArgumentFile(args[0]), ...args.slice(1)] : args).forEach(expand);
   return expanded;
 }
