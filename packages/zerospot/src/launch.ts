@@ -45,7 +45,10 @@ function* perform(thread: JavaThread, commandLine: CommandLine): Routine {
   if (action.kind === 'listModules') yield* JavaLauncher.listModules(thread);
   if (action.kind === 'run') {
     const mainClass = yield* JavaLauncher.loadMainClass(thread, action.mode, action.what);
-    if (!action.isDryRun) yield* JavaLauncher.callMain(thread, mainClass, action.programArguments);
+    const words = action.programArguments.map((word) =>
+      JavaLauncher.decodeArgument(thread.vm, word),
+    );
+    if (!action.isDryRun) yield* JavaLauncher.callMain(thread, mainClass, words);
   }
 }
 

@@ -6,6 +6,7 @@ import {
   type Routine,
   type Vm,
 } from '@zerospot/runtime';
+import { encodeUtf8, Environment } from '../system/environment.js';
 
 const HELPER = 'sun/launcher/LauncherHelper';
 
@@ -23,6 +24,11 @@ export const JavaLauncher = {
     return objects.klassOfMirror(
       yield* JavaCalls.callStatic(thread, HELPER, 'checkAndLoadMain', descriptor, values),
     );
+  },
+
+  /** A word of Node's command line as `java` would have it, which depends on the locale. */
+  decodeArgument(vm: Vm, word: string): string {
+    return vm.attachment(Environment).decode(encodeUtf8(word));
   },
 
   *callMain(thread: JavaThread, mainClass: Klass, programArguments: readonly string[]): Routine {

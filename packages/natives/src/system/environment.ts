@@ -7,6 +7,10 @@ const NOT_ASCII = /[\u0080-\u{10ffff}]/gu;
 const NOT_LATIN_1 = /[\u0100-\u{10ffff}]/gu;
 const LONE_SURROGATE = /\p{Surrogate}/gu;
 
+export function encodeUtf8(text: string): ByteString {
+  return toByteString(new TextEncoder().encode(text.replace(LONE_SURROGATE, '?')));
+}
+
 /** A VM's environment variables, and the locale and the encoding of names that follow from them. */
 export class Environment {
   readonly variables = new Map<ByteString, ByteString>();
@@ -26,7 +30,7 @@ export class Environment {
     const { encoding } = this.locales.format;
     if (encoding !== 'UTF-8')
       return text.replace(encoding === ASCII ? NOT_ASCII : NOT_LATIN_1, '?');
-    return toByteString(new TextEncoder().encode(text.replace(LONE_SURROGATE, '?')));
+    return encodeUtf8(text);
   }
 
   decode(bytes: ByteString): string {

@@ -91,7 +91,8 @@ export function* defineClass(thread: JavaThread, request: ClassRequest): Routine
   const { vm } = thread;
   const { loader, isHidden = false } = request;
   const file = parse(vm, request);
-  const { name, superName } = file;
+  const { superName } = file;
+  const name = request.name ?? file.name;
   const isOfJdk = loader.isBoot || loader.isPlatform;
   if (!isOfJdk && name.startsWith('java/')) {
     const packageName = name.slice(0, name.lastIndexOf('/')).replaceAll('/', '.');
@@ -116,7 +117,7 @@ export function* defineClass(thread: JavaThread, request: ClassRequest): Routine
   }
 
   const isPrivileged = isOfJdk || (request.isPrivileged ?? false);
-  const definition = { file, loader, superclass, interfaces, isHidden, isPrivileged };
+  const definition = { file, name, loader, superclass, interfaces, isHidden, isPrivileged };
   checkKindsOfSupertypes(definition);
   if (!isHidden && loader.classes.has(name)) {
     const message = `loader ${loader.nameAndId} attempted duplicate class definition for`;

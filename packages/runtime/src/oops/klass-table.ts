@@ -40,6 +40,8 @@ export interface ClassDefinition {
   readonly superclass: Klass | undefined;
   readonly interfaces: readonly Klass[];
   readonly isHidden: boolean;
+  /** A hidden class may be given another name than its file's. */
+  readonly name?: string;
   readonly isPrivileged: boolean;
 }
 
@@ -133,7 +135,7 @@ export class KlassTable {
     const { file, loader, superclass, isHidden } = definition;
     const { i32, metadata } = this.vm.arena;
     const suffix = isHidden ? `+0x${(metadata.top * 4).toString(16).padStart(16, '0')}` : '';
-    const parts = this.classParts(definition, file.name + suffix);
+    const parts = this.classParts(definition, (definition.name ?? file.name) + suffix);
     const isInterface = (file.accessFlags & Access.interface) !== 0;
     // Every call of a final class's own methods is bound statically.
     const ownEntries = file.accessFlags & Access.final ? 0 : file.methods.length;
