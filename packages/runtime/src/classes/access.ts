@@ -45,7 +45,7 @@ export function classAccessError(
   role?: string,
 ): JavaError | undefined {
   const target = klass.bottom;
-  if (!target.file || accessor.isInPackageOf(target)) return undefined;
+  if (!target.outline || accessor.isInPackageOf(target)) return undefined;
   const isPublic = (target.accessFlags & Access.public) !== 0;
   const obstacle = isPublic ? moduleObstacle(accessor, target) : undefined;
   if ((isPublic && obstacle === undefined) || isMagicAccessor(accessor)) return undefined;

@@ -186,6 +186,8 @@ function checkInheritance(klass: Klass): void {
 }
 
 function permits(sealed: Klass, klass: Klass): boolean {
+  // Every class extends Object, whose file a VM from a snapshot has no other need of.
+  if (!sealed.superclass) return true;
   const permitted =
     sealed.file!.majorVersion >= 61 && sealed.file!.attribute('PermittedSubclasses');
   if (!permitted) return true;

@@ -75,7 +75,7 @@ function* initializeInterfaces(thread: JavaThread, klass: Klass, seen = new Set<
     seen.add(each);
     if (each.interfaces.length > 0) yield* initializeInterfaces(thread, each, seen);
     if (each.isInitialized) continue;
-    const hasDefault = each.file!.methods.some(
+    const hasDefault = each.outline!.methods.some(
       ({ accessFlags, name }) =>
         !(accessFlags & (Access.abstract | Access.static)) && name[0] !== '<',
     );
@@ -84,9 +84,11 @@ function* initializeInterfaces(thread: JavaThread, klass: Klass, seen = new Set<
 }
 
 /** Step 6. */
-function setConstantValues({ vm, fields, mirror, file }: Klass): void {
+export function setConstantValues(klass: Klass): void {
+  if (klass.hasConstantValues) return;
+  klass.hasConstantValues = true;
+  const { vm, fields, mirror, pool } = klass;
   const { arena } = vm;
-  const { pool } = file!;
   for (const field of fields) {
     const index = field.isStatic && field.member.attribute('ConstantValue')?.constantValueIndex;
     if (!index) continue;

@@ -70,7 +70,7 @@ export class SystemDictionary {
       ]);
       const mirror: Ref = yield* call;
       const klass = mirror === 0 ? undefined : vm.objects.klassOfMirror(mirror);
-      if (klass?.name !== name || !klass.file) return undefined;
+      if (klass?.name !== name || !klass.outline) return undefined;
       return loader.find(name) ?? this.record(loader, klass);
     } finally {
       if (lock) vm.monitors.exit(thread, lock.ref);

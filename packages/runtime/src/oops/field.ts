@@ -1,9 +1,10 @@
 import type { Ref } from '@zerospot/arena';
 import { BasicType, MemberNameField, MirrorField, ObjectField } from '@zerospot/arena/constants';
-import type { ClassFile, Member } from '@zerospot/classfile';
+import type { Member } from '@zerospot/classfile';
 import { Access } from '@zerospot/classfile/constants';
 import { basicTypeOf, type JavaValue, wordsOf } from '@zerospot/interpreter';
 import type { Klass } from './klass.js';
+import type { ClassOutline, MemberOutline } from './outline.js';
 
 /** Where a ClassLoader and a Module keep the index of the runtime's record of them. */
 export const INJECTED_ID: number = ObjectField.first;
@@ -50,7 +51,7 @@ class Placer {
 }
 
 export function layOutFields(
-  file: ClassFile,
+  file: ClassOutline,
   isBoot: boolean,
   inheritedEnd: number,
   mirrorSize: number,
@@ -81,7 +82,7 @@ export class Field {
     readonly holder: Klass,
     /** Its place in the class file, and so `Field.slot`. */
     readonly index: number,
-    readonly member: Member,
+    member: MemberOutline,
     /** In units, from the object or, for a static, from the holder's mirror. */
     readonly offset: number,
   ) {
@@ -89,6 +90,10 @@ export class Field {
     this.descriptor = member.descriptor;
     this.accessFlags = member.accessFlags;
     this.type = basicTypeOf(this.descriptor);
+  }
+
+  get member(): Member {
+    return this.holder.file!.fields[this.index];
   }
 
   get isStatic(): boolean {

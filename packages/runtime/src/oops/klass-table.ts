@@ -17,6 +17,7 @@ import { type FieldLayout, layOutFields } from './field.js';
 import { javaField } from './java-field.js';
 import { Klass, type KlassParts, vtableEndOf } from './klass.js';
 import type { Method } from './method.js';
+import type { ClassOutline } from './outline.js';
 
 /** The descriptors of the primitive types, by BasicType. */
 const PRIMITIVES = '    ZCFDBSIJ  V';
@@ -53,7 +54,7 @@ export class KlassTable {
   readonly primitives: Address[] = [];
   /** Rebuilds a Klass whose record came from a snapshot. */
   private revive: ((address: Address) => Klass) | undefined;
-  private restored: readonly Address[] = [];
+  private restored: Iterable<Address> = [];
   private mirrorLayout: FieldLayout | undefined;
   private mirrorKlass: Address = 0;
 
@@ -67,7 +68,7 @@ export class KlassTable {
   /** Every class and interface. It is slow, since it revives all that came from a snapshot. */
   all(): Klass[] {
     for (const address of this.restored) this.at(address);
-    return this.byId.filter((klass): klass is Klass => klass?.file !== undefined);
+    return this.byId.filter((klass): klass is Klass => klass?.outline !== undefined);
   }
 
   methodAt(address: Address): Method {
@@ -122,20 +123,38 @@ export class KlassTable {
     };
   }
 
-  classParts(definition: ClassDefinition, name: string): KlassParts {
-    const { file, loader, superclass, interfaces, isPrivileged } = definition;
+  classParts(
+    outline: ClassOutline,
+    parts: Pick<
+      KlassParts,
+      'name' | 'file' | 'loader' | 'superclass' | 'interfaces' | 'isPrivileged'
+    >,
+  ): KlassParts {
+    const { name, file, loader, superclass, interfaces, isPrivileged } = parts;
     const inheritedEnd = superclass?.layout!.instanceEnd ?? ObjectField.first;
-    const layout = layOutFields(file, loader.isBoot, inheritedEnd, this.mirrorSize);
+    const layout = layOutFields(outline, loader.isBoot, inheritedEnd, this.mirrorSize);
     // Compilers of old did not mark interfaces abstract.
-    const accessFlags = file.accessFlags | (file.accessFlags & Access.interface && Access.abstract);
-    return { name, loader, accessFlags, superclass, interfaces, file, layout, isPrivileged };
+    const accessFlags =
+      outline.accessFlags | (outline.accessFlags & Access.interface && Access.abstract);
+    return {
+      name,
+      loader,
+      accessFlags,
+      superclass,
+      interfaces,
+      outline,
+      file,
+      layout,
+      isPrivileged,
+    };
   }
 
   define(definition: ClassDefinition): Klass {
     const { file, loader, superclass, isHidden } = definition;
     const { i32, metadata } = this.vm.arena;
     const suffix = isHidden ? `+0x${(metadata.top * 4).toString(16).padStart(16, '0')}` : '';
-    const parts = this.classParts(definition, (definition.name ?? file.name) + suffix);
+    const name = (definition.name ?? file.name) + suffix;
+    const parts = this.classParts(file, { ...definition, name });
     const isInterface = (file.accessFlags & Access.interface) !== 0;
     // Every call of a final class's own methods is bound statically.
     const ownEntries = file.accessFlags & Access.final ? 0 : file.methods.length;
@@ -159,16 +178,17 @@ export class KlassTable {
     }
   }
 
-  /** For a VM that starts from a snapshot of `count` classes. */
+  /** For a VM that starts from a snapshot with these Klass records. */
   restore(
-    count: number,
-    classes: Iterable<Address>,
+    records: Int32Array,
     mirrorKlass: Address,
+    mirrorOutline: ClassOutline,
     revive: (address: Address) => Klass,
   ): void {
-    this.restored = [...classes];
-    while (this.byId.length < count) this.byId.push(undefined);
+    this.restored = records;
+    this.byId.length = records.length;
     this.mirrorKlass = mirrorKlass;
+    this.mirrorLayout = layOutFields(mirrorOutline, true, 0, 0);
     this.revive = revive;
   }
 
@@ -194,13 +214,13 @@ export class KlassTable {
     }
   }
 
-  private referenceOffsets({ name, loader, superclass, file, layout }: KlassParts): number[] {
+  private referenceOffsets({ name, loader, superclass, outline, layout }: KlassParts): number[] {
     const { i32 } = this.vm.arena;
     const inherited = superclass ? i32[superclass.address + KlassField.referenceOffsets] : 0;
     let own = layout!.instanceReferences;
     if (loader.isBoot && name === 'java/lang/ref/Reference') {
       const special = layout!.offsets.filter((_, index) =>
-        ['referent', 'discovered'].includes(file!.fields[index].name),
+        ['referent', 'discovered'].includes(outline!.fields[index].name),
       );
       own = own.filter((offset) => !special.includes(offset));
     }

@@ -10,6 +10,7 @@ import type { ModuleEntry } from '../classes/modules.js';
 import type { Vm } from '../vm.js';
 import { Field, type FieldLayout } from './field.js';
 import { Method } from './method.js';
+import type { ClassOutline } from './outline.js';
 
 /** What a Klass is made from. */
 export interface KlassParts {
@@ -20,7 +21,9 @@ export interface KlassParts {
   readonly superclass?: Klass;
   readonly interfaces?: readonly Klass[];
   /** Of a class or interface. */
-  readonly file?: ClassFile;
+  readonly outline?: ClassOutline;
+  /** Or how to get it. */
+  readonly file?: ClassFile | (() => ClassFile);
   readonly layout?: FieldLayout;
   /** Whether the VM's annotations count in it. */
   readonly isPrivileged?: boolean;
@@ -38,7 +41,8 @@ export class Klass {
   /** Object for an interface or array; none for Object and the primitives. */
   readonly superclass: Klass | undefined;
   readonly interfaces: readonly Klass[];
-  readonly file: ClassFile | undefined;
+  /** Only a class or interface has one. */
+  readonly outline: ClassOutline | undefined;
   readonly layout: FieldLayout | undefined;
   readonly component: Klass | undefined;
   readonly isPrivileged: boolean;
@@ -51,6 +55,10 @@ export class Klass {
   /** The verifier compares these by identity. */
   verifierView: ClassInfo | undefined = undefined;
 
+  /** Whether the static fields with a ConstantValue have been given it. */
+  hasConstantValues = false;
+
+  private source: KlassParts['file'];
   private readonly methodsByIndex: (Method | undefined)[] = [];
   private methodIndicesByName: Map<string, number[]> | undefined = undefined;
   private fieldList: readonly Field[] | undefined = undefined;
@@ -67,12 +75,18 @@ export class Klass {
     this.accessFlags = parts.accessFlags;
     this.superclass = parts.superclass;
     this.interfaces = parts.interfaces ?? [];
-    this.file = parts.file;
+    this.outline = parts.outline;
+    this.source = parts.file;
     this.layout = parts.layout;
     this.component = parts.component;
     this.isPrivileged = parts.isPrivileged ?? false;
     this.descriptor = parts.primitiveDescriptor ?? (parts.component ? this.name : `L${this.name};`);
     this.vtableStart = vtableEndOf(parts.superclass);
+  }
+
+  get file(): ClassFile | undefined {
+    if (typeof this.source === 'function') this.source = this.source();
+    return this.source;
   }
 
   get flags(): number {
@@ -136,7 +150,7 @@ export class Klass {
   /** With slashes; empty for the unnamed package. */
   get packageName(): string {
     const { bottom } = this;
-    return bottom.file ? packageOf(bottom.name) : 'java/lang';
+    return bottom.outline ? packageOf(bottom.name) : 'java/lang';
   }
 
   get module(): ModuleEntry {
@@ -159,7 +173,7 @@ export class Klass {
 
   /** The declared fields. */
   get fields(): readonly Field[] {
-    return (this.fieldList ??= (this.file?.fields ?? []).map(
+    return (this.fieldList ??= (this.outline?.fields ?? []).map(
       (member, index) => new Field(this, index, member, this.layout!.offsets[index]),
     ));
   }
@@ -175,13 +189,13 @@ export class Klass {
 
   /** The declared methods. */
   get methods(): Method[] {
-    return (this.file?.methods ?? []).map((_, index) => this.methodAt(index));
+    return (this.outline?.methods ?? []).map((_, index) => this.methodAt(index));
   }
 
   methodAt(index: number): Method {
     let method = this.methodsByIndex[index];
     if (method === undefined) {
-      const member = this.file!.methods[index];
+      const member = this.outline!.methods[index];
       if (member === undefined) return this.vm.methodHandles.linkerAt(index);
       // Old class files need not mark an initialiser static, and its other flags mean nothing (§4.6).
       const flags = member.name === '<clinit>' ? Access.static : member.accessFlags;
@@ -193,7 +207,7 @@ export class Klass {
 
   /** A declared method. With no descriptor, the first of that name. */
   findMethod(name: string, descriptor?: string): Method | undefined {
-    const members = this.file?.methods;
+    const members = this.outline?.methods;
     if (members === undefined) return undefined;
     const indices = (this.methodIndicesByName ??= indexByName(members)).get(name);
     if (indices === undefined) return undefined;
@@ -248,7 +262,7 @@ export class Klass {
 
 /** How many vtable entries a class's subclasses inherit. */
 export function vtableEndOf(klass: Klass | undefined): number {
-  return klass ? klass.vtableStart + klass.file!.methods.length : 0;
+  return klass ? klass.vtableStart + klass.outline!.methods.length : 0;
 }
 
 export function packageOf(className: string): string {

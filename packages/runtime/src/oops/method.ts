@@ -14,6 +14,14 @@ import { newMethodRecord } from '@zerospot/zero-stack';
 import type { NativeFunction } from '../calls/natives.js';
 import type { FrameLayouts } from '../memory/frame-roots.js';
 import type { Klass } from './klass.js';
+import type { MemberOutline } from './outline.js';
+
+/** The annotations that the VM honours, and only in the JDK's classes. */
+const VM_ANNOTATIONS = [
+  'Ljdk/internal/vm/annotation/Hidden;',
+  'Ljdk/internal/reflect/CallerSensitive;',
+  'Ljava/lang/invoke/LambdaForm$Compiled;',
+] as const;
 
 /** A method of a loaded class. Its record in the arena is made when first needed. */
 export class Method {
@@ -22,6 +30,7 @@ export class Method {
   /** The collector's cache. */
   frameLayouts: FrameLayouts | undefined = undefined;
   private record: Address = 0;
+  private body: Code | undefined = undefined;
   private types: readonly BasicType[] | undefined = undefined;
   private exceptionTable: readonly ExceptionHandler[] | undefined = undefined;
   private parsed: MethodDescriptor | undefined = undefined;
@@ -35,8 +44,12 @@ export class Method {
     readonly descriptor: string,
     readonly accessFlags: number,
     /** A method handle linker has none. */
-    readonly member: Member | undefined,
+    private readonly outline: MemberOutline | undefined,
   ) {}
+
+  get member(): Member | undefined {
+    return this.outline && this.holder.file!.methods[this.index];
+  }
 
   get isStatic(): boolean {
     return (this.accessFlags & Access.static) !== 0;
@@ -73,7 +86,10 @@ export class Method {
   }
 
   get code(): Code | undefined {
-    return this.member?.attribute('Code');
+    if (this.body === undefined && !(this.accessFlags & (Access.native | Access.abstract))) {
+      this.body = this.member?.attribute('Code');
+    }
+    return this.body;
   }
 
   get handlers(): readonly ExceptionHandler[] {
@@ -110,7 +126,7 @@ export class Method {
     const { holder } = this;
     const { arena } = holder.vm;
     const { i32 } = arena;
-    const entry = this.member && i32[holder.address + KlassField.methods] + this.index;
+    const entry = this.outline && i32[holder.address + KlassField.methods] + this.index;
     if (entry && i32[entry] !== 0) return (this.record = i32[entry]);
     const record = newMethodRecord(arena, { parameterWords: this.parameterWords });
     i32[record + MethodField.holder] = holder.address;
@@ -149,14 +165,19 @@ export class Method {
     return line;
   }
 
-  /** Whether it has one of the annotations that the VM honours, and only in the JDK's classes. */
-  hasVmAnnotation(descriptor: string): boolean {
+  get vmAnnotations(): readonly string[] {
+    this.annotations ??= this.outline?.vmAnnotations;
     if (this.annotations === undefined) {
       const { holder } = this;
       const found = holder.isPrivileged && this.member?.attribute('RuntimeVisibleAnnotations');
-      this.annotations = (found || []).map(({ typeIndex }) => holder.pool.utf8(typeIndex));
+      const types = (found || []).map(({ typeIndex }) => holder.pool.utf8(typeIndex));
+      this.annotations = VM_ANNOTATIONS.filter((each) => types.includes(each));
     }
-    return this.annotations.length > 0 && this.annotations.includes(descriptor);
+    return this.annotations;
+  }
+
+  hasVmAnnotation(descriptor: (typeof VM_ANNOTATIONS)[number]): boolean {
+    return this.vmAnnotations.includes(descriptor);
   }
 
   /** Whether stack traces leave it out. */

@@ -2,6 +2,7 @@ import { KlassField, MethodField } from '@zerospot/arena/constants';
 import { Access, ConstantTag, Op } from '@zerospot/classfile/constants';
 import { resolvedOperand } from '@zerospot/interpreter';
 import { Bytecode, Instruction } from '@zerospot/interpreter/constants';
+import { setConstantValues } from '../classes/initialization.js';
 import { findSignaturePolymorphic } from '../classes/link-resolver.js';
 import { fillVtableEntry } from '../classes/method-selection.js';
 import { JavaError } from '../java-error.js';
@@ -84,6 +85,8 @@ export function prelink(thread: JavaThread, classNames: readonly string[]): void
   const { vm } = thread;
   for (const name of classNames) vm.dictionary.findBootClass(name);
   const classes = vm.klasses.all();
+  // No code can read a static field before its class has begun to be initialised.
+  for (const klass of classes) setConstantValues(klass);
   for (const method of classes.flatMap(({ methods }) => methods)) {
     linkMethod(vm, method.address);
     resolveInstructions(thread, method);

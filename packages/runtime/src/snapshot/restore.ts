@@ -4,9 +4,14 @@ import { parseClassFile } from '@zerospot/classfile';
 import { ClassLoaderData } from '../classes/class-loader-data.js';
 import { ModuleEntry } from '../classes/modules.js';
 import { Klass } from '../oops/klass.js';
+import type { ClassOutline } from '../oops/outline.js';
 import { type JavaThread, ThreadStatus } from '../threads/java-thread.js';
 import type { Vm } from '../vm.js';
-import { bytesOf, type SavedClass, type SavedState, type Snapshot } from './snapshot.js';
+import { decodeOutline, type SavedOutline } from './outlines.js';
+import type { SavedClass, SavedState, Snapshot } from './snapshot.js';
+
+/** Of the `classes` block. */
+const ROW_UNITS = 3;
 
 function restoreModules(vm: Vm, { modules, loaders }: SavedState): void {
   const { all } = vm.modules;
@@ -25,56 +30,51 @@ function restoreModules(vm: Vm, { modules, loaders }: SavedState): void {
   });
 }
 
-/** Most classes of a snapshot are never needed by the runtime, so each is read again on demand. */
-function restoreClasses(vm: Vm, state: SavedState, definedBytes: Uint8Array): void {
+/** Most classes of a snapshot are never needed by the runtime, so each is revived on demand. */
+function restoreClasses(vm: Vm, state: SavedState, rows: Int32Array): void {
   const { klasses, dictionary } = vm;
-  const { i32 } = vm.arena;
+  const { i32, u8 } = vm.arena;
   const loader = vm.loaders.boot;
-  const saved = new Map<Address, SavedClass>();
-  for (const each of state.classes) {
-    saved.set(each.address, each);
-    if (!(i32[each.address + KlassField.flags] & KlassFlag.hidden)) {
-      loader.classes.set(each.name, each.address);
-    }
-  }
+  state.classes.forEach((entry) => loader.classes.set(entry[0], entry[1]));
   state.primitives.forEach((address, type) => {
     if (address !== null) klasses.primitives[type] = address;
   });
 
-  const reviveClass = ({ name, address, bytes, roots, nestHost }: SavedClass): Klass => {
-    const file = bytes
-      ? parseClassFile(definedBytes.subarray(...bytes))
-      : dictionary.bootClassFile(name);
-    const superclass = file.superName === undefined ? undefined : loader.find(file.superName);
-    const interfaces = file.interfaceNames.map((each) => loader.find(each)!);
-    const definition = {
-      file,
+  const decoder = new TextDecoder();
+  const read = (address: Address): [SavedClass, ClassOutline] => {
+    const row = ROW_UNITS * i32[address + KlassField.id];
+    const json = decoder.decode(u8.subarray(rows[row + 1], rows[row + 2]));
+    const [saved, outline] = JSON.parse(json) as [SavedClass, SavedOutline];
+    return [saved, decodeOutline(outline)];
+  };
+  const reviveClass = (address: Address): Klass => {
+    const [{ name, bytes, roots, nestHost }, outline] = read(address);
+    const parts = klasses.classParts(outline, {
+      name,
+      file: () => (bytes ? parseClassFile(u8.slice(...bytes)) : dictionary.bootClassFile(name)),
       loader,
-      superclass,
-      interfaces,
-      isHidden: false,
+      superclass: outline.superName === undefined ? undefined : loader.find(outline.superName),
+      interfaces: outline.interfaceNames.map((each) => loader.find(each)!),
       isPrivileged: true,
-    };
-    const klass = new Klass(vm, address, klasses.classParts(definition, name));
+    });
+    const klass = new Klass(vm, address, parts);
+    klass.hasConstantValues = true;
     if (nestHost !== undefined)
       klass.nestHost = nestHost === address ? klass : klasses.at(nestHost);
     for (const [index, root] of roots ?? []) klass.constants.roots.set(index, root);
     return klass;
   };
-  klasses.restore(
-    state.klassCount,
-    saved.keys(),
-    loader.classes.get('java/lang/Class')!,
-    (address) => {
-      const flags = i32[address + KlassField.flags];
-      if (flags & KlassFlag.primitive) {
-        return new Klass(vm, address, klasses.primitiveParts(klasses.primitives.indexOf(address)));
-      }
-      if (!(flags & KlassFlag.array)) return reviveClass(saved.get(address)!);
-      const component = klasses.at(i32[address + KlassField.elementKlass]);
-      return new Klass(vm, address, klasses.arrayParts(component));
-    },
-  );
+  const records = rows.filter((_, index) => index % ROW_UNITS === 0);
+  const mirrorKlass = loader.classes.get('java/lang/Class')!;
+  klasses.restore(records, mirrorKlass, read(mirrorKlass)[1], (address) => {
+    const flags = i32[address + KlassField.flags];
+    if (flags & KlassFlag.primitive) {
+      return new Klass(vm, address, klasses.primitiveParts(klasses.primitives.indexOf(address)));
+    }
+    if (!(flags & KlassFlag.array)) return reviveClass(address);
+    const component = klasses.at(i32[address + KlassField.elementKlass]);
+    return new Klass(vm, address, klasses.arrayParts(component));
+  });
 }
 
 /** Fills a new Vm, which has loaded nothing, from a snapshot. */
@@ -92,7 +92,7 @@ export function restoreSnapshot(vm: Vm, { state, blocks, end }: Snapshot): void 
   vm.strings.archived = blocks.strings.slice();
   vm.selectors.meanings = Array.from(blocks.selectors);
   restoreModules(vm, state);
-  restoreClasses(vm, state, bytesOf(blocks.classes.slice()));
+  restoreClasses(vm, state, blocks.classes.slice());
   for (const [name, source] of state.bootPackageSources) {
     vm.dictionary.bootPackageSources.set(name, source);
   }

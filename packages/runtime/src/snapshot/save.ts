@@ -5,35 +5,32 @@ import { collect } from '../memory/collection.js';
 import type { Klass } from '../oops/klass.js';
 import type { JavaThread } from '../threads/java-thread.js';
 import type { Vm } from '../vm.js';
+import { encodeOutline } from './outlines.js';
 import { prelink } from './prelink.js';
-import { encodeSnapshot, type SavedClass, type SavedLoader, unitsOf } from './snapshot.js';
+import { encodeSnapshot, type SavedBytes, type SavedClass, type SavedLoader } from './snapshot.js';
 
 const PROPERTY_NAME = /^[a-z]\w*(\.[\w$]+)+$/;
 
-function saveClasses(vm: Vm): { classes: SavedClass[]; bytes: Uint8Array } {
-  const files: Uint8Array[] = [];
-  let end = 0;
-  const save = (klass: Klass): SavedClass => {
-    const { name, address, nestHost, constants, loader, file } = klass;
-    if (!loader.isBoot) throw new Error(`a snapshot cannot hold ${name}: it is no boot class`);
-    let bytes: SavedClass['bytes'];
-    if (!vm.options.image.find('java.base', `${name}.class`)) {
-      files.push(writeClassFile(file!));
-      bytes = [end, (end += files.at(-1)!.length)];
-    }
-    const roots = constants.roots.size > 0 ? [...constants.roots] : undefined;
-    return {
-      name,
-      address,
-      bytes,
-      roots,
-      nestHost: klass.isHidden ? nestHost?.address : undefined,
-    };
+function keep({ arena }: Vm, bytes: Uint8Array): SavedBytes {
+  const start = 4 * arena.metadata.allocate(Math.ceil(bytes.length / 4));
+  arena.u8.set(bytes, start);
+  return [start, start + bytes.length];
+}
+
+/** The class's row of the `classes` block. */
+function saveClass(klass: Klass): number[] {
+  const { vm, name, address, nestHost, constants, loader, file } = klass;
+  if (!loader.isBoot) throw new Error(`a snapshot cannot hold ${name}: it is no boot class`);
+  if (!file) return [address, 0, 0];
+  const isInImage = vm.options.image.find('java.base', `${name}.class`) !== undefined;
+  const saved: SavedClass = {
+    name,
+    bytes: isInImage ? undefined : keep(vm, writeClassFile(file)),
+    nestHost: klass.isHidden ? nestHost?.address : undefined,
+    roots: constants.roots.size > 0 ? [...constants.roots] : undefined,
   };
-  const classes = vm.klasses.byId.flatMap((klass) => (klass?.file ? save(klass) : []));
-  const bytes = new Uint8Array(end);
-  files.reduce((at, file) => (bytes.set(file, at), at + file.length), 0);
-  return { classes, bytes };
+  const json = JSON.stringify([saved, encodeOutline(klass)]);
+  return [address, ...keep(vm, new TextEncoder().encode(json))];
 }
 
 function saveLoader({ root, unnamedModule, packages }: ClassLoaderData): SavedLoader {
@@ -72,16 +69,15 @@ export function takeSnapshot(thread: JavaThread, preloaded: readonly string[]): 
   collect(vm, { cause: 'Snapshot', full: true });
 
   const { blockOffsets, immortalReferences, ...heapState } = heap.save();
-  const { classes, bytes } = saveClasses(vm);
+  const classes = Int32Array.from(vm.klasses.byId.flatMap((klass) => saveClass(klass!)));
   return encodeSnapshot(arena, {
     state: {
       heap: heapState,
       methodHandleForm: i32[Global.methodHandleForm],
       lambdaFormEntry: i32[Global.lambdaFormEntry],
       hashState: vm.objects.hashState,
-      klassCount: vm.klasses.byId.length,
       primitives: vm.klasses.primitives,
-      classes,
+      classes: [...vm.loaders.boot.classes],
       loaders: vm.loaders.all.map(saveLoader),
       modules: vm.modules.all.map(({ root, description, reads }) => ({
         root,
@@ -104,7 +100,7 @@ export function takeSnapshot(thread: JavaThread, preloaded: readonly string[]): 
       immortalReferences,
       selectors: Int32Array.from(vm.selectors.meanings),
       strings: stringTable,
-      classes: unitsOf(bytes),
+      classes,
     },
   });
 }

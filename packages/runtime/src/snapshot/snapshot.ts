@@ -2,12 +2,14 @@ import type { Address, Arena } from '@zerospot/arena';
 import type { HeapState } from '@zerospot/gc';
 import type { ModuleDescription } from '../classes/modules.js';
 
-/** A class that the boot loader has: in the JDK's image, or defined from the bytes in a block. */
+/** Where some bytes that a snapshot keeps in the metadata region start and end. */
+export type SavedBytes = readonly [number, number];
+
+/** What a snapshot keeps of a boot class besides its outline. */
 export interface SavedClass {
   readonly name: string;
-  readonly address: Address;
-  /** Where its bytes start and end in the `classes` block. */
-  readonly bytes?: readonly [number, number];
+  /** Unless the JDK's image has them. */
+  readonly bytes?: SavedBytes;
   readonly nestHost?: Address;
   /** The entries of `ConstantPoolCache.roots`. */
   readonly roots?: readonly (readonly [number, Address])[];
@@ -32,9 +34,9 @@ export interface SavedState {
   readonly methodHandleForm: number;
   readonly lambdaFormEntry: number;
   readonly hashState: number;
-  readonly klassCount: number;
   readonly primitives: readonly (Address | null)[];
-  readonly classes: readonly SavedClass[];
+  /** The boot loader's table. */
+  readonly classes: readonly (readonly [string, Address])[];
   readonly loaders: readonly SavedLoader[];
   readonly modules: readonly SavedModule[];
   readonly bootPackageSources: readonly (readonly [string, string])[];
@@ -53,6 +55,7 @@ const BLOCKS = [
   'immortalReferences',
   'selectors',
   'strings',
+  /** For each Klass id: its record, and the SavedBytes of the JSON of its SavedClass and outline. */
   'classes',
 ] as const;
 
@@ -69,14 +72,15 @@ export interface Snapshot extends SnapshotParts {
   readonly end: Address;
 }
 
-export function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array {
+function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array {
   return new Uint8Array(buffer, byteOffset, byteLength);
 }
 
-/** A copy of some bytes, padded to whole units with `padding`. */
-export function unitsOf(bytes: Uint8Array, padding: number = 0): Int32Array {
+/** JSON, padded with spaces to whole units. */
+function unitsOf(value: unknown): Int32Array {
+  const bytes = new TextEncoder().encode(JSON.stringify(value));
   const units = new Int32Array(Math.ceil(bytes.length / 4));
-  bytesOf(units).fill(padding, bytes.length).set(bytes);
+  bytesOf(units).fill(' '.charCodeAt(0), bytes.length).set(bytes);
   return units;
 }
 
@@ -87,8 +91,7 @@ export function unitsOf(bytes: Uint8Array, padding: number = 0): Int32Array {
  *   | metadata | length, state as JSON | length, block | ... | length of the metadata |
  */
 export function encodeSnapshot({ i32, metadata }: Arena, parts: SnapshotParts): Uint8Array {
-  const json = unitsOf(new TextEncoder().encode(JSON.stringify(parts.state)), ' '.charCodeAt(0));
-  const blocks = [json, ...BLOCKS.map((name) => parts.blocks[name])];
+  const blocks = [unitsOf(parts.state), ...BLOCKS.map((name) => parts.blocks[name])];
   let at = metadata.top - metadata.start;
   const units = new Int32Array(blocks.reduce((sum, block) => sum + 1 + block.length, at + 1));
   units.set(i32.subarray(metadata.start, metadata.top));

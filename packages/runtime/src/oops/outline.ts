@@ -1,0 +1,21 @@
+/** A field or method without its attributes. */
+export interface MemberOutline {
+  readonly name: string;
+  readonly descriptor: string;
+  readonly accessFlags: number;
+  /** A snapshot's copy of `Method.vmAnnotations`. */
+  readonly vmAnnotations?: readonly string[];
+}
+
+/**
+ * What linking needs to know of a class or interface. A ClassFile is one. A snapshot keeps each
+ * class's outline, so that most of their files are never parsed again.
+ */
+export interface ClassOutline {
+  readonly name: string;
+  readonly accessFlags: number;
+  readonly superName: string | undefined;
+  readonly interfaceNames: readonly string[];
+  readonly fields: readonly MemberOutline[];
+  readonly methods: readonly MemberOutline[];
+}
