@@ -11,7 +11,7 @@ const sizeClass = (units: number): number => 31 - Math.clz32(units);
  */
 export class Malloc implements Region {
   readonly start: number;
-  readonly end: number;
+  end: number;
   /** All from here to the end is free. */
   private top: number;
   private readonly used = new Map<number, number>();
@@ -36,6 +36,13 @@ export class Malloc implements Region {
     }
     this.used.set(address, size);
     return address;
+  }
+
+  /** Gives up the last `units` units of the region for good. False if any of them is in use. */
+  shrink(units: number): boolean {
+    if (units > this.end - this.top) return false;
+    this.end -= units;
+    return true;
   }
 
   /** The size in units of the block that starts at `address`, if one does. */

@@ -103,6 +103,11 @@ export class JImage {
     this.#dataStart = Header.size + indexSize;
   }
 
+  /** The size of the header and index, which come before all the data. */
+  get indexBytes(): number {
+    return this.#dataStart;
+  }
+
   /** The bytes of a resource, as in `find('java.base', 'java/lang/Object.class')`. */
   find(module: string, path: string): Uint8Array | undefined {
     const name = `/${module}/${path}`;

@@ -90,7 +90,7 @@ export interface VmOptions {
   readonly natives: readonly NativeTable[];
   readonly javaHome: string;
   /** The JDK's `lib/modules`. */
-  readonly image: Pick<JImage, 'find'>;
+  readonly image: Pick<JImage, 'find' | 'indexBytes'>;
   /** `-Xbootclasspath/a`, and `--patch-module` by module name. */
   readonly bootClassPath?: Pick<ClassPath, 'find'>;
   readonly modulePatches?: ReadonlyMap<string, Pick<ClassPath, 'find'>>;

@@ -11,7 +11,11 @@ export const nativeImageBufferNatives = natives('jdk/internal/jimage/NativeImage
     const descriptor = orUndefined(() => host.open(platformBytes(vm, path), { access: 'read' }));
     if (descriptor === undefined) return 0;
     const { size } = host.status(descriptor);
-    const address = BigInt(vm.nativeMemory.map(new FileMapping(vm, descriptor, 0, size)));
+    const mapping = new FileMapping(vm, descriptor, 0, size);
+    // The library reads the index a byte at a time, for every class and resource.
+    const address = BigInt(
+      vm.nativeMemory.mapWithResidentHead(mapping, vm.options.image.indexBytes),
+    );
     return (yield* JavaCalls.construct(thread, 'java/nio/DirectByteBuffer', '(JI)V', [
       address,
       size,

@@ -15,6 +15,8 @@ const MAPPING_SPAN = 2 ** 32;
 /** What `Unsafe` and direct buffers see at raw addresses: byte offsets into the arena, and mappings. */
 export class NativeMemory {
   private readonly mappings: (Mapping | undefined)[] = [undefined];
+  /** The mapping that begins in the arena, if there is one. */
+  private straddling: { readonly address: number; readonly mapping: Mapping } | undefined;
 
   constructor(private readonly arena: Arena) {}
 
@@ -48,20 +50,37 @@ export class NativeMemory {
     return index * MAPPING_SPAN;
   }
 
+  /**
+   * Maps a read-only file for good, with a copy of its first bytes at the very end of the arena. The
+   * interpreters read those with no trap, and trap for the rest. Only one mapping can lie so.
+   */
+  mapWithResidentHead(mapping: Mapping, headBytes: number): number {
+    const { malloc, u8 } = this.arena;
+    const bytes = Math.ceil(headBytes / 16) * 16;
+    if (this.straddling || bytes > mapping.size || !malloc.shrink(bytes / 4))
+      return this.map(mapping);
+    const address = u8.length - bytes;
+    u8.set(mapping.read(0, bytes), address);
+    this.straddling = { address, mapping };
+    return address;
+  }
+
   unmap(address: number): void {
     this.mappings[Math.floor(address / MAPPING_SPAN)] = undefined;
   }
 
   /** The mapping that an address lies in, if any. */
   mappingAt(address: number): Mapping | undefined {
-    return this.mappings[Math.floor(address / MAPPING_SPAN)];
+    const { straddling } = this;
+    if (address >= MAPPING_SPAN) return this.mappings[Math.floor(address / MAPPING_SPAN)];
+    return straddling && address >= straddling.address ? straddling.mapping : undefined;
   }
 
   /** The bytes at an address, not to be changed. They may be a view of the arena. */
   read(address: number, length: number): Uint8Array {
     if (length === 0) return new Uint8Array(0);
     const mapping = this.locate(address, length);
-    if (mapping) return mapping.read(address % MAPPING_SPAN, length);
+    if (mapping) return mapping.read(this.offsetOf(address), length);
     return this.arena.u8.subarray(address, address + length);
   }
 
@@ -69,7 +88,7 @@ export class NativeMemory {
     if (bytes.length === 0) return;
     const mapping = this.locate(address, bytes.length);
     if (!mapping) this.arena.u8.set(bytes, address);
-    else if (mapping.write) mapping.write(address % MAPPING_SPAN, bytes);
+    else if (mapping.write) mapping.write(this.offsetOf(address), bytes);
     else throw fault();
   }
 
@@ -85,6 +104,11 @@ export class NativeMemory {
     return u8.slice(address, u8.indexOf(0, address));
   }
 
+  /** Where in its mapping an address lies. */
+  private offsetOf(address: number): number {
+    return address < MAPPING_SPAN ? address - this.straddling!.address : address % MAPPING_SPAN;
+  }
+
   private sizeOf(address: number): number {
     const units = this.arena.malloc.sizeOf(address / 4);
     if (units === undefined) throw fault();
@@ -95,7 +119,7 @@ export class NativeMemory {
   private locate(address: number, length: number): Mapping | undefined {
     const mapping = this.mappingAt(address);
     const isValid = mapping
-      ? (address % MAPPING_SPAN) + length <= mapping.size
+      ? this.offsetOf(address) + length <= mapping.size
       : address >= this.arena.immortal.start * 4 && address + length <= this.arena.u8.length;
     if (!isValid || length < 0) throw fault();
     return mapping;
