@@ -24,7 +24,7 @@ describe('as with java', () => {
     `-Dx=é -ea:app... -server -XX:+UseG1GC -Xss2m ${PROBE} property=x asserts open echo=añ😀 echo=`,
     '-cp libs/*:classes app/Probe library property=java.class.path property=sun.java.command',
     '@options echo=@options',
-    'Heir',
+    '--add-opens unknown/a=b Heir',
     '-jar app.jar library version open',
     '-jar stored64.jar library',
     '-jar script.jar library',

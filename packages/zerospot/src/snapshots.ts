@@ -21,8 +21,8 @@ const NEUTRAL_PROPERTIES = ['user.home', 'user.name', 'os.version'].map(
 
 /** It has no environment and no output, and its clock stands still, so every snapshot is the same. */
 class NeutralHost extends NodeHost {
-  constructor() {
-    super({ environment: {}, workingDirectory: '/', stdout() {}, stderr() {} });
+  constructor(onOutput: () => void) {
+    super({ environment: {}, workingDirectory: '/', stdout: onOutput, stderr: onOutput });
   }
 
   override monotonicNanos(): bigint {
@@ -72,11 +72,17 @@ export function obtainSnapshot(
   const read = (): Snapshot | undefined =>
     readSnapshot(Vm.newArena(options.flags), (place) => cache.get(key, identity, place));
   const make = (): Snapshot | undefined => {
+    // A boot that warns or fails must be seen to, in every run. A mark saves trying again.
+    const mark = `${key}-refused`;
+    if (cache.get(mark, identity)) return undefined;
+    let hasPrinted = false;
+    const host = new NeutralHost(() => (hasPrinted = true));
     const neutral = new Map([...NEUTRAL_PROPERTIES, ...moduleOptions]);
-    const vm = newVm({ jdk, interpreter, host: new NeutralHost(), properties: neutral });
+    const vm = newVm({ jdk, interpreter, host, properties: neutral });
     const bytes = makeSnapshot(vm);
     vm.dispose();
-    if (bytes) cache.set(key, bytes, identity);
+    if (hasPrinted) cache.set(mark, new Uint8Array(1), identity);
+    else if (bytes) cache.set(key, bytes, identity);
     return read();
   };
   const snapshot = read() ?? (cache.isWritable() ? make() : undefined);

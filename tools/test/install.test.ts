@@ -1,0 +1,94 @@
+import * as fs from 'node:fs';
+import { basename, join } from 'node:path';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { install, output, scratchFolder } from './support/install.js';
+import { compileJava, repositoryRoot } from './support/jdk.js';
+import { backends, run } from './support/launch.js';
+
+const scratch = scratchFolder();
+const copy = join(scratch, 'repository');
+const manifestIn = (folder) => JSON.parse(fs.readFileSync(join(folder, 'package.json'), 'utf8'));
+const hasTemplates = backends.includes('-template');
+
+const classPath = compileJava({
+  'Race.java': `public class Race extends Thread {
+    long sum;
+    public void run() { for (int n = 0; n < 2_000_000; n++) sum += n; }
+    public static void main(String[] args) throws Exception {
+      Race one = new Race(), other = new Race();
+      one.start(); other.start(); one.join(); other.join();
+      System.out.println(one.sum + other.sum);
+    }
+  }`,
+});
+const PROGRAM = ['-cp', classPath, 'Race'];
+const SUM = '3999998000000\n';
+
+/** What is in the checkout now, committed or not, becomes a repository and a tarball of it. */
+beforeAll(async () => {
+  const filter = (path) => !['node_modules', '.git', '.nx'].includes(basename(path));
+  fs.cpSync(repositoryRoot, copy, { recursive: true, filter });
+  const author = '-c user.name=test -c user.email=test@localhost -c commit.gpgsign=false';
+  for (const command of ['init', 'add .', `${author} commit --no-verify --message=test`]) {
+    await output('git', command.split(' '), { cwd: copy });
+  }
+  // The copy has been built already. The install from git, which has not, runs `prepare`.
+  const manifest = manifestIn(copy);
+  delete manifest.scripts.prepare;
+  fs.writeFileSync(join(copy, 'package.json'), JSON.stringify(manifest));
+  await output('npm', ['pack', '--pack-destination', scratch], { cwd: copy });
+});
+
+test('the repository has the version and the dependencies of the product', () => {
+  const { version, dependencies, engines } = manifestIn(join(repositoryRoot, 'packages/zerospot'));
+  expect(manifestIn(repositoryRoot)).toMatchObject({ version, dependencies, engines });
+});
+
+describe.each([
+  ['a tarball', join(scratch, `zerospot-${manifestIn(repositoryRoot).version}.tgz`)],
+  ['git', `git+file://${copy}`],
+])('installed from %s', (kind, source) => {
+  const cwd = join(scratch, `from ${kind} é`);
+  const command = join(cwd, 'node_modules/.bin/zerospot');
+  const zerospot = (...args) => run(command, args, { cwd });
+  beforeAll(() => install(cwd, source), 400_000);
+
+  test.each(backends)('the command runs on %s', async (backend) => {
+    expect(await zerospot(backend, ...PROGRAM)).toEqual({ stdout: SUM, stderr: '', status: 0 });
+  });
+
+  test.runIf(hasTemplates)('threads move to OS threads', async () => {
+    const flags = ['-XX:ActiveProcessorCount=2', '-XX:+UseOSThreadsALot', '-Xlog:thread'];
+    const { stdout } = await zerospot(...flags, ...PROGRAM);
+    expect(stdout).toMatch(/moves to OSThread/);
+    expect(stdout).toContain(SUM);
+  });
+
+  test.runIf(hasTemplates)('--compare agrees, and writes its report', async () => {
+    const outcome = await zerospot('--compare', '--compare-report=report.html', ...PROGRAM);
+    expect(outcome).toMatchObject({
+      stdout: SUM,
+      stderr: expect.stringMatching(/agree/),
+      status: 0,
+    });
+    expect(fs.readFileSync(join(cwd, 'report.html'), 'utf8')).toContain('Race');
+  });
+
+  test('createVm is imported by the name of the package, with its types', async () => {
+    const script = `import { createVm } from 'zerospot';
+      const vm = await createVm({ classPath: process.argv[1], javaOptions: ['-XX:+UseOSThreadsALot'] });
+      await vm.class('Race').call('main', []);`;
+    const args = ['--input-type=module', '--eval', script, classPath];
+    expect(await output(process.execPath, args, { cwd })).toBe(SUM);
+    const installed = join(cwd, 'node_modules/zerospot');
+    expect(fs.existsSync(join(installed, manifestIn(installed).exports['.'].types))).toBe(true);
+  });
+
+  test.runIf(kind === 'a tarball')("without koffi's binary, -zero is the default", async () => {
+    fs.rmSync(join(cwd, 'node_modules/@koromix'), { recursive: true, force: true });
+    expect(await zerospot(...PROGRAM)).toEqual({ stdout: SUM, stderr: '', status: 0 });
+    const { stdout, stderr, status } = await zerospot('-template', ...PROGRAM);
+    expect(stdout + stderr).toMatch(/template interpreter cannot run here/);
+    expect(status).toBe(1);
+  });
+});
