@@ -1,13 +1,13 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import type { Options } from 'tsup';
 import type TypeScript from 'typescript';
 
 type Plugin = NonNullable<Options['esbuildPlugins']>[number];
 
-/** Every build runs in its package's folder. */
-const packages = dirname(process.cwd());
+const packages = fileURLToPath(new URL('../../packages', import.meta.url));
 
 /** Cuts each `case Bytecode.name:` with its body, and the labels that share it, out of a source. */
 function casesOf(ts: typeof TypeScript, file: string, text: string) {

@@ -1,1 +1,6 @@
-export {};
+export {
+  type BackendContract,
+  backendContract,
+  type ContractCase,
+  type ContractOptions,
+} from './contract/backend-contract.js';

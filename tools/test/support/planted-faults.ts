@@ -103,7 +103,7 @@ export async function withFaultyLauncher<T>(
   fault: PlantedFault,
   use: (path: string, env: Record<string, string>) => Promise<T>,
 ): Promise<T> {
-  const directory = await bundle('packages/zerospot/src/main.ts', fault);
+  const directory = await bundle('tools/test/support/launcher-entry.ts', fault);
   try {
     return await use(join(directory, 'main.mjs'), { XDG_CACHE_HOME: directory });
   } finally {
