@@ -1,0 +1,127 @@
+import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { compileJava } from './support/jdk.js';
+import { backends, type LaunchOptions, runJava, runZerospot } from './support/launch.js';
+
+const SURROUNDINGS = `
+import java.io.File;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.util.*;
+import java.util.concurrent.ThreadLocalRandom;
+
+public class Surroundings {
+  public static void main(String[] args) {
+    if (args.length > 0) {
+      System.out.println(ThreadLocalRandom.current().nextLong() + " " + Math.random() + " " + UUID.randomUUID());
+      return;
+    }
+    for (String name : new TreeSet<>(System.getProperties().stringPropertyNames())) {
+      if (name.matches("(user|file|native|os|mine|jdk.module|java.(class|io)|sun.j).*")) {
+        System.out.println(name + "=" + System.getProperty(name));
+      }
+    }
+    System.out.println(Locale.getDefault() + " " + String.format("%,.1f", 1234.5) + " " + "I".toLowerCase());
+    System.out.println(Charset.defaultCharset() + " \\u00e9");
+    System.out.println(new File("x").getAbsolutePath() + " " + Path.of("x").toAbsolutePath());
+    System.out.println(Surroundings.class.getResource("Surroundings.class"));
+    System.out.println(Runtime.getRuntime().availableProcessors() + " " + Thread.activeCount());
+    System.out.println((Integer.valueOf(500) == Integer.valueOf(500)) + " " + ("java.home".intern() == "java.home"));
+    System.out.println(String.class.getModule().isOpen("java.lang", Surroundings.class.getModule()));
+    System.out.println(ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent());
+  }
+}`;
+
+const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'snapshot-')));
+const firstDirectory = join(scratch, 'first-run-secret');
+const cache = join(scratch, 'zerospot');
+let program: string[];
+
+const launch = (args: string[], options: LaunchOptions = {}) =>
+  runZerospot(args, { ...options, env: { XDG_CACHE_HOME: scratch, ...options.env } });
+const snapshots = () =>
+  fs.readdirSync(cache).flatMap((name) => (name.includes('snapshot') ? join(cache, name) : []));
+
+let expected: string;
+let snapshot: string;
+beforeAll(async () => {
+  program = ['-cp', compileJava({ 'Surroundings.java': SURROUNDINGS }), 'Surroundings'];
+  fs.mkdirSync(firstDirectory);
+  const options = { cwd: firstDirectory, env: { TOKEN: 'first-run-secret' } };
+  await launch(['-Dmine=first-run-secret', ...program], options);
+  [snapshot] = snapshots();
+  expected = (await runJava(program)).stdout;
+});
+afterAll(() => fs.rmSync(scratch, { recursive: true, force: true }));
+
+describe('a run from the snapshot', () => {
+  const cases: [string, string[], LaunchOptions?][] = [
+    ['another directory', [], { cwd: scratch }],
+    ['the C locale', [], { env: { LC_ALL: 'C' } }],
+    ['its own properties', ['-Dmine=1', '-Duser.language=tr', '-Duser.country=TR']],
+    ['another encoding', ['-Dfile.encoding=ISO-8859-1', '-Djava.io.tmpdir=/elsewhere']],
+    ['fewer processors', ['-XX:ActiveProcessorCount=1', '-Xmx32m']],
+    ['a property that the boot reads', ['-Djava.lang.Integer.IntegerCache.high=1000']],
+  ];
+  test.each(cases)('sees %s as java does', async (_, options, launchOptions) => {
+    const args = [...options, ...program];
+    const { stdout } = await runJava(args, launchOptions);
+    for (const backend of backends) {
+      expect(await launch([backend, ...args], launchOptions)).toEqual({
+        stdout,
+        stderr: '',
+        status: 0,
+      });
+    }
+    expect(snapshots()).toEqual([snapshot]);
+  });
+
+  test('has its own random numbers', async () => {
+    const draw = async () => (await launch([...program, 'random'])).stdout.trim().split(' ');
+    const numbers = [...(await draw()), ...(await draw())];
+    expect(new Set(numbers).size).toBe(6);
+  });
+
+  test('has the modules that its options ask for', async () => {
+    const args = [
+      '--add-opens=java.base/java.lang=ALL-UNNAMED',
+      '--add-modules=jdk.incubator.vector',
+      ...program,
+    ];
+    const want = await runJava(args);
+    expect(await launch(args)).toEqual(want);
+    expect(await launch(args)).toEqual(want);
+  });
+});
+
+describe('the cache', () => {
+  test('holds nothing of the run that filled it, and is private', () => {
+    for (const name of fs.readdirSync(cache)) {
+      expect(fs.readFileSync(join(cache, name)).includes('first-run-secret')).toBe(false);
+      expect(fs.statSync(join(cache, name)).mode & 0o077).toBe(0);
+    }
+  });
+
+  test('is made again when its files are damaged or cut short', async () => {
+    const whole = fs.readFileSync(snapshot);
+    for (const name of fs.readdirSync(cache)) fs.truncateSync(join(cache, name), 2);
+    const damaged = Buffer.from(whole);
+    damaged[damaged.length >> 1] ^= 1;
+    fs.writeFileSync(snapshot, damaged);
+    expect((await launch(program)).stdout).toBe(expected);
+    expect(fs.readFileSync(snapshot).equals(whole)).toBe(true);
+  });
+
+  test('does not trust a file that others can write', async () => {
+    fs.chmodSync(snapshot, 0o666);
+    expect((await launch(program)).stdout).toBe(expected);
+    expect(fs.statSync(snapshot).mode & 0o077).toBe(0);
+  });
+
+  test('is done without where it cannot be written', async () => {
+    const outcome = await launch(program, { env: { XDG_CACHE_HOME: snapshot } });
+    expect(outcome).toEqual({ stdout: expected, stderr: '', status: 0 });
+  });
+});
