@@ -1,4 +1,5 @@
 // FileChannel, mapped files and pipes: positions, scattering, transfers, coherence, and closing under a blocked reader.
+// options: -Xmx1536m
 import static java.nio.channels.FileChannel.MapMode.*;
 import static java.nio.file.StandardOpenOption.*;
 
@@ -37,6 +38,8 @@ public class ChannelsAndMappings {
         positions(path);
         mappings(path, copy);
         pipes();
+        // With a heap this large, more than fits at once: the dead ones must be collected.
+        show("direct buffers", () -> { long sum = 0; for (int i = 0; i < 50; i++) sum += ByteBuffer.allocateDirect(5 << 20).capacity(); return sum; });
         Files.delete(path);
         Files.delete(copy);
     }

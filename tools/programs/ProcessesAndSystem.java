@@ -39,6 +39,8 @@ public class ProcessesAndSystem {
         var unix = new com.sun.security.auth.module.UnixSystem();
         show("user", () -> unix.getUsername() + " " + unix.getUid() + " " + unix.getGid());
         show("zone", () -> TimeZone.getDefault().getID());
+        show("inherited", System::inheritedChannel);
+        show("plain values of AWT", () -> new java.awt.Rectangle(4, 4).contains(new java.awt.Point(1, 2)) + " " + java.awt.Color.RED.darker());
         show("console", System::console);
         show("localhost", () -> InetAddress.getByName("localhost") + " " + InetAddress.getByName("127.0.0.1").getHostName());
         show("loopback", () -> { var device = NetworkInterface.getByInetAddress(InetAddress.getLoopbackAddress());
@@ -67,6 +69,18 @@ public class ProcessesAndSystem {
             try (var out = cat.getOutputStream()) { out.write(("x".repeat(999) + "\n").repeat(500).getBytes()); }
             return echoed.get();
         });
+        Files.delete(script);
+        output(new ProcessBuilder("mkfifo", script.toString()));
+        for (int late = 0; late < 2; late++) {
+            long readerDelay = late * 30;
+            var line = CompletableFuture.runAsync(() -> show("named pipe", () -> {
+                Thread.sleep(readerDelay);
+                try (var in = new BufferedReader(new FileReader(script.toFile()))) { return in.lines().toList(); }
+            }));
+            Thread.sleep(30 - readerDelay);
+            Files.writeString(script, "through");
+            line.get();
+        }
         Files.delete(script);
     }
 

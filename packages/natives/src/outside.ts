@@ -1,5 +1,6 @@
 import type { NativeTable } from '@zerospot/runtime';
 import { unixSystemNatives } from './com-sun-security/unix-system.js';
+import { awtNatives } from './java-awt/toolkit.js';
 import { consoleNatives } from './java-io/console.js';
 import { fileDescriptorNatives, fileCleanableNatives } from './java-io/file-descriptor.js';
 import { fileInputStreamNatives } from './java-io/file-input-stream.js';
@@ -40,6 +41,7 @@ import { unixNativeDispatcherNatives } from './sun-nio-fs/unix-native-dispatcher
 /** The natives that reach files, processes and the rest of the system, all through the Host. */
 export const outsideNatives: NativeTable[] = [
   unixSystemNatives,
+  ...awtNatives,
   consoleNatives,
   fileDescriptorNatives,
   fileCleanableNatives,

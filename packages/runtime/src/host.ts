@@ -130,6 +130,7 @@ export interface Host {
   /** Closes every descriptor, and stops listening for signals. */
   dispose(): void;
 
+  /** Fails with EAGAIN to write to a named pipe that nobody reads yet. Reading one never waits here. */
   open(path: ByteString, options: OpenOptions): number;
   /** Makes pipes, each as the descriptor to read and the one to write. */
   openPipes(count: number): readonly (readonly [number, number])[];

@@ -7,8 +7,8 @@ const stream = new FileStream('java/io/FileInputStream');
 
 export const fileInputStreamNatives = natives('java/io/FileInputStream', {
   'initIDs()V': nothingToDo,
-  'open0(Ljava/lang/String;)V': ({ vm }, self: Ref, name: Ref) =>
-    stream.open(vm, self, name, { access: 'read' }),
+  'open0(Ljava/lang/String;)V': (thread, self: Ref, name: Ref) =>
+    stream.open(thread, self, name, { access: 'read' }),
   'read0()I': stream.readByte,
   'readBytes([BII)I': stream.readBytes,
   'length0()J': stream.length,

@@ -12,7 +12,7 @@ import {
 import { platformBytes } from '../system/environment.js';
 import { describeErrno, Errno, errnoOf, ioException, orIoException } from '../system/errors.js';
 import { noteFileChange } from '../system/file-mapping.js';
-import { FileType, typeOf } from '../system/files.js';
+import { FileType, openFile, typeOf } from '../system/files.js';
 import { appendField, descriptorField, descriptorOf } from './file-descriptor.js';
 
 /** What FileInputStream, FileOutputStream and RandomAccessFile have in common. */
@@ -35,16 +35,16 @@ export class FileStream {
     return orIoException(() => call(descriptor));
   }
 
-  open(vm: Vm, stream: Ref, name: Ref, options: OpenOptions): void {
+  *open(thread: JavaThread, self: Ref, name: Ref, options: OpenOptions): Routine {
+    const { vm } = thread;
     const { host } = vm;
+    const file = thread.handle(this.field.get(vm, self));
+    const path = vm.strings.read(name);
     const notFound = (errno: number): JavaError =>
-      new JavaError(
-        'java/io/FileNotFoundException',
-        `${vm.strings.read(name)} (${describeErrno(errno)})`,
-      );
+      new JavaError('java/io/FileNotFoundException', `${path} (${describeErrno(errno)})`);
     let descriptor: number;
     try {
-      descriptor = host.open(platformBytes(vm, name), options);
+      descriptor = yield* openFile(thread, platformBytes(vm, name), options);
     } catch (error) {
       throw notFound(errnoOf(error));
     }
@@ -52,8 +52,8 @@ export class FileStream {
       host.close(descriptor);
       throw notFound(Errno.isDirectory);
     }
-    descriptorField.set(vm, this.field.get(vm, stream), descriptor);
-    appendField.set(vm, this.field.get(vm, stream), options.append ? 1 : 0);
+    descriptorField.set(vm, file.ref, descriptor);
+    appendField.set(vm, file.ref, options.append ? 1 : 0);
   }
 
   readonly readByte = (thread: JavaThread, stream: Ref): number | Routine<number> =>

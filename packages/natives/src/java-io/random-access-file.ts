@@ -13,8 +13,8 @@ const file = new FileStream('java/io/RandomAccessFile');
 
 export const randomAccessFileNatives = natives('java/io/RandomAccessFile', {
   'initIDs()V': nothingToDo,
-  'open0(Ljava/lang/String;I)V': ({ vm }, self: Ref, name: Ref, mode: number) =>
-    file.open(vm, self, name, {
+  'open0(Ljava/lang/String;I)V': (thread, self: Ref, name: Ref, mode: number) =>
+    file.open(thread, self, name, {
       access: mode & Mode.readWrite ? 'readWrite' : 'read',
       create: (mode & Mode.readWrite) !== 0,
       sync: (mode & Mode.sync) !== 0,

@@ -1,4 +1,7 @@
+import type { Ref } from '@zerospot/arena';
 import { JavaError, type NativeTable, natives, nothingToDo } from '@zerospot/runtime';
+import { platformBytes } from '../system/environment.js';
+import { orIoException } from '../system/errors.js';
 
 export function noSockets(): never {
   throw new JavaError('java/net/SocketException', 'zerospot does not support sockets');
@@ -28,6 +31,15 @@ export const socketNatives: NativeTable[] = [
     'socket0(ZZZZ)I': noSockets,
   }),
   natives('sun/nio/ch/UnixDomainSockets', { 'init()Z': () => true, 'socket0()I': noSockets }),
+  // Standard input is never taken for a socket, so no channel is inherited.
+  natives('sun/nio/ch/InheritedChannel', {
+    'initIDs()V': nothingToDo,
+    'dup(I)I': ({ vm }, descriptor: number) => orIoException(() => vm.host.duplicate(descriptor)),
+    'open0(Ljava/lang/String;I)I': ({ vm }, path: Ref) =>
+      orIoException(() => vm.host.open(platformBytes(vm, path), { access: 'readWrite' })),
+    'soType0(I)I': () => -1,
+    'close0(I)V': ({ vm }, descriptor: number) => orIoException(() => vm.host.close(descriptor)),
+  }),
   natives('sun/nio/ch/EPoll', {
     'eventSize()I': () => 12,
     'eventsOffset()I': () => 0,

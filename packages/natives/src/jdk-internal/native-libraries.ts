@@ -16,20 +16,14 @@ const BUILT_IN = [
   'jimage',
   'prefs',
   'jaas',
+  'awt',
   'management',
   'management_ext',
 ];
-/** Those of AWT, which a JDK may or may not have. */
-const GRAPHICAL = /^lib(awt|fontmanager|javajpeg|lcms|jsound)\.so$/;
-
-function refuse(what: string): unknown {
-  return javaLang('UnsatisfiedLinkError', `zerospot does not support ${what}`);
-}
 
 export const nativeLibrariesNatives = natives('jdk/internal/loader/NativeLibraries', {
   'findBuiltinLib(Ljava/lang/String;)Ljava/lang/String;': ({ vm }, file: Ref) => {
     const fileName = vm.strings.read(file);
-    if (GRAPHICAL.test(fileName)) throw refuse(`AWT, so it cannot load ${fileName}`);
     return vm.strings.createOrNull(BUILT_IN.find((name) => fileName === `lib${name}.so`));
   },
 
@@ -39,7 +33,10 @@ export const nativeLibrariesNatives = natives('jdk/internal/loader/NativeLibrari
     name: Ref,
     isBuiltIn: boolean,
   ) => {
-    if (!isBuiltIn) throw refuse(`JNI, so it cannot load ${vm.strings.read(name)}`);
+    if (!isBuiltIn) {
+      const message = `zerospot does not support JNI, so it cannot load ${vm.strings.read(name)}`;
+      throw javaLang('UnsatisfiedLinkError', message);
+    }
     handleField.set(vm, library, 1n);
     versionField.set(vm, library, JNI_VERSION_1_8);
     return true;

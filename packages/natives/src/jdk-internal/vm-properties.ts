@@ -1,7 +1,10 @@
 import { natives, type Vm } from '@zerospot/runtime';
 
 /** The system properties that come from the VM and its options, not from the platform. */
-function vmProperties({ options }: Vm): Map<string, string> {
+function vmProperties({ options, arena, flags }: Vm): Map<string, string> {
+  // The library frees dead direct buffers only at this limit, so it must come before memory ends.
+  // The last quarter is left for stacks and for what Unsafe allocates.
+  const directBytes = Math.min(flags.heapBytes, (arena.malloc.end - arena.malloc.start) * 3);
   return new Map([
     ['java.home', options.javaHome],
     ['sun.boot.library.path', `${options.javaHome}/lib`],
@@ -15,6 +18,7 @@ function vmProperties({ options }: Vm): Map<string, string> {
     ['java.vm.specification.vendor', 'Oracle Corporation'],
     ['java.vm.specification.version', '17'],
     ['jdk.debug', 'release'],
+    ['sun.nio.MaxDirectMemorySize', String(directBytes)],
     ...options.properties,
   ]);
 }

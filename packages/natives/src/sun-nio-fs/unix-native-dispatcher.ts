@@ -12,6 +12,7 @@ import { accountId, type AccountKind, accountName } from '../system/accounts.js'
 import { Channels } from '../system/channel-io.js';
 import { newBytes } from '../system/environment.js';
 import { describeErrno, Errno, orUndefined, succeeds } from '../system/errors.js';
+import { openFile } from '../system/files.js';
 import { HandleTable } from '../system/handle-table.js';
 import { pathAt, unixNatives, unsupported } from './unix-exception.js';
 import { storeFileSystemStatus, storeStatus } from './unix-file-attributes.js';
@@ -101,10 +102,10 @@ export const unixNativeDispatcherNatives = unixNatives('sun/nio/fs/UnixNativeDis
   'getcwd()[B': ({ vm }) => newBytes(vm, vm.host.realPath('.')),
   'strerror(I)[B': ({ vm }, errno: number) => newBytes(vm, describeErrno(errno)),
 
-  'open0(JII)I': ({ vm }, path: bigint, flags: number, mode: number) =>
-    vm.host.open(pathAt(vm, path), openOptions(vm, flags, mode)),
-  'openat0(IJII)I': ({ vm }, directory: number, path: bigint, flags: number, mode: number) =>
-    vm.host.open(pathIn(vm, directory, path), openOptions(vm, flags, mode)),
+  'open0(JII)I': (thread, path: bigint, flags: number, mode: number) =>
+    openFile(thread, pathAt(thread.vm, path), openOptions(thread.vm, flags, mode)),
+  'openat0(IJII)I': (thread, directory: number, path: bigint, flags: number, mode: number) =>
+    openFile(thread, pathIn(thread.vm, directory, path), openOptions(thread.vm, flags, mode)),
   'dup(I)I': ({ vm }, descriptor: number) => vm.host.duplicate(descriptor),
   'close0(I)V': ({ vm }, descriptor: number) =>
     void succeeds(() => vm.attachment(Channels).close(descriptor)),

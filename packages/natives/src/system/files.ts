@@ -1,5 +1,12 @@
-import type { ByteString, FileStatus, Host } from '@zerospot/runtime';
-import { orUndefined } from './errors.js';
+import type {
+  ByteString,
+  FileStatus,
+  Host,
+  JavaThread,
+  OpenOptions,
+  Routine,
+} from '@zerospot/runtime';
+import { Errno, errnoOf, orUndefined } from './errors.js';
 
 /** The kinds of file in `st_mode`. */
 export const enum FileType {
@@ -9,6 +16,7 @@ export const enum FileType {
 }
 
 const CHUNK_BYTES = 8192;
+const REOPEN_MILLIS = 5;
 
 export function typeOf(status: FileStatus): FileType {
   return status.mode & FileType.mask;
@@ -61,5 +69,22 @@ export function writeFully(
   for (let done = 0; done < bytes.length;) {
     const at = position === undefined ? undefined : position + done;
     done += host.write(descriptor, bytes.subarray(done), at) ?? 0;
+  }
+}
+
+/** Opens a file, and waits if it is a named pipe that has no reader yet. */
+export function* openFile(
+  thread: JavaThread,
+  path: ByteString,
+  options: OpenOptions,
+): Routine<number> {
+  const { host, scheduler } = thread.vm;
+  for (;;) {
+    try {
+      return host.open(path, options);
+    } catch (error) {
+      if (errnoOf(error) !== Errno.wouldBlock) throw error;
+    }
+    yield* thread.block(scheduler.deadlineIn(REOPEN_MILLIS));
   }
 }

@@ -21,6 +21,7 @@ function openFlags(options: OpenOptions): number {
   };
   return (
     access[options.access] |
+    constants.O_NONBLOCK |
     (options.create ? constants.O_CREAT : 0) |
     (options.exclusive ? constants.O_EXCL : 0) |
     (options.truncate ? constants.O_TRUNC : 0) |
@@ -50,9 +51,16 @@ export class NodeFiles {
   constructor(private readonly directory: ByteString | undefined) {}
 
   open(path: ByteString, options: OpenOptions): number {
-    const descriptor = attempt(() =>
-      fs.openSync(this.path(path), openFlags(options), options.mode),
-    );
+    const descriptor = attempt(() => {
+      try {
+        return fs.openSync(this.path(path), openFlags(options), options.mode);
+      } catch (error) {
+        const hasNoReader =
+          (error as NodeJS.ErrnoException).code === 'ENXIO' &&
+          fs.statSync(this.path(path)).isFIFO();
+        throw hasNoReader ? failure('EAGAIN') : error;
+      }
+    });
     return this.add(new SystemFile(this.events, descriptor, options.append));
   }
 

@@ -63,10 +63,10 @@ export class PipeReader {
     if (!this.isDirect || queue.size > 0 || queue.hasEnded) return;
     const limit = Math.min(length, CHUNK_BYTES);
     const count = attemptUnlessBlocked(() => readSync(this.descriptor, buffer, 0, limit, null));
-    if (count === undefined) return;
+    // The end is for the Socket to find: a named pipe also reads as empty until it has a writer.
+    if (!count) return;
     this.socket.pause();
     this.keep(count);
-    queue.hasEnded = count === 0;
   }
 
   private keep(count: number): void {

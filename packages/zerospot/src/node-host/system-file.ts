@@ -32,7 +32,7 @@ export class SystemFile extends OpenFile {
   }
 
   override read(length: number, position?: number): Uint8Array | undefined {
-    if (position === undefined && this.kind !== 'file') return this.pipeReader().read(length);
+    if (position === undefined && this.kind !== 'file') return this.readStream(length);
     const bytes = Buffer.allocUnsafe(length);
     const count = attempt(() => readSync(this.descriptor, bytes, 0, length, this.at(position)));
     if (position === undefined) this.offset += count;
@@ -82,6 +82,17 @@ export class SystemFile extends OpenFile {
 
   private size(): number {
     return attempt(() => fstatSync(this.descriptor)).size;
+  }
+
+  private readStream(length: number): Uint8Array | undefined {
+    const reader = this.pipeReader();
+    const bytes = reader.read(length);
+    // More may be typed after Ctrl-D, but a Socket ends only once.
+    if (bytes?.length === 0 && this.kind === 'terminal') {
+      reader.close();
+      this.reader = undefined;
+    }
+    return bytes;
   }
 
   private pipeReader(): PipeReader {

@@ -36,6 +36,9 @@ export function failure(code: keyof LazyModules['os']['constants']['errno']): Ho
 
 /** Makes a system call, and turns Node's errors into HostErrors. */
 export function attempt<Result>(call: () => Result): Result {
+  // A class path is mostly misses, and the stacks of their Errors would cost more than the calls.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
   try {
     return call();
   } catch (error) {
@@ -45,6 +48,8 @@ export function attempt<Result>(call: () => Result): Result {
     // Node checks some arguments itself, which the kernel would have refused.
     if (code?.startsWith('ERR_')) throw failure('EINVAL');
     throw error;
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
   }
 }
 
