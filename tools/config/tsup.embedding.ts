@@ -9,10 +9,31 @@ type Plugin = NonNullable<Options['esbuildPlugins']>[number];
 
 const packages = fileURLToPath(new URL('../../packages', import.meta.url));
 
-/** Cuts each `case Bytecode.name:` with its body, and the labels that share it, out of a source. */
+/** Cuts each `case Bytecode.name:` out of a source, with the code that its breaks lead to. */
 function casesOf(ts: typeof TypeScript, file: string, text: string) {
   const source = ts.createSourceFile(file, text, ts.ScriptTarget.Latest, true);
   const cases: object[] = [];
+
+  function excerpt(nodes: readonly TypeScript.Node[], heading = '') {
+    const start = ts.getLeadingCommentRanges(text, nodes[0].pos)?.[0].pos ?? nodes[0].getStart();
+    const { line, character } = source.getLineAndCharacterOfPosition(start);
+    const indentation = new RegExp(`^ {${character}}`, 'gm');
+    const body = text.slice(start, nodes.at(-1)!.end).replace(indentation, '');
+    return { file, line: line + 1, text: heading + body };
+  }
+
+  /** What runs after each labelled block around `node` that `body` leaves, or then falls out of. */
+  function tails(node: TypeScript.Node, body: string, isFallenInto = false): object[] {
+    const block = ts.findAncestor(node.parent, ts.isLabeledStatement);
+    if (!block || !ts.isBlock(block.parent)) return [];
+    const after = block.parent.statements.slice(block.parent.statements.indexOf(block) + 1);
+    const isReached = isFallenInto || body.includes(`break ${block.label.text};`);
+    if (!isReached || after.length === 0) return tails(block, body);
+    const tail = excerpt(after, `// After the block "${block.label.text}"\n`);
+    const fallsOut = !/^(break|continue|return)\b/.test(after.at(-1)!.getText());
+    return [tail, ...tails(block, body + tail.text, fallsOut)];
+  }
+
   function visit(node: TypeScript.Node) {
     ts.forEachChild(node, visit);
     if (!ts.isCaseBlock(node)) return;
@@ -23,10 +44,8 @@ function casesOf(ts: typeof TypeScript, file: string, text: string) {
       const labels = group.flatMap(
         (each) => /^case Bytecode\.(\w+)/.exec(each.getText())?.[1] ?? [],
       );
-      const start = ts.getLeadingCommentRanges(text, group[0].pos)?.[0].pos ?? group[0].getStart();
-      const { line, character } = source.getLineAndCharacterOfPosition(start);
-      const body = text.slice(start, clause.end).replace(new RegExp(`^ {${character}}`, 'gm'), '');
-      if (labels.length > 0) cases.push({ labels, file, line: line + 1, text: body });
+      const own = excerpt(group);
+      if (labels.length > 0) cases.push({ labels, excerpts: [own, ...tails(node, own.text)] });
       group = [];
     }
   }
@@ -48,10 +67,10 @@ export const embedding: Plugin = {
     build.onResolve({ filter: /^embedded:/ }, ({ path }) => ({ path: `${path}/`, namespace }));
 
     build.onLoad({ filter: /:switch-cases/, namespace }, () => {
-      const ts = createRequire(join(packages, 'any'))('typescript');
+      const ts = createRequire(import.meta.url)('typescript');
       const folder = join(packages, 'cpp-interpreter/src');
       const cases = readdirSync(folder, { recursive: true, encoding: 'utf8' })
-        .filter((file) => file.endsWith('.ts'))
+        .filter((file) => file.endsWith('.ts') && !file.includes('warm-up'))
         .sort()
         .flatMap((file) => casesOf(ts, file, readFileSync(join(folder, file), 'utf8')));
       return { contents: JSON.stringify(cases), loader: 'json' };

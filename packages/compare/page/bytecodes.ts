@@ -1,15 +1,28 @@
 import type { BytecodeImplementation, Report } from '../src/model.js';
-import { machineCode, sourcePlace, switchSource, TOS_STATES, transition } from './code.js';
+import {
+  machineCode,
+  REGISTERS,
+  sourcePlace,
+  switchSource,
+  TOS_STATES,
+  transition,
+} from './code.js';
 import { button, card, element, fill, section, withAttributes } from './dom.js';
 
 function designs(implementation: BytecodeImplementation): HTMLElement[] {
   const templates = implementation.templates.map((template) => {
     const register = TOS_STATES[template.entryState]?.register;
     const note = register ? `entered with the top in ${register}` : 'entered with nothing cached';
-    return card('side-0', transition(template), note, machineCode(template));
+    return card(
+      'side-0',
+      transition(template),
+      template.spills ? `${note}, which it spills` : note,
+      machineCode(template),
+    );
   });
   return [
     card('side-1', 'Switch case', sourcePlace(implementation), switchSource(implementation)),
+    element('p', 'registers', REGISTERS),
     element(
       'div',
       'templates',

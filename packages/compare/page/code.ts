@@ -11,6 +11,10 @@ export const TOS_STATES: Record<string, { register: string; words: number } | un
   dtos: { register: 'xmm0', words: 2 },
 };
 
+/** What the generated code keeps in its registers. */
+export const REGISTERS =
+  'rbx: the arena · rbp: sp · rsi: bcp · rdi: locals · r12: the frame · r13: the budget · r14: the thread · r15: the dispatch table';
+
 const TYPESCRIPT =
   /(?<comment>\/\/.*|\/\*[^]*?\*\/)|\b(?<keyword>case|break|continue|const|let|if|else|for|while|return)\b|\b(?<number>\d\w*)/g;
 const ASSEMBLY = /^(?<keyword>\w+)|\b(?<number>\d\w*)/g;
@@ -28,12 +32,12 @@ function highlight(text: string, tokens: RegExp): Child[] {
 }
 
 export function switchSource({ cases }: BytecodeImplementation): HTMLElement {
-  const blocks = cases.map(({ text }) => highlight(`${text}\n`, TYPESCRIPT));
+  const blocks = cases.map(({ text }) => highlight(`${text}\n\n`, TYPESCRIPT));
   return element('pre', 'code', blocks.length > 0 ? blocks : 'It has no case of its own.');
 }
 
 export function sourcePlace({ cases }: BytecodeImplementation): string {
-  return cases.map(({ file, line }) => `${file}:${line}`).join(', ');
+  return cases.length > 0 ? `${cases[0].file}:${cases[0].line}` : '';
 }
 
 export function machineCode(template: Template | undefined): HTMLElement {
@@ -48,6 +52,6 @@ export function machineCode(template: Template | undefined): HTMLElement {
   return element('pre', 'code', lines);
 }
 
-export function transition({ entryState, exitState }: Template): string {
-  return exitState ? `${entryState} → ${exitState}` : entryState;
+export function transition({ entryState, exitState, spills }: Template): string {
+  return [entryState, spills && 'vtos', exitState].filter(Boolean).join(' → ');
 }

@@ -157,7 +157,7 @@ export interface MachineInstruction {
 /** What each design does for one Bytecode. */
 export interface BytecodeImplementation {
   readonly name: string;
-  /** The source of the switch interpreter's cases. */
+  /** The source of the switch interpreter's case, and of the shared code that it goes on to. */
   readonly cases: readonly {
     readonly file: string;
     readonly line: number;
@@ -167,6 +167,8 @@ export interface BytecodeImplementation {
   readonly templates: readonly {
     readonly entryState: string;
     readonly exitState?: string;
+    /** Whether it only pushes what is cached, and goes on by the `vtos` entry. */
+    readonly spills: boolean;
     readonly lines: readonly MachineInstruction[];
   }[];
 }

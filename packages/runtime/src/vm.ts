@@ -1,7 +1,7 @@
 import { type Address, Arena } from '@zerospot/arena';
 import { Global } from '@zerospot/arena/constants';
 import { Heap, youngGenerationBytes } from '@zerospot/gc';
-import { type AbstractInterpreter, Rewriter } from '@zerospot/interpreter';
+import { type AbstractInterpreter, type InterpreterFactory, Rewriter } from '@zerospot/interpreter';
 import { NativeLookup } from './calls/natives.js';
 import { ClassLoaders } from './classes/class-loader-data.js';
 import { MethodHandleLinkers } from './classes/method-handle-linkers.js';
@@ -64,6 +64,7 @@ export class Vm {
   /** In a VM from a snapshot, the roots that hold its threads. */
   savedThreads: readonly Address[] | undefined;
 
+  private readonly otherInterpreters: AbstractInterpreter[] = [];
   private readonly attachments = new Map<unknown, unknown>();
   private readonly startNanos: bigint;
 
@@ -120,6 +121,12 @@ export class Vm {
     return this.attachments.get(kind) as State;
   }
 
+  /** Makes one more interpreter, to which threads can be moved. It lasts as long as the VM. */
+  addInterpreter(factory: InterpreterFactory): AbstractInterpreter {
+    this.otherInterpreters.push(factory(this.arena));
+    return this.otherInterpreters.at(-1)!;
+  }
+
   /** Writes a line in the style of HotSpot's `-Xlog`, which goes to standard output. */
   log(tags: string, message: string): void {
     this.host.print(`[${(this.uptimeMillis / 1000).toFixed(3)}s][info][${tags}] ${message}\n`);
@@ -134,7 +141,7 @@ export class Vm {
   dispose(): void {
     this.halt(0);
     this.scheduler.dispose();
-    this.interpreter.dispose();
+    for (const each of [this.interpreter, ...this.otherInterpreters]) each.dispose();
     this.host.dispose();
     this.options.onDispose?.();
   }

@@ -21,6 +21,8 @@ export interface JdkVmOptions extends Omit<
   readonly modulePatches?: ReadonlyMap<string, readonly string[]>;
   /** False to boot from the start, neither reading nor writing a snapshot. */
   readonly useSnapshot?: boolean;
+  /** True if the interpreter is in doubt, and so must not be the one to make a snapshot. */
+  readonly onlyCachedSnapshot?: boolean;
 }
 
 function openVm(options: JdkVmOptions, snapshot?: Snapshot): Vm {

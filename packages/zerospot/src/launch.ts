@@ -1,13 +1,13 @@
 import { JavaLauncher } from '@zerospot/natives';
-import type { JavaThread, Routine, Vm, VmFlags, VmOptions } from '@zerospot/runtime';
+import type { JavaThread, Routine, Vm, VmFlags } from '@zerospot/runtime';
 import { findJdk, type Jdk } from './jdk.js';
-import { newJdkVm } from './jdk-vm.js';
+import { type JdkVmOptions, newJdkVm } from './jdk-vm.js';
 import type { CommandLine } from './launcher/index.js';
 
 /** What the command line does not decide. */
 export type LaunchParts = Pick<
-  VmOptions,
-  'host' | 'interpreter' | 'osThreads' | 'flags' | 'invocationCounters'
+  JdkVmOptions,
+  'host' | 'interpreter' | 'osThreads' | 'flags' | 'invocationCounters' | 'onlyCachedSnapshot'
 >;
 
 function flagsOf(commandLine: CommandLine): Partial<VmFlags> {

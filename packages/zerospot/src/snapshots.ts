@@ -85,7 +85,8 @@ export function obtainSnapshot(
     else if (bytes) cache.set(key, bytes, identity);
     return read();
   };
-  const snapshot = read() ?? (cache.isWritable() ? make() : undefined);
+  const snapshot =
+    read() ?? (!options.onlyCachedSnapshot && cache.isWritable() ? make() : undefined);
   if (!snapshot) return undefined;
   const isTooLate = (name: string): boolean =>
     !PER_RUN_PROPERTY.test(name) &&

@@ -85,6 +85,6 @@ export function applyDebugFlags(vm: Vm, flags: DebugFlags): () => void {
 /** Makes each thread change between the VM's interpreter and `other` at its every slice. */
 export function swapInterpretersALot(vm: Vm, other: AbstractInterpreter): void {
   vm.scheduler.onSlice = (thread) => {
-    thread.interpreter = thread.interpreter === other ? vm.interpreter : other;
+    thread.moveTo(thread.interpreter === other ? vm.interpreter : other);
   };
 }

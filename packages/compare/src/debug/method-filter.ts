@@ -10,20 +10,18 @@ export type MethodFilter = (method: Method) => boolean;
  * or without the package and the descriptor, or else a class or a method alone. `*` is any text.
  */
 export function methodFilter(patterns: string): MethodFilter {
-  const alternatives = patterns.split(',').map((pattern) =>
-    withDots(pattern.trim().replace('::', '.'))
-      .split('*')
-      .map((literal) => literal.replace(/[^\w]/g, '\\$&'))
-      .join('.*'),
-  );
-  const expression = new RegExp(`(?:^|\\.)(?:${alternatives.join('|')})$`, 's');
-  return ({ holder, name, descriptor }) => {
-    const qualified = `${holder.externalName}.${name}`;
-    // A descriptor names classes too, and is not to be taken for the end of a name.
-    const candidates = [holder.externalName, qualified];
-    if (patterns.includes('(')) candidates.push(qualified + descriptor);
-    return candidates.some((candidate) => expression.test(withDots(candidate)));
-  };
+  const filters = patterns.split(',').map((pattern): MethodFilter => {
+    const literals = withDots(pattern.trim().replace('::', '.')).split('*');
+    const source = literals.map((literal) => literal.replace(/\W/g, '\\$&')).join('.*');
+    const expression = new RegExp(`(?:^|\\.)${source}$`, 's');
+    return ({ holder: { externalName }, name, descriptor }) => {
+      const candidates = pattern.includes('(')
+        ? [`${externalName}.${name}${descriptor}`]
+        : [`${externalName}.${name}`, externalName];
+      return candidates.some((candidate) => expression.test(withDots(candidate)));
+    };
+  });
+  return (method) => filters.some((filter) => filter(method));
 }
 
 function withDots(name: string): string {

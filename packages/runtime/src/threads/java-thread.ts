@@ -160,6 +160,12 @@ export class JavaThread {
     interruptedField.set(this.vm, this.object, +isInterrupted);
   }
 
+  /** Makes it go on in another of the VM's interpreters, from wherever in a method it is. */
+  moveTo(interpreter: AbstractInterpreter): void {
+    this.osThread?.stop();
+    this.interpreter = interpreter;
+  }
+
   /** Ties it to its `java.lang.Thread`, which is alive from now on. */
   prepare(threadObject: Ref): void {
     this.vm.arena.i32[this.address + ThreadField.threadObject] = threadObject;

@@ -48,6 +48,14 @@ export interface JavaVm {
   runMain(className: string, args?: readonly string[]): Promise<number>;
 
   /**
+   * Moves the live threads of this name, or all of them, to an interpreter. Each goes on from the
+   * bytecode that it has reached. New threads still start on the VM's own.
+   *
+   * @returns The names of the threads that were not there already.
+   */
+  moveThreads(interpreter: 'template' | 'zero', threadName?: string): Promise<string[]>;
+
+  /**
    * Ends the VM at once, with no shutdown hooks, and frees its memory, Workers and descriptors.
    * Calls that have not finished are rejected.
    */

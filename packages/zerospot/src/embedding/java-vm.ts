@@ -54,6 +54,8 @@ export async function startVm(options: VmOptions): Promise<JavaVm> {
   return {
     class: (name) => new ClassReference(session, name),
     runMain: (className, args = []) => session.runMain(className, args),
+    moveThreads: async (backend, threadName) =>
+      session.moveThreads(backend, await loadBackend(backend, { useTosCaching }), threadName),
     dispose: () => session.end(new VmEndedError('disposed')),
   };
 }

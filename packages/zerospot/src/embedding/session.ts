@@ -1,3 +1,4 @@
+import type { AbstractInterpreter, InterpreterFactory } from '@zerospot/interpreter';
 import { JavaLauncher } from '@zerospot/natives';
 import {
   JavaCalls,
@@ -7,6 +8,7 @@ import {
   type Vm,
   VmError,
 } from '@zerospot/runtime';
+import type { Backend } from '../backends.js';
 import { LaunchMode } from '../launcher/index.js';
 import type { VmOptions } from './api.js';
 import { Bridge } from './bridge.js';
@@ -30,6 +32,7 @@ export class Session {
   /** Why the VM has ended, or is about to. */
   private ending: { readonly reason: unknown } | undefined;
   private finished: Promise<void> | undefined;
+  private readonly interpreters = new Map<Backend, AbstractInterpreter>();
   /** How to reject each promise that waits for the VM. */
   private readonly pending = new Set<(reason: unknown) => void>();
 
@@ -93,6 +96,22 @@ export class Session {
     });
   }
 
+  /** Moves the threads of a name, or all, to the interpreter of a backend. Names those that moved. */
+  moveThreads(backend: Backend, factory: InterpreterFactory, name: string | undefined): string[] {
+    if (this.ending) throw this.ending.reason;
+    const vm = this.vm!;
+    if (!this.interpreters.has(backend)) {
+      const added = vm.addInterpreter(factory);
+      this.interpreters.set(backend, added.name === vm.interpreter.name ? vm.interpreter : added);
+    }
+    const interpreter = this.interpreters.get(backend)!;
+    const threads = [...vm.threads.list.values()].filter(
+      (thread) => thread.interpreter !== interpreter && (name ?? thread.name) === thread.name,
+    );
+    for (const thread of threads) thread.moveTo(interpreter);
+    return threads.map((thread) => thread.name);
+  }
+
   release(reference: object): void {
     this.bridge?.roots.release(reference);
   }
@@ -154,5 +173,6 @@ export class Session {
     vm.dispose();
     for (const reject of this.pending) reject(this.ending.reason);
     this.pending.clear();
+    this.interpreters.clear();
   }
 }

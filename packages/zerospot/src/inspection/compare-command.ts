@@ -7,7 +7,7 @@ import {
   renderReport,
   type Report,
 } from '@zerospot/compare';
-import { type CommandLine, CommandLineError, LaunchMode } from '../launcher/index.js';
+import { type CommandLine, CommandLineError, debugFlagsOn, LaunchMode } from '../launcher/index.js';
 import { NodeHost } from '../node-host/index.js';
 import { compareProgram } from './compare-program.js';
 
@@ -76,7 +76,7 @@ function writingReport(path: string, write: () => void): void {
 }
 
 async function writeReport(commandLine: CommandLine, comparison: Comparison): Promise<void> {
-  const { action, flags } = commandLine;
+  const { action, flags, compareFilter } = commandLine;
   const path = commandLine.compareReport!;
   const { describeImplementations } = await import('./implementations.js');
   const isSource = action.kind === 'run' && action.mode === LaunchMode.source;
@@ -88,17 +88,22 @@ async function writeReport(commandLine: CommandLine, comparison: Comparison): Pr
   };
   const text = path.endsWith('.json') ? `${JSON.stringify(report)}\n` : await renderReport(report);
   writingReport(path, () => writeFileSync(path, text));
-  const hasNoWindow =
-    commandLine.compareFilter && comparison.agreement?.profile?.window === undefined;
-  if (hasNoWindow && comparison.agreement) {
-    process.stderr.write(`No method that ran matches ${commandLine.compareFilter}\n`);
+  if (compareFilter && comparison.agreement && !comparison.agreement.profile?.window) {
+    process.stderr.write(`No method that ran matches ${compareFilter}\n`);
   }
   process.stderr.write(`Report: ${path}\n`);
 }
 
 /** `--compare`. Gives the program's exit status, unless the interpreters differ. */
 export async function runCompared(commandLine: CommandLine): Promise<number> {
-  const { compareReport } = commandLine;
+  const { compareReport, compareFilter, flags } = commandLine;
+  const [debugFlag] = debugFlagsOn(flags);
+  if (debugFlag) {
+    throw new CommandLineError(`Error: ${debugFlag} needs a run of its own, without --compare`);
+  }
+  if (compareFilter !== undefined && compareReport === undefined) {
+    throw new CommandLineError('Error: --compare-filter needs --compare-report=FILE');
+  }
   // Better to fail now than after a long run.
   if (compareReport) writingReport(compareReport, () => closeSync(openSync(compareReport, 'a')));
   const progress = isatty(STDERR) ? new ProgressLine() : undefined;

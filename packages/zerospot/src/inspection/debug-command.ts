@@ -1,5 +1,4 @@
 import { applyDebugFlags, swapInterpretersALot } from '@zerospot/compare';
-import type { AbstractInterpreter } from '@zerospot/interpreter';
 import { loadBackend } from '../backends.js';
 import { prepareVm } from '../launch.js';
 import type { CommandLine } from '../launcher/index.js';
@@ -10,12 +9,9 @@ import { hostFor, repeatableFlags } from './repeatable.js';
 export async function runInspected(commandLine: CommandLine): Promise<number> {
   const { backend, flags } = commandLine;
   const options = { useTosCaching: flags.UseTosCaching };
-  const interpreter = await loadBackend(backend, options);
-  const otherBackend = flags.SwapInterpretersALot
-    ? await loadBackend(backend === 'zero' ? 'template' : 'zero', options)
-    : undefined;
-  // With no choice and no template interpreter, both would be the same one.
-  if (otherBackend) await loadBackend('template');
+  const swaps = flags.SwapInterpretersALot;
+  const interpreter = await loadBackend(backend ?? (swaps ? 'template' : undefined), options);
+  const other = swaps && (await loadBackend(backend === 'zero' ? 'template' : 'zero', options));
 
   // A snapshot would hide the boot from the counts, and make them depend on what is cached.
   const vm = prepareVm(
@@ -27,20 +23,17 @@ export async function runInspected(commandLine: CommandLine): Promise<number> {
       invocationCounters: flags.PrintMethodCounters ? {} : undefined,
     },
   );
-  let other: AbstractInterpreter | undefined;
   try {
     if (flags.PrintInterpreter) {
       const { printInterpreter } = await import('./implementations.js');
       vm.host.log(await printInterpreter(vm.interpreter));
     }
-    other = otherBackend?.(vm.arena);
-    if (other) swapInterpretersALot(vm, other);
+    if (other) swapInterpretersALot(vm, vm.addInterpreter(other));
     const printAtExit = applyDebugFlags(vm, flags);
     const status = await vm.scheduler.run();
     printAtExit();
     return status;
   } finally {
-    other?.dispose();
     vm.dispose();
   }
 }

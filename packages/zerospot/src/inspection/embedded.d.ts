@@ -1,5 +1,9 @@
 /** Made at build time, by `tools/config/tsup.embedding.ts`. */
 declare module 'embedded:switch-cases' {
-  const cases: readonly { labels: string[]; file: string; line: number; text: string }[];
+  /** The first excerpt is the case itself. The others are the shared code that it breaks to. */
+  const cases: readonly {
+    labels: string[];
+    excerpts: { file: string; line: number; text: string }[];
+  }[];
   export default cases;
 }

@@ -3,6 +3,7 @@ import type { BytecodeImplementation } from '@zerospot/compare';
 import type { AbstractInterpreter } from '@zerospot/interpreter';
 import { Bytecode } from '@zerospot/interpreter/constants';
 import {
+  type Disassembly,
   TemplateInterpreter,
   type TemplateInterpreterOptions,
   TosState,
@@ -14,6 +15,27 @@ function membersOf<Member>(enumeration: Record<string, Member | string>): Member
   return Object.values(enumeration).filter((member) => typeof member !== 'string') as Member[];
 }
 
+function templatesOf(
+  disassembly: Disassembly,
+  bytecode: Bytecode,
+): BytecodeImplementation['templates'] {
+  const codelet = disassembly.codelets.find(({ bytecodes }) => bytecodes?.includes(bytecode));
+  if (!codelet) return [];
+  return membersOf<TosState>(TosState).map((state) => {
+    const lines = disassembly.template(bytecode, state);
+    // The entry of a rare state is shared: it spills, and dispatches the same bytecode again.
+    const spills = lines[0].offset < codelet.start || lines[0].offset >= codelet.end;
+    const body = spills ? disassembly.template(bytecode, TosState.vtos) : lines;
+    const exit = body.find(({ dispatchesIn }) => dispatchesIn !== undefined)?.dispatchesIn;
+    return {
+      entryState: TosState[state],
+      exitState: exit === undefined ? undefined : TosState[exit],
+      spills,
+      lines: lines.map(({ offset, text, comments }) => ({ offset, text, comments })),
+    };
+  });
+}
+
 /** For each Bytecode, the switch interpreter's source and the template interpreter's machine code. */
 export async function describeImplementations(
   options: TemplateInterpreterOptions,
@@ -21,26 +43,19 @@ export async function describeImplementations(
   const interpreter = new TemplateInterpreter(new Arena(), options);
   const disassembly = await interpreter.disassemble();
   interpreter.dispose();
-  const hasTemplate = new Set(disassembly.codelets.flatMap(({ bytecodes }) => bytecodes ?? []));
   return membersOf<Bytecode>(Bytecode).map((bytecode) => ({
     name: Bytecode[bytecode],
     cases: switchCases
       .filter(({ labels }) => labels.includes(Bytecode[bytecode]))
-      .map(({ file, line, text }) => ({ file, line, text })),
-    templates: (hasTemplate.has(bytecode) ? membersOf<TosState>(TosState) : []).map((state) => {
-      const lines = disassembly.template(bytecode, state);
-      const exit = lines.find(({ dispatchesIn }) => dispatchesIn !== undefined)?.dispatchesIn;
-      return {
-        entryState: TosState[state],
-        exitState: exit === undefined ? undefined : TosState[exit],
-        lines: lines.map(({ offset, text, comments }) => ({ offset, text, comments })),
-      };
-    }),
+      .flatMap(({ excerpts }) => excerpts),
+    templates: templatesOf(disassembly, bytecode),
   }));
 }
 
 /** The text of `-XX:+PrintInterpreter`. The switch interpreter has no codelets but its cases. */
 export async function printInterpreter(interpreter: AbstractInterpreter): Promise<string> {
   if (interpreter instanceof TemplateInterpreter) return `${await interpreter.disassemble()}\n`;
-  return switchCases.map(({ file, line, text }) => `${file}:${line}\n${text}\n\n`).join('');
+  return switchCases
+    .map(({ excerpts: [{ file, line, text }] }) => `${file}:${line}\n${text}\n\n`)
+    .join('');
 }

@@ -1,0 +1,85 @@
+import { describe, expect, test, vi } from 'vitest';
+import { deterministicHost } from '../src/hosts/deterministic-host.js';
+import { DepartureError, Recording } from '../src/hosts/recording.js';
+
+function fakeHost() {
+  const buffer = new Uint8Array(1);
+  return {
+    events: [],
+    open: (path) => {
+      if (path === 'missing') throw new Error('ENOENT');
+      return 3;
+    },
+    read: () => buffer.fill(buffer[0] + 1),
+    write: vi.fn((_, bytes) => bytes.length),
+    close() {},
+    takeEvents() {
+      return this.events.splice(0);
+    },
+    wait: vi.fn(async () => {}),
+  };
+}
+
+describe('a recording', () => {
+  const program = (host) => [
+    [...host.read(3, 1)],
+    [...host.read(3, 1)],
+    host.write(1, Uint8Array.of(7)),
+  ];
+
+  test('replays answers any number of times, with no effects', async () => {
+    const [host, recording] = [fakeHost(), new Recording()];
+    expect(program(recording.record(host))).toEqual([[1], [2], 1]);
+    for (const replay of [recording.replay(), await Promise.resolve(recording.replay())]) {
+      await replay.wait(Infinity);
+      expect(program(replay)).toEqual([[1], [2], 1]);
+    }
+    expect(host.write).toHaveBeenCalledOnce();
+    expect(host.wait).not.toHaveBeenCalled();
+  });
+
+  test('replays a failure', () => {
+    const recording = new Recording();
+    expect(() => recording.record(fakeHost()).open('missing')).toThrow('ENOENT');
+    expect(() => recording.replay().open('missing')).toThrow('ENOENT');
+  });
+
+  test('refuses another call, other output, and a call past its end', () => {
+    const recording = new Recording();
+    recording.record(fakeHost()).write(1, Uint8Array.of(7));
+    expect(() => recording.replay().read(3, 1)).toThrow(DepartureError);
+    expect(() => recording.replay().write(1, Uint8Array.of(8))).toThrow(DepartureError);
+    const replay = recording.replay();
+    replay.write(1, Uint8Array.of(7));
+    expect(() => replay.takeEvents()).toThrow('the recording has ended');
+  });
+});
+
+describe('the deterministic Host', () => {
+  test('lets a whole wait pass, unless an event ends it', async () => {
+    const inner = fakeHost();
+    const host = deterministicHost(inner, 0);
+    await host.wait(250);
+    expect(inner.wait).toHaveBeenCalledWith(250);
+    expect(host.monotonicNanos()).toBe(250_001_000n);
+    inner.events.push({ kind: 'ready', channel: 0 });
+    await host.wait(250);
+    expect(host.monotonicNanos()).toBe(250_002_000n);
+    expect(host.takeEvents()).toEqual([{ kind: 'ready', channel: 0 }]);
+    expect(host.takeEvents()).toEqual([]);
+  });
+
+  test('draws entropy from the seed, and leaves other files alone', () => {
+    const draw = (seed) => {
+      const host = deterministicHost(fakeHost(), seed);
+      const descriptor = host.open('/dev/urandom');
+      const draws = [host.read(descriptor, 8), host.read(descriptor, 8)];
+      host.close(descriptor);
+      expect([...host.read(host.open('file'), 8)]).toEqual([1]);
+      return draws;
+    };
+    expect(draw(1)).toEqual(draw(1));
+    expect(draw(1)[0]).not.toEqual(draw(1)[1]);
+    expect(draw(1)[0]).not.toEqual(draw(2)[0]);
+  });
+});
