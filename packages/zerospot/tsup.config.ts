@@ -44,10 +44,10 @@ rmSync('dist', { recursive: true, force: true });
 export default defineConfig([
   {
     ...shared,
-    entry: ['src/start.ts', 'src/main.ts'],
+    entry: ['src/start.ts', 'src/main.ts', 'src/os-thread-main.ts'],
     format: 'cjs',
     shims: true,
     plugins: [asScript],
   },
-  { ...shared, entry: ['src/index.ts', 'src/os-thread-main.ts'], format: 'esm' },
+  { ...shared, entry: ['src/index.ts'], format: 'esm' },
 ]);

@@ -112,7 +112,7 @@ describe.runIf(hasOSThreads)('starting OSThreads', () => {
       });
     }
     symlinkSync(join(repositoryRoot, 'node_modules'), join(copy, 'node_modules'));
-    writeFileSync(join(copy, 'dist/os-thread-main.js'), script);
+    writeFileSync(join(copy, 'dist/os-thread-main.cjs'), script);
     return run(process.execPath, [join(copy, 'bin/zerospot.js'), ...classPath, A_LOT, ...args]);
   }
 
@@ -125,7 +125,7 @@ describe.runIf(hasOSThreads)('starting OSThreads', () => {
   test('one that dies with a Java thread ends the VM with an error', async () => {
     // It does its part of the handshake, takes a thread, and exits.
     const script = `
-      const { channel } = process.getBuiltinModule('worker_threads').workerData.start;
+      const { channel } = require('node:worker_threads').workerData.start;
       Atomics.store(channel, 0, 1);
       while (Atomics.compareExchange(channel, 0, 3, 4) !== 3);
       process.exit(9);`;

@@ -3,7 +3,7 @@ import { Card, ThreadField } from '@zerospot/arena/constants';
 import { MarkCompact } from './mark-compact.js';
 import { type ReferenceLayout, ReferenceProcessor } from './reference-processor.js';
 import { ImmortalRoots, type Roots } from './roots.js';
-import { Scavenger } from './scavenger.js';
+import { newScavenger, type Scavenge } from './scavenger.js';
 import { SizePolicy } from './size-policy.js';
 import { Generations, type Space } from './spaces.js';
 
@@ -75,7 +75,7 @@ export class Heap {
   private readonly immortal: ImmortalRoots;
   private readonly references: ReferenceProcessor;
   private readonly policy: SizePolicy;
-  private readonly scavenger: Scavenger;
+  private readonly scavenge: Scavenge;
   private markCompact: MarkCompact | undefined;
   private readonly pendingRoot: Address;
   private readonly poison: boolean;
@@ -96,7 +96,7 @@ export class Heap {
     this.immortal = new ImmortalRoots(arena);
     this.pendingRoot = this.newRoot(0);
     this.references = new ReferenceProcessor(arena, this.pendingRoot);
-    this.scavenger = new Scavenger(arena, this.generations, this.immortal, this.references);
+    this.scavenge = newScavenger(arena, this.generations, this.immortal, this.references);
   }
 
   /** It must be set before the first collection that meets a Reference. */
@@ -273,7 +273,7 @@ export class Heap {
     const { old, eden, from, to } = generations;
     const oldBefore = old.used;
     this.references.softLifetime = Infinity;
-    this.scavenger.collect(roots, policy.survivorLimit);
+    this.scavenge(roots, policy.survivorLimit);
     policy.afterYoungCollection(eden.used, to.used + old.used - oldBefore);
     this.free(eden, eden.start);
     this.free(from, from.start);

@@ -3,148 +3,131 @@ import { ArrayField, Card, KlassField, KlassFlag, ObjectField } from '@zerospot/
 import { forEachDirtyRun } from './card-table.js';
 import type { ReferenceProcessor, Tracer } from './reference-processor.js';
 import type { ImmortalRoots, Roots } from './roots.js';
-import { type Generations, moveObject, type OldSpace, type Space } from './spaces.js';
+import { type Generations, moveObject } from './spaces.js';
+
+/** @param survivorUnits How much may stay young. */
+export type Scavenge = (roots: Roots, survivorUnits: number) => void;
 
 /**
  * The young collection: Cheney's algorithm. What lives in eden goes to a survivor space, and what
  * lives there goes to the old generation, which always has room. The klass word of a copied object
  * holds its new address, negated.
+ *
+ * It is a closure because V8 then compiles the arena's address and length in as constants.
  */
-export class Scavenger implements Tracer {
-  private readonly i32: Int32Array;
-  private readonly old: OldSpace;
-  private readonly youngStart: Address;
-  private readonly edenEnd: Address;
-  private to: Space;
-  private toLimit: Address = 0;
-  /** The first copies in each space whose fields are yet to be traced. */
-  private toScan: Address = 0;
-  private oldScan: Address = 0;
-
-  constructor(
-    private readonly arena: Arena,
-    private readonly generations: Generations,
-    private readonly immortal: ImmortalRoots,
-    private readonly references: ReferenceProcessor,
-  ) {
-    this.i32 = arena.i32;
-    this.old = generations.old;
-    this.youngStart = generations.eden.start;
-    this.edenEnd = generations.eden.end;
-    this.to = generations.to;
-  }
-
-  /** @param survivorUnits How much may stay young. */
-  collect(roots: Roots, survivorUnits: number): void {
-    const { old } = this;
-    const { to } = this.generations;
-    this.to = to;
-    this.toLimit = Math.min(to.end, to.start + survivorUnits);
-    this.toScan = to.start;
-    this.oldScan = old.top;
-
-    forEachDirtyRun(this.arena, old.start, old.top, (from, end) => this.scanCards(from, end));
-    this.immortal.forEachDirtySlot((slot) => this.trace(slot));
-    roots.forEachRoot((ref) => (ref < this.youngStart ? ref : this.evacuate(ref)), false);
-    this.drain();
-    this.references.process(this);
-    roots.sweepWeakRoots?.((ref) => this.survivor(ref), false);
-  }
-
-  survivor(object: Ref): Ref {
-    if (object < this.youngStart || this.isCopy(object)) return object;
-    return Math.max(0, -this.i32[object + ObjectField.klass]);
-  }
-
-  trace(slot: Address): void {
-    const { i32, youngStart } = this;
-    const object = i32[slot];
-    if (object < youngStart) return;
-    const copy = this.evacuate(object);
-    i32[slot] = copy;
-    if (slot < youngStart && copy >= youngStart) {
-      this.arena.u8[Card.table + (slot >> Card.shift)] = Card.dirty;
-    }
-  }
-
-  drain(): void {
-    const { old, to } = this;
-    while (this.toScan < to.top || this.oldScan < old.top) {
-      while (this.toScan < to.top) this.toScan += this.scanCopy(this.toScan);
-      while (this.oldScan < old.top) this.oldScan += this.scanCopy(this.oldScan);
-    }
-  }
+export function newScavenger(
+  arena: Arena,
+  generations: Generations,
+  immortal: ImmortalRoots,
+  references: ReferenceProcessor,
+): Scavenge {
+  const { i32, u8 } = arena;
+  const { old } = generations;
+  const { start: youngStart, end: edenEnd } = generations.eden;
+  /** The survivor space that is being filled, and the first copies that are yet to be scanned. */
+  const cursor = { toStart: 0, toTop: 0, toLimit: 0, toScan: 0, oldScan: 0 };
 
   /** A slot may be reached twice: an instance can span two runs of cards. */
-  private isCopy(object: Ref): boolean {
-    return object >= this.to.start && object < this.to.end;
-  }
+  const isCopy = (object: Ref): boolean => object >= cursor.toStart && object < cursor.toLimit;
 
-  private evacuate(object: Ref): Ref {
-    const { i32, to, old } = this;
+  const promote = (size: number): Ref => {
+    const copy = old.top;
+    old.top = copy + size;
+    old.recordObject(copy, size);
+    return copy;
+  };
+
+  const evacuate = (object: Ref): Ref => {
     const klass = i32[object + ObjectField.klass];
     if (klass < 0) return -klass;
-    if (this.isCopy(object)) return object;
-    const size = objectSize(this.arena, object) | 0;
-    let copy = to.top;
-    if (object < this.edenEnd && size <= this.toLimit - copy) {
-      to.top = copy + size;
-    } else {
-      copy = old.top;
-      old.top = copy + size;
-      old.recordObject(copy, size);
-    }
+    if (isCopy(object)) return object;
+    const size = sizeOf(object, klass);
+    let copy = cursor.toTop;
+    if (object < edenEnd && size <= cursor.toLimit - copy) cursor.toTop = copy + size;
+    else copy = promote(size);
     moveObject(i32, object, copy, size);
     i32[object + ObjectField.klass] = -copy;
     return copy;
-  }
+  };
 
-  /** Returns the object's size. */
-  private scanCopy(object: Ref): number {
-    const { i32 } = this;
-    const klass = i32[object + ObjectField.klass];
-    const flags = i32[klass + KlassField.flags];
-    if (flags & KlassFlag.array) {
-      if (flags & KlassFlag.objectArray) {
-        const first = object + ArrayField.elements;
-        this.traceRange(first, first + i32[object + ArrayField.length]);
-      }
-      return objectSize(this.arena, object) | 0;
-    }
-    this.traceFields(object, klass);
-    if (flags & KlassFlag.anyReference) this.references.discover(object, flags, this);
-    return i32[klass + KlassField.instanceSize];
-  }
+  const sizeOf = (object: Ref, klass: Address): number =>
+    i32[klass + KlassField.flags] & KlassFlag.array
+      ? objectSize(arena, object) | 0
+      : i32[klass + KlassField.instanceSize];
 
-  private scanCards(from: Address, to: Address): void {
-    const { i32 } = this;
-    for (let object = this.old.objectAtCard(from); object < to;) {
-      const klass = i32[object + ObjectField.klass];
-      const flags = i32[klass + KlassField.flags];
-      if (flags & KlassFlag.objectArray) {
-        const first = object + ArrayField.elements;
-        const end = first + i32[object + ArrayField.length];
-        this.traceRange(Math.max(first, from), Math.min(end, to));
-      } else {
-        this.traceFields(object, klass);
-      }
-      // An old Reference may be dead itself, and so must not be queued: it counts as strong.
-      if (flags & KlassFlag.anyReference) {
-        this.trace(object + this.references.layout.referent);
-        this.trace(object + this.references.layout.discovered);
-      }
-      object += objectSize(this.arena, object);
-    }
-  }
+  const trace = (slot: Address): void => {
+    const object = i32[slot];
+    if (object < youngStart) return;
+    const copy = evacuate(object);
+    i32[slot] = copy;
+    if (slot < youngStart && copy >= youngStart) u8[Card.table + (slot >> Card.shift)] = Card.dirty;
+  };
 
-  private traceFields(object: Ref, klass: Address): void {
-    const { i32 } = this;
+  const traceFields = (object: Ref, klass: Address): void => {
     const offsets = i32[klass + KlassField.referenceOffsets];
     const last = offsets + i32[offsets];
-    for (let entry = offsets + 1; entry <= last; entry++) this.trace(object + i32[entry]);
-  }
+    for (let entry = offsets + 1; entry <= last; entry++) trace(object + i32[entry]);
+  };
 
-  private traceRange(from: Address, to: Address): void {
-    for (let slot = from; slot < to; slot++) this.trace(slot);
-  }
+  /** Only those elements that lie between two addresses. */
+  const traceElements = (array: Ref, from: Address, to: Address): void => {
+    const first = array + ArrayField.elements;
+    const end = Math.min(first + i32[array + ArrayField.length], to);
+    for (let slot = Math.max(first, from); slot < end; slot++) trace(slot);
+  };
+
+  /** Returns `to`, where the next scan begins. */
+  const scanCopies = (from: Ref, to: Address): Address => {
+    for (let object = from; object < to;) {
+      const klass = i32[object + ObjectField.klass];
+      const flags = i32[klass + KlassField.flags];
+      if (flags & KlassFlag.objectArray) traceElements(object, from, to);
+      else traceFields(object, klass);
+      if (flags & KlassFlag.anyReference) references.discover(object, flags, tracer);
+      object += sizeOf(object, klass);
+    }
+    return to;
+  };
+
+  const scanCards = (from: Address, to: Address): void => {
+    for (let object = old.objectAtCard(from); object < to;) {
+      const klass = i32[object + ObjectField.klass];
+      const flags = i32[klass + KlassField.flags];
+      if (flags & KlassFlag.objectArray) traceElements(object, from, to);
+      else traceFields(object, klass);
+      // An old Reference may be dead itself, and so must not be queued: it counts as strong.
+      if (flags & KlassFlag.anyReference) {
+        trace(object + references.layout.referent);
+        trace(object + references.layout.discovered);
+      }
+      object += sizeOf(object, klass);
+    }
+  };
+
+  const drain = (): void => {
+    while (cursor.toScan < cursor.toTop || cursor.oldScan < old.top) {
+      cursor.toScan = scanCopies(cursor.toScan, cursor.toTop);
+      cursor.oldScan = scanCopies(cursor.oldScan, old.top);
+    }
+  };
+
+  const survivor = (object: Ref): Ref =>
+    object < youngStart || isCopy(object) ? object : Math.max(0, -i32[object + ObjectField.klass]);
+
+  const tracer: Tracer = { survivor, trace, drain };
+
+  return (roots, survivorUnits) => {
+    const { to } = generations;
+    cursor.toStart = cursor.toTop = cursor.toScan = to.start;
+    cursor.toLimit = Math.min(to.end, to.start + survivorUnits);
+    cursor.oldScan = old.top;
+
+    forEachDirtyRun(arena, old.start, old.top, scanCards);
+    immortal.forEachDirtySlot(trace);
+    roots.forEachRoot((ref) => (ref < youngStart ? ref : evacuate(ref)), false);
+    drain();
+    references.process(tracer);
+    roots.sweepWeakRoots?.(survivor, false);
+    to.top = cursor.toTop;
+  };
 }

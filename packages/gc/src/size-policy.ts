@@ -1,7 +1,7 @@
 const MEBIBYTE = 2 ** 18;
 
-/** Small enough to stay in a processor's cache. */
-const FIRST_EDEN = 4 * MEBIBYTE;
+/** Short programs end before they fill it, and so never pay for warming the collector up. */
+const FIRST_EDEN = 16 * MEBIBYTE;
 const LEAST_OLD_GROWTH = 16 * MEBIBYTE;
 
 /** Eden doubles when more than this share of it survives. */

@@ -20,7 +20,7 @@ export function workerThreads(
   if (process.arch !== 'x64') return undefined;
   return (start, onExit) => {
     const worker = new (builtin('worker_threads').Worker)(
-      new URL('./os-thread-main.js', import.meta.url),
+      new URL('./os-thread-main.cjs', import.meta.url),
       {
         workerData: { start, backend, options } satisfies WorkerData,
         execArgv: [],
