@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { basename } from 'node:path';
 import { defineConfig, type Options } from 'tsup';
 import { embedding } from '../../tools/config/tsup.embedding.js';
 
@@ -32,7 +33,7 @@ const shared: Options = {
 const asScript: NonNullable<Options['plugins']>[number] = {
   name: 'as-script',
   renderChunk(code, { path }) {
-    if (!path.endsWith('main.cjs')) return undefined;
+    if (basename(path) !== 'main.cjs') return undefined;
     const escape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
     const ascii = code.replace(/[\u0080-\uffff]/g, escape);
     return { code: `(function (module, require, __filename) {${ascii}\n})` };

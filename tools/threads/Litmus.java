@@ -51,14 +51,16 @@ public class Litmus {
         void first() {
             for (int round = 1; round <= BATCH; round++) {
                 x = round;
-                firstSaw[round] = (int) y;
+                long seen = y;
+                firstSaw[round] = (int) seen;
             }
         }
 
         void second() {
             for (int round = 1; round <= BATCH; round++) {
                 y = round;
-                secondSaw[round] = x;
+                int seen = x;
+                secondSaw[round] = seen;
             }
         }
 
@@ -75,14 +77,16 @@ public class Litmus {
         void first() {
             for (int round = 1; round <= BATCH; round++) {
                 x = round;
-                firstSaw[round] = (int) y;
+                long seen = y;
+                firstSaw[round] = (int) seen;
             }
         }
 
         void second() {
             for (int round = 1; round <= BATCH; round++) {
                 y = round;
-                secondSaw[round] = x;
+                int seen = x;
+                secondSaw[round] = seen;
             }
         }
 
