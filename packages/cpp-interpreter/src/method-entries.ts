@@ -20,7 +20,7 @@ import { enterUnsafe } from './unsafe-entries.js';
  * Returns a Trap or a Message.
  */
 export function enterMethod(arena: Arena, thread: Address, entry: MethodKind): number {
-  const { i32, i64, f64 } = arena;
+  const { i32, f64 } = arena;
   const method = i32[thread + ThreadField.callee];
   const sp = i32[thread + StackField.sp];
   const end = sp + i32[method + MethodField.parameterUnits];
@@ -62,10 +62,6 @@ export function enterMethod(arena: Arena, thread: Address, entry: MethodKind): n
       return Message.proceed;
     }
 
-    case MethodKind.accessor_wide:
-      result = sp - Word.units;
-      i64[result >> 1] = i64[(i32[sp] + i32[method + MethodField.operand]) >> 1];
-      break;
     default:
       if (entry <= MethodKind.java_lang_math_fma) {
         result = end - 2 * Word.units;

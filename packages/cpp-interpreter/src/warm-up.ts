@@ -74,14 +74,18 @@ function buildWorld(i32: Int32Array): void {
   i32[World.klass + KlassField.superCheckOffset] = KlassField.display;
   i32[World.supertype + KlassField.selector] = World.operand;
   i32[World.klass + KlassField.selectorTable] = World.table + SwitchTable.entries + 2;
+  i32[World.klass + KlassField.display] = World.supertype;
   i32[World.exit] = LEAVE;
   i32[World.method + MethodField.code] = World.exit;
   i32[World.method + MethodField.cacheOffset] = World.cacheOffset;
   i32[World.method + MethodField.invocationLimit] = -1;
   i32[World.method + MethodField.countedKind] = MethodKind.zerolocals;
   i32[World.code + World.cacheOffset] = LEAVE << CacheEntry.resolvedShift;
-  // A switch's one case, and then a selector table's one entry.
-  i32.set([World.exit, 1, 1, World.object, World.exit, World.operand, World.method], World.table);
+  // A switch's one case, and then a selector table with a collision.
+  i32.set(
+    [World.exit, 1, 1, World.object, World.exit, 2, 0, World.operand, World.method],
+    World.table,
+  );
   i32[World.thread + ThreadField.tlabEnd] = World.lock;
 }
 
@@ -93,16 +97,11 @@ export function warmUp({ i32, u8 }: Arena, loop: BytecodeInterpreter): boolean {
   if (Atomics.compareExchange(i32, World.lock, 0, 1) !== 0) return false;
   buildWorld(i32);
 
-  const run = (
-    bytecodes: readonly Bytecode[],
-    opcode: Bytecode,
-    top: number,
-    rest: number = World.object,
-  ): void => {
+  const run = (opcode: Bytecode, top: number, rest: number = World.object): void => {
     let bcp: Address = World.code;
-    for (const bytecode of bytecodes) {
-      i32[bcp] = bytecode << Instruction.plainShift;
-      i32[bcp + Instruction.b] = operandOf(bytecode);
+    for (const [bytecode] of fusions[opcode - fusions[0].bytecode]?.parts ?? [[opcode]]) {
+      i32[bcp] = (bytecode << Instruction.plainShift) | (KlassField.display << Instruction.aShift);
+      i32[bcp + Instruction.b] = bytecode === Bytecode.iconst ? top : operandOf(bytecode);
       bcp += Instruction.units;
     }
     i32[World.code] |= opcode;
@@ -125,25 +124,22 @@ export function warmUp({ i32, u8 }: Arena, loop: BytecodeInterpreter): boolean {
   };
 
   i32[World.thread + ThreadField.budget] = PRIMING_TICKS;
-  run([Bytecode.goto], Bytecode.goto, 0);
+  run(Bytecode.goto, 0);
   for (let kind = MethodKind.unsafeFullFence; kind >= MethodKind.zerolocals; kind--) {
     i32[World.method + MethodField.kind] = kind;
     i32[World.thread + ThreadField.callee] = World.method;
-    run([Bytecode.nop], Bytecode.nop, World.object);
+    run(Bytecode.nop, World.object);
   }
   i32[World.thread + ThreadField.callee] = 0;
-  const tops = [World.object, 0];
-  for (let bytecode = Bytecode.resolve; bytecode <= Bytecode.monitorexit; bytecode++) {
-    for (const top of tops) run([bytecode], bytecode, top);
+  for (let opcode = 0; opcode < fusions[0].bytecode + fusions.length; opcode++) {
+    run(opcode, World.object);
+    run(opcode, 0);
   }
+  run(Bytecode.iaload, -1);
   // V8 expects the result of `>>>` to fit in an int32 until it has seen one that does not.
-  for (const bytecode of [Bytecode.lshr, Bytecode.lushr, Bytecode.l2d]) {
-    for (const top of [0, -32]) run([bytecode], bytecode, top, -1);
-  }
-  run([Bytecode.iaload], Bytecode.iaload, -1);
-  for (const { bytecode, parts } of fusions) {
-    const sequence = parts.map((part) => part[0]);
-    for (const top of tops) run(sequence, bytecode, top);
+  for (const opcode of [Bytecode.lshr, Bytecode.lushr, Bytecode.wload_const_lushr, Bytecode.l2d]) {
+    run(opcode, 0, -1);
+    run(opcode, -32, -1);
   }
 
   u8.fill(Card.clean, Card.table, Card.table + (Global.end >> Card.shift));

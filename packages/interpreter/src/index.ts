@@ -1,5 +1,5 @@
 export { AbstractInterpreter, type InterpreterFactory } from './abstract-interpreter.js';
-export { type Fusion, type FusionPart, fusions } from './fusions.js';
+export { type Fusion, fusions } from './fusions.js';
 export { basicTypeOf, type JavaValue, narrow, popValue, pushValue, wordsOf } from './java-value.js';
 export {
   callResolution,

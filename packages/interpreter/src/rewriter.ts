@@ -4,7 +4,7 @@ import { type Code, type ConstantPool, instructionLength } from '@zerospot/class
 import { ConstantTag, Op } from '@zerospot/classfile/constants';
 import { Word } from '@zerospot/zero-stack/constants';
 import { Bytecode, CacheEntry, Instruction, MethodKind, SwitchTable } from './constants.js';
-import { fuse } from './fusions.js';
+import { Fuser } from './fuser.js';
 import type { Resolution } from './resolution.js';
 
 /** Each turns one technique off, to show what it is worth. */
@@ -37,7 +37,7 @@ export function resolvedOperand(bytes: Uint8Array, bci: number): number {
 /** Makes the copy of a method that both backends run, and patches it as its constants resolve. */
 export class Rewriter {
   private readonly rewrites: boolean;
-  private readonly fuses: boolean;
+  private readonly fuser: Fuser | undefined;
   /** While a method is translated: the bcp of each bci, and the operands of the instruction. */
   private bcps = new Int32Array(1024);
   private a = 0;
@@ -48,13 +48,13 @@ export class Rewriter {
     options: RewriterOptions = {},
   ) {
     this.rewrites = options.rewriteBytecodes ?? true;
-    this.fuses = this.rewrites && (options.rewriteFrequentPairs ?? true);
-    arena.i32[Global.unfused] = this.fuses ? 0 : 1;
+    if (this.rewrites && (options.rewriteFrequentPairs ?? true)) this.fuser = new Fuser(arena.u8);
+    arena.i32[Global.unfused] = this.fuser ? 0 : 1;
   }
 
   /** Fills in the code and kind of a Method record that has its sizes and result type. */
   link(method: Address, source: MethodSource): void {
-    const { i32, u8, metadata } = this.arena;
+    const { i32, metadata } = this.arena;
     const bytes = source.code.code;
     if (this.bcps.length < bytes.length) this.bcps = new Int32Array(0x10000);
     const { bcps } = this;
@@ -88,7 +88,7 @@ export class Rewriter {
       i32[bcp + cacheOffset] = bci | (op << CacheEntry.originalShift);
       bci += instructionLength(bytes, bci);
     }
-    if (this.fuses) fuse(u8, start, end, start, end - Instruction.units);
+    this.fuser?.fuse(start, end, start, end - Instruction.units);
 
     i32[method + MethodField.code] = start;
     i32[method + MethodField.cacheOffset] = cacheOffset;
@@ -112,7 +112,7 @@ export class Rewriter {
 
     u16[bcp * 2] = bytecode | (bytecode << Instruction.plainShift);
     const start = i32[method + MethodField.code];
-    if (this.fuses) fuse(u8, start, start + cacheOffset, bcp, bcp);
+    this.fuser?.fuse(start, start + cacheOffset, bcp, bcp);
     const kind = this.framelessKind(method);
     if (kind !== undefined) this.setKind(method, kind);
   }
