@@ -1,4 +1,3 @@
-import { fusions } from '@zerospot/interpreter';
 import { Bytecode } from '@zerospot/interpreter/constants';
 import { Form } from './image-layout.js';
 import { expressionPatterns } from './sequences/expressions.js';
@@ -70,13 +69,6 @@ export function createTemplateTable(): TemplateTable {
     if (bytecode !== undefined) forms.get(name)!.bytecodes.push(bytecode);
   };
   for (const bytecode of bytecodes.keys()) add([bytecode], bytecode);
-  // The Bytecodes of one part all do the same, so the first may stand for the rest.
-  for (const { bytecode, parts } of fusions) {
-    add(
-      parts.map((part) => part[0]),
-      bytecode,
-    );
-  }
   for (const sequence of [...frequentPatterns(), ...expressionPatterns()].flatMap(expand))
     add(sequence);
   return { bytecodes, forms: [...forms.values()] };

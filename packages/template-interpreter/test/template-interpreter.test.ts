@@ -74,8 +74,7 @@ describe.skipIf(whyUnavailable())('the disassembly', () => {
 
   it('has a template for every Bytecode in every TosState', async () => {
     const disassembly = await disassemble();
-    expect(membersOf(Bytecode)).toEqual(expect.arrayContaining(fusions.map((f) => f.bytecode)));
-    for (const bytecode of membersOf(Bytecode)) {
+    for (const bytecode of membersOf(Bytecode).filter((each) => each < fusions[0].bytecode)) {
       for (const state of membersOf(TosState)) {
         expect(textOf(disassembly.template(bytecode, state))).toMatch(/\bjmp /);
       }
