@@ -1,3 +1,6 @@
+import { exp, log, log10, pow } from './transcendental/exponential.js';
+import { cos, sin, tan } from './transcendental/trigonometric.js';
+
 /** A finite double is `significand × 2^exponent`. */
 interface Exact {
   readonly significand: bigint;
@@ -51,15 +54,18 @@ export function fusedMultiplyAdd(a: number, b: number, c: number): number {
 /**
  * What the entries from `MethodKind.java_lang_math_sin` on compute, in their order. Both backends
  * call these for the transcendental ones, and so give the same bits.
+ *
+ * Java allows an error of one ulp, but HotSpot's versions nearly always give the nearest double, and
+ * programs print it. So these do too, where JavaScript's own are off for several inputs in a hundred.
  */
 export const mathFunctions: readonly ((a: number, b: number, c: number) => number)[] = [
-  Math.sin,
-  Math.cos,
-  Math.tan,
-  Math.log,
-  Math.log10,
-  Math.exp,
-  Math.pow,
+  sin,
+  cos,
+  tan,
+  log,
+  log10,
+  exp,
+  pow,
   Math.abs,
   Math.sqrt,
   fusedMultiplyAdd,
