@@ -19,6 +19,20 @@ import {
   stackStreamFactoryNatives,
   stackWalkerNatives,
 } from './java-lang/stack-stream-factory.js';
+import { flagNatives } from './management/flag.js';
+import {
+  garbageCollectorNatives,
+  memoryManagerNatives,
+  memoryNatives,
+  memoryPoolNatives,
+} from './management/memory.js';
+import { operatingSystemNatives } from './management/operating-system.js';
+import { threadImplNatives } from './management/thread-impl.js';
+import {
+  classLoadingNatives,
+  memoryLoggingNatives,
+  vmManagementNatives,
+} from './management/vm-management.js';
 
 /** The natives through which a program looks at itself and at its VM. */
 export const reflectiveNatives: NativeTable[] = [
@@ -40,4 +54,14 @@ export const reflectiveNatives: NativeTable[] = [
   stackFrameElementNatives,
   stackStreamFactoryNatives,
   stackWalkerNatives,
+  classLoadingNatives,
+  flagNatives,
+  garbageCollectorNatives,
+  memoryLoggingNatives,
+  memoryManagerNatives,
+  memoryNatives,
+  memoryPoolNatives,
+  operatingSystemNatives,
+  threadImplNatives,
+  vmManagementNatives,
 ];

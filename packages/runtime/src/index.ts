@@ -76,6 +76,7 @@ export {
   isCallPlumbing,
   type JavaFrame,
   javaFrames,
+  monitorsOf,
 } from './threads/stack-walk.js';
 export { SIGQUIT } from './threads/thread-dump.js';
 export { isThrown, materialize } from './traps/exceptions.js';

@@ -35,8 +35,9 @@ export interface VmFlags {
   readonly maxStackTraceDepth: number;
   readonly showCodeDetailsInExceptionMessages: boolean;
   readonly activeProcessorCount: number | undefined;
-  readonly verboseClass: boolean;
-  readonly verboseGc: boolean;
+  /** A program can change these two through the management beans. */
+  verboseClass: boolean;
+  verboseGc: boolean;
   readonly verboseThreads: boolean;
   /** The budget of a slice, in calls and backward branches. */
   readonly sliceTicks: number;

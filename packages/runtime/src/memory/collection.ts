@@ -18,6 +18,9 @@ export interface CollectionRequest {
 export class CollectionStatistics {
   readonly young = { count: 0, millis: 0 };
   readonly full = { count: 0, millis: 0 };
+  /** The most that the heap has held before a collection, and what it held after the last. */
+  peakBytes = 0;
+  survivingBytes = 0;
 }
 
 /** Tells the collector where the fields of `java.lang.ref.Reference` lie. */
@@ -60,7 +63,10 @@ export function collect(vm: Vm, request: CollectionRequest): void {
   );
   if (heap.pendingReferences !== 0) vm.waitQueues.wakeAll(PENDING_REFERENCES);
 
-  const { young, full } = vm.attachment(CollectionStatistics);
+  const statistics = vm.attachment(CollectionStatistics);
+  statistics.peakBytes = Math.max(statistics.peakBytes, result.usedBefore);
+  statistics.survivingBytes = result.usedAfter;
+  const { young, full } = statistics;
   const millis = vm.uptimeMillis - start;
   if (vm.flags.verboseGc) {
     const [before, after, capacity] = [result.usedBefore, result.usedAfter, result.capacity].map(

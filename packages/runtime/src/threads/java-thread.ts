@@ -8,6 +8,7 @@ import { type Handle, javaLang } from '../java-error.js';
 import { javaField } from '../oops/java-field.js';
 import { type Routine, Suspension } from '../routine.js';
 import type { Vm } from '../vm.js';
+import { ThreadStatistics } from './thread-statistics.js';
 import type { OSThread } from './os-thread.js';
 import { Placement } from './placement.js';
 
@@ -52,6 +53,7 @@ export class JavaThread {
   /** Its record, which begins with its stack's. */
   readonly address: Address;
   readonly stack: ZeroStack;
+  readonly statistics: ThreadStatistics;
   /** Any backend will do, and it may be changed between two traps. */
   interpreter: AbstractInterpreter;
   isDaemon = false;
@@ -114,6 +116,7 @@ export class JavaThread {
     this.stack.setUp(this.stackBlock, INITIAL_STACK_WORDS);
     this.setReservedZone(false);
     this.interpreter = vm.interpreter;
+    this.statistics = new ThreadStatistics(vm.host);
   }
 
   /** The id of the JavaThread behind a `java.lang.Thread`: 0 unless it is alive. */
@@ -256,6 +259,7 @@ export class JavaThread {
     const { scheduler } = this.vm;
     const deadline = scheduler.deadlineIn(timeoutMillis);
     this.status = status;
+    this.statistics.waitedCount++;
     while (!isDone() && !this.isInterrupted) {
       yield* this.block(deadline);
       if (deadline !== Infinity && scheduler.now() >= deadline) break;

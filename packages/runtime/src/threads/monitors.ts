@@ -117,6 +117,7 @@ export class ObjectSynchronizer {
    */
   private *contend(thread: JavaThread, lock: Handle): Routine {
     thread.status = ThreadStatus.blockedOnMonitor;
+    thread.statistics.blockedCount++;
     thread.awaitedMonitor = lock;
     for (let hasLost = false; ; hasLost = true) {
       const monitor = this.inflate(lock.ref);

@@ -24,6 +24,8 @@ export class Scheduler {
   runBytecodes: ((thread: JavaThread) => Trap) | undefined = undefined;
   /** The calls and backward branches of the slices that have ended on the VM thread. */
   ticks = 0;
+  /** Whether threads are charged for their time, which costs two readings of the clock a slice. */
+  measuresCpuTime = false;
   /** The threads that are ready to run, in turn. */
   private readonly ready = new Set<JavaThread>();
   private readonly timers = new TimerQueue<JavaThread>();
@@ -49,6 +51,7 @@ export class Scheduler {
 
   block(thread: JavaThread, deadline: number): void {
     thread.isBlocked = true;
+    thread.statistics.stopClock();
     thread.collectionsSinceRun = 0;
     thread.deadline = deadline;
     if (deadline !== Infinity) this.timers.add(thread);
@@ -144,6 +147,7 @@ export class Scheduler {
     if (thread === undefined) return undefined;
     this.ready.delete(thread);
     vm.arena.i32[thread.address + ThreadField.budget] = vm.flags.sliceTicks;
+    if (this.measuresCpuTime) thread.statistics.startClock();
     this.onSlice?.(thread);
     if (thread.asyncException !== 0) deliverAsyncException(thread);
     return thread;
@@ -164,6 +168,7 @@ export class Scheduler {
   }
 
   endSlice(thread: JavaThread): void {
+    thread.statistics.stopClock();
     const { arena, flags } = this.vm;
     this.ticks += flags.sliceTicks - arena.i32[thread.address + ThreadField.budget];
     if (thread.activations.length === 0) this.vm.threads.remove(thread);

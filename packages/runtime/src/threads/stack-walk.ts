@@ -1,6 +1,6 @@
 import type { Address, Ref } from '@zerospot/arena';
 import { ArrayField, StackField } from '@zerospot/arena/constants';
-import { FrameField, FrameType } from '@zerospot/zero-stack/constants';
+import { FrameField, FrameType, Word } from '@zerospot/zero-stack/constants';
 import type { Klass } from '../oops/klass.js';
 import type { Method } from '../oops/method.js';
 import type { Vm } from '../vm.js';
@@ -27,6 +27,16 @@ export function forEachFrame(
     const method = klasses.methodAt(i32[frame + FrameField.method]);
     if (visit(method, i32[frame + FrameField.bcp], frame)) return;
   }
+}
+
+/** The objects in a frame's monitor slots, the last one entered first. */
+export function monitorsOf({ arena: { i32 } }: Vm, frame: Address): Ref[] {
+  const objects: Ref[] = [];
+  const first = frame + FrameField.firstMonitor;
+  for (let slot = i32[frame + FrameField.stackBase]; slot <= first; slot += Word.units) {
+    if (i32[slot] !== 0) objects.push(i32[slot]);
+  }
+  return objects;
 }
 
 /** Every activation on a thread's stack, youngest first, hidden ones too. */

@@ -1,11 +1,10 @@
 import type { Ref } from '@zerospot/arena';
-import { FrameField, Word } from '@zerospot/zero-stack/constants';
 import { javaField } from '../oops/java-field.js';
 import type { Method } from '../oops/method.js';
 import type { Vm } from '../vm.js';
 import { awaitedLock, findDeadlocks, lockOwner, parkBlockerOf } from './deadlocks.js';
 import { type JavaThread, ThreadStatus } from './java-thread.js';
-import { forEachFrame } from './stack-walk.js';
+import { forEachFrame, monitorsOf } from './stack-walk.js';
 
 /** The signal that asks for a thread dump. */
 export const SIGQUIT = 3;
@@ -58,18 +57,15 @@ function waitLines(thread: JavaThread, method: Method): string[] {
 
 function stackLines(thread: JavaThread): string[] {
   const { vm } = thread;
-  const { i32 } = vm.arena;
   const lines: string[] = [];
   let depth = 0;
   forEachFrame(thread, (method, bcp, frame) => {
     lines.push(frameLine(method, method.bciAt(bcp)));
     if (depth === 0) lines.push(...waitLines(thread, method));
-    const first = frame + FrameField.firstMonitor;
-    for (let slot = i32[frame + FrameField.stackBase]; slot <= first; slot += Word.units) {
+    for (const object of monitorsOf(vm, frame)) {
       // A synchronized method has its slot before it has the lock.
-      if (i32[slot] === 0 || (depth === 0 && vm.monitors.ownerOf(i32[slot]) !== thread.id))
-        continue;
-      lines.push(`\t- locked ${describe(vm, i32[slot])}`);
+      if (depth === 0 && vm.monitors.ownerOf(object) !== thread.id) continue;
+      lines.push(`\t- locked ${describe(vm, object)}`);
     }
     return ++depth === vm.flags.maxStackTraceDepth;
   });

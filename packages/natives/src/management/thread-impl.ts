@@ -1,0 +1,167 @@
+import type { Ref } from '@zerospot/arena';
+import { ArrayField } from '@zerospot/arena/constants';
+import {
+  awaitedLock,
+  findDeadlocks,
+  forEachFrame,
+  type Handle,
+  initializeClass,
+  JavaCalls,
+  javaField,
+  type JavaFrame,
+  type JavaThread,
+  lockOwner,
+  monitorsOf,
+  type NativeFunction,
+  natives,
+  type Routine,
+  ThreadStatus,
+  type Vm,
+} from '@zerospot/runtime';
+import { newStackTrace, STACK_TRACE_ELEMENT } from '../java-lang/stack-trace-element.js';
+import { liveThreads } from './vm-management.js';
+
+const THREAD_INFO = 'java/lang/management/ThreadInfo';
+const CONSTRUCTOR =
+  '(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ' +
+  '[Ljava/lang/StackTraceElement;[Ljava/lang/Object;[I[Ljava/lang/Object;)V';
+const SUSPENDED = 0x10_0000;
+/** What stands for a time that is not measured, and for that of a thread that has ended. */
+const UNKNOWN = -1n;
+
+const idField = javaField<bigint>('java/lang/Thread', 'tid');
+
+function threadWithId(vm: Vm, id: bigint): JavaThread | undefined {
+  return liveThreads(vm).find(({ object }) => idField.get(vm, object) === id);
+}
+
+function longElements({ arena, objects }: Vm, array: Ref): BigInt64Array {
+  const first = (array + ArrayField.elements) >> 1;
+  return arena.i64.subarray(first, first + objects.length(array));
+}
+
+function threadsWithIds(vm: Vm, ids: Ref): (JavaThread | undefined)[] {
+  return Array.from(longElements(vm, ids), (id) => threadWithId(vm, id));
+}
+
+function threadArray(vm: Vm, threads: readonly JavaThread[]): Ref {
+  return vm.objects.newObjectArray(
+    'java/lang/Thread',
+    threads.map(({ object }) => object),
+  );
+}
+
+/** The arguments of ThreadInfo's constructor. A negative depth means the whole stack. */
+function observe(thread: JavaThread, subject: JavaThread, depth: number, withMonitors: boolean) {
+  const { vm } = thread;
+  const { objects, monitors, threads } = vm;
+  const frames: JavaFrame[] = [];
+  const held: { object: Ref; depth: number }[] = [];
+  forEachFrame(subject, (method, bcp, frame) => {
+    if (frames.length === depth) return true;
+    for (const object of withMonitors ? monitorsOf(vm, frame) : []) {
+      if (monitors.ownerOf(object) === subject.id) held.push({ object, depth: frames.length });
+    }
+    frames.push({ method, bci: method.bciAt(bcp) });
+    return false;
+  });
+  const lock = subject.awaitedMonitor?.ref ?? awaitedLock(subject);
+  const owner = subject.awaitedMonitor
+    ? threads.list.get(monitors.ownerOf(lock))
+    : lockOwner(subject);
+  const { blockedCount, waitedCount } = subject.statistics;
+  return [
+    thread.handle(subject.object),
+    subject.status | (subject.isSuspended ? SUSPENDED : 0),
+    thread.handle(lock),
+    thread.handle(owner?.object ?? 0),
+    ...[BigInt(blockedCount), UNKNOWN, BigInt(waitedCount), UNKNOWN],
+    thread.handle(newStackTrace(vm, frames)),
+    thread.handle(
+      objects.newObjectArray(
+        'java/lang/Object',
+        held.map(({ object }) => object),
+      ),
+    ),
+    thread.handle(objects.newIntArray(held.map((each) => each.depth))),
+    0,
+  ];
+}
+
+/** Fills a `ThreadInfo[]` for the threads with these ids, all as they are at one moment. */
+function* describeThreads(
+  thread: JavaThread,
+  ids: readonly bigint[],
+  depth: number,
+  withMonitors: boolean,
+  result: Handle,
+): Routine<Ref> {
+  const { vm } = thread;
+  yield* initializeClass(thread, vm.dictionary.bootClass(STACK_TRACE_ELEMENT));
+  vm.scheduler.safepoint();
+  const observations = ids.map((id) => {
+    const subject = threadWithId(vm, id);
+    return subject && observe(thread, subject, depth, withMonitors);
+  });
+  for (const [index, values] of observations.entries()) {
+    if (!values) continue;
+    const info = yield* JavaCalls.construct(thread, THREAD_INFO, CONSTRUCTOR, values);
+    vm.objects.setElement(result.ref, index, info.ref);
+  }
+  return result.ref;
+}
+
+function deadlocked(isWanted: (thread: JavaThread) => boolean): NativeFunction {
+  return ({ vm }) => {
+    const threads = findDeadlocks(vm)
+      .filter((cycle) => cycle.every(isWanted))
+      .flat();
+    return threads.length === 0 ? 0 : threadArray(vm, threads);
+  };
+}
+
+/** The id 0 is the current thread's. */
+const cpuTime: NativeFunction = (thread, id: bigint) =>
+  (id === 0n ? thread : threadWithId(thread.vm, id))?.statistics.cpuNanos ?? UNKNOWN;
+
+const cpuTimes: NativeFunction = ({ vm }, ids: Ref, times: Ref) =>
+  longElements(vm, times).set(
+    threadsWithIds(vm, ids).map((each) => each?.statistics.cpuNanos ?? UNKNOWN),
+  );
+
+export const threadImplNatives = natives('sun/management/ThreadImpl', {
+  'getThreads()[Ljava/lang/Thread;': ({ vm }) => threadArray(vm, liveThreads(vm)),
+  'resetPeakThreadCount0()V': ({ vm }) => void (vm.threads.peakCount = vm.threads.list.size),
+
+  [`getThreadInfo1([JI[L${THREAD_INFO};)V`]: (thread, ids: Ref, depth: number, result: Ref) =>
+    describeThreads(thread, [...longElements(thread.vm, ids)], depth, false, thread.handle(result)),
+
+  [`dumpThreads0([JZZI)[L${THREAD_INFO};`]: (
+    thread,
+    ids: Ref,
+    withMonitors: boolean,
+    _: boolean,
+    depth: number,
+  ) => {
+    const { vm } = thread;
+    const wanted =
+      ids === 0
+        ? liveThreads(vm).map(({ object }) => idField.get(vm, object))
+        : [...longElements(vm, ids)];
+    const result = vm.objects.newArray(vm.dictionary.bootClass(THREAD_INFO), wanted.length);
+    return describeThreads(thread, wanted, depth, withMonitors, thread.handle(result));
+  },
+
+  'findMonitorDeadlockedThreads0()[Ljava/lang/Thread;': deadlocked(
+    ({ status }) => status === ThreadStatus.blockedOnMonitor,
+  ),
+  'findDeadlockedThreads0()[Ljava/lang/Thread;': deadlocked(() => true),
+
+  // The system's share of a thread's time is not told apart from its own.
+  'getThreadTotalCpuTime0(J)J': cpuTime,
+  'getThreadUserCpuTime0(J)J': cpuTime,
+  'getThreadTotalCpuTime1([J[J)V': cpuTimes,
+  'getThreadUserCpuTime1([J[J)V': cpuTimes,
+  'setThreadCpuTimeEnabled0(Z)V': ({ vm }, isOn: boolean) =>
+    void (vm.scheduler.measuresCpuTime = isOn),
+});
