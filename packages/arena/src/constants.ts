@@ -109,6 +109,16 @@ export const enum MemberNameField {
   end,
 }
 
+/** Where `java.lang.String` and `AbstractStringBuilder` must have their fields to get intrinsics. */
+export const enum StringField {
+  value = ObjectField.first,
+  /** A byte: log2 of the bytes in a character. */
+  coder,
+  hash,
+  /** Of a builder. */
+  count = hash,
+}
+
 export const enum KlassField {
   flags,
   /** In units, for instance classes. */
@@ -163,6 +173,8 @@ export const enum KlassFlag {
   /** `Object.clone` may copy it unit by unit: Cloneable, with no finalizer, and no Reference. */
   plainClone = 32,
   hidden = 64,
+  /** `Unsafe.allocateInstance` may make one: the class is initialised, and has been checked. */
+  allocatable = 128,
   softReference = 0x100,
   weakReference = 0x200,
   finalReference = 0x400,

@@ -8,7 +8,7 @@ import { lockMethod } from './monitors.js';
 import { runSlowPath } from './slow-paths.js';
 import { warmUp } from './warm-up.js';
 
-const KIND_COUNT = MethodKind.unsafeFullFence + 1;
+const KIND_COUNT = MethodKind.utf16PutChar + 1;
 
 /**
  * The switch interpreter. It needs only typed arrays, so it runs wherever JavaScript does.

@@ -9,10 +9,12 @@ import {
 } from '@zerospot/arena/constants';
 import { mathFunctions } from '@zerospot/interpreter';
 import { MethodKind, Trap } from '@zerospot/interpreter/constants';
+import { InterpreterFrame, ZeroStack } from '@zerospot/zero-stack';
 import { Word } from '@zerospot/zero-stack/constants';
 import { Message } from './messages.js';
 import { enterObjectIntrinsic } from './object-entries.js';
-import { advance } from './thread-state.js';
+import { enterText } from './text-entries.js';
+import { advance, tick } from './thread-state.js';
 import { enterUnsafe } from './unsafe-entries.js';
 
 /**
@@ -68,6 +70,9 @@ export function enterMethod(arena: Arena, thread: Address, entry: MethodKind): n
         const first = result >> 1;
         const compute = mathFunctions[entry - MethodKind.java_lang_math_sin];
         f64[first] = compute(f64[first], f64[first - 2], f64[first - 4]);
+      } else if (entry >= MethodKind.stringLength) {
+        result = enterText(arena, entry, end);
+        if (result === 0) return enterBytecodes(arena, thread, method);
       } else {
         result =
           entry < MethodKind.unsafeGetBoolean
@@ -78,4 +83,13 @@ export function enterMethod(arena: Arena, thread: Address, entry: MethodKind): n
   }
   i32[thread + ThreadField.callee] = 0;
   return advance(arena, thread, result);
+}
+
+/** For an intrinsic that has bytecodes to fall back on. */
+function enterBytecodes(arena: Arena, thread: Address, method: Address): number {
+  const stack = new ZeroStack(arena, thread);
+  if (stack.sp - arena.i32[method + MethodField.frameUnits] < stack.base) return Trap.stackOverflow;
+  InterpreterFrame.build(stack, method);
+  arena.i32[thread + ThreadField.callee] = 0;
+  return tick(arena, thread);
 }

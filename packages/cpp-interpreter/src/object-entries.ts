@@ -40,6 +40,12 @@ export function enterObjectIntrinsic(
       if (klass === 0 || top < 0) return 0;
       return unlessZero(arena, sp + 2, allocateArray(arena, thread, klass, top));
     }
+    case MethodKind.allocateInstance: {
+      const klass = i32[top + MirrorField.klass];
+      if ((i32[klass + KlassField.flags] & KlassFlag.allocatable) === 0) return 0;
+      const units = i32[klass + KlassField.instanceSize];
+      return unlessZero(arena, sp + 2, allocate(arena, thread, klass, units));
+    }
     case MethodKind.arraycopy:
       return arraycopy(arena, i32[sp + 8], i32[sp + 6], i32[sp + 4], i32[sp + 2], top)
         ? sp + 10

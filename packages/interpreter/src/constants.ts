@@ -383,7 +383,7 @@ export const enum Adapter {
  *
  * Only the two `zerolocals` kinds build a frame. The others replace the arguments with the result
  * and go on after the call, enter another Method, or trap with the thread's `callee` set and the
- * stack untouched. From `getClass` on, one that cannot finish raises `Trap.native`.
+ * stack untouched. From `getClass` to `unsafeFullFence`, one that cannot finish raises `Trap.native`.
  */
 export enum MethodKind {
   /** `Trap.linkMethod`. */
@@ -443,6 +443,8 @@ export enum MethodKind {
   clone,
   /** `Array.newArray(Class, int)`, where the array class exists and the array fits in the TLAB. */
   newArray,
+  /** `Unsafe.allocateInstance` of an `allocatable` class, where the object fits in the TLAB. */
+  allocateInstance,
   /**
    * Within bounds, between arrays of one class, or arrays of references whose elements' classes the
    * quick subtype check finds assignable. While `Global.parallel` is set it tears no element.
@@ -477,6 +479,38 @@ export enum MethodKind {
   unsafeCompareAndSetLong,
   unsafeCompareAndSetReference,
   unsafeFullFence,
+
+  // The class library's hottest methods on text. They have bytecodes too, and one that cannot finish
+  // builds a frame for those, as `zerolocals` does. None finishes where the method would throw, where
+  // an array or String argument is null, or where a coder is neither 0, for Latin-1, nor 1.
+  stringLength,
+  stringCharAt,
+  /** With any argument. */
+  stringEquals,
+  /** If it is known, or the String is Latin-1. It stores the result in `hash`. */
+  stringHashCode,
+  /** `startsWith(String, int)` for two Latin-1 Strings, where the prefix fits at that offset. */
+  stringStartsWith,
+  // For a Latin-1 builder that has room, and a Latin-1 argument.
+  builderAppendChar,
+  builderAppendString,
+  /** `StringLatin1.indexOf(byte[], int, int)`, for a Latin-1 character and an index from 0 up. */
+  latin1IndexOfChar,
+  /** `StringLatin1.lastIndexOf(byte[], int, int)`, for a Latin-1 character and an index in bounds. */
+  latin1LastIndexOfChar,
+  /** `StringLatin1.indexOf(byte[], int, byte[], int, int)`, all in bounds, for at least one byte. */
+  latin1IndexOf,
+  /** `StringLatin1.compareTo(byte[], byte[], int, int)`, with both lengths in bounds. */
+  latin1CompareTo,
+  // (source, int, target, int, int length) between two arrays, in bounds. The wide one is a char[]
+  // or a byte[]. A character that is not Latin-1 stops `utf16Compress`, with those before it stored.
+  latin1Inflate,
+  utf16Compress,
+  /** `StringCoding.hasNegatives`, in bounds. */
+  hasNegatives,
+  // `StringUTF16.getChar` and `putChar`, in bounds.
+  utf16GetChar,
+  utf16PutChar,
 }
 
 /**

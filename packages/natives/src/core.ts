@@ -8,6 +8,7 @@ import { runtimeNatives } from './java-lang/runtime.js';
 import { stackTraceElementNatives } from './java-lang/stack-trace-element.js';
 import { stringNatives } from './java-lang/string.js';
 import { systemNatives } from './java-lang/system.js';
+import { textIntrinsics } from './java-lang/text-intrinsics.js';
 import { threadNatives } from './java-lang/thread.js';
 import { throwableNatives } from './java-lang/throwable.js';
 import { referenceNatives } from './java-lang-ref/reference.js';
@@ -34,6 +35,7 @@ export const coreNatives: NativeTable[] = [
   ...runtimeNatives,
   stackTraceElementNatives,
   ...stringNatives,
+  ...textIntrinsics,
   systemNatives,
   threadNatives,
   throwableNatives,

@@ -1,5 +1,6 @@
 export { type JavaArgument, JavaCalls, registerFinalizer } from './calls/java-calls.js';
 export {
+  type Intrinsic,
   intrinsic,
   type NativeFunction,
   type NativeResult,

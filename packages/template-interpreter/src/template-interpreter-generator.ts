@@ -5,6 +5,8 @@ import { defineMathEntries } from './entries/math.js';
 import type { DefineEntry } from './entries/method-entry.js';
 import { defineMethodHandleEntries } from './entries/method-handles.js';
 import { defineObjectEntries } from './entries/objects.js';
+import { defineStringEntries } from './entries/strings.js';
+import { defineTextArrayEntries } from './entries/text-arrays.js';
 import { defineUnsafeEntries } from './entries/unsafe.js';
 import { type EntryPoint, Form, ImageLayout } from './image-layout.js';
 import { generateSelector, SelectionTables } from './selection.js';
@@ -103,6 +105,8 @@ export class TemplateInterpreterGenerator {
     defineObjectEntries(define);
     define(MethodKind.arraycopy, generateArraycopy);
     defineUnsafeEntries(define);
+    defineStringEntries(define);
+    defineTextArrayEntries(define);
     return entries;
   }
 

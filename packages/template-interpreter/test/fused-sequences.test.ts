@@ -18,7 +18,9 @@ import { isWide } from '../src/tos-state.js';
 // also a long array, and the addresses are small enough to be indices. Every odd unit holds an
 // ordinary float, which is also the high half of an ordinary double.
 const [WORLD, LAST_OBJECT, WORLD_END, OBJECT_UNITS] = [2048, 4000, Global.end, 32];
-const [LOCALS, OPERANDS, STACK_UNITS, SELECTOR] = [12, 12, 128, 2];
+const [LOCALS, OPERANDS, STACK_UNITS, SELECTOR] = [12, 24, 192, 2];
+/** Deeper than any sequence reaches, so that it is never the result of arithmetic. */
+const RECEIVER = 32;
 const PREFIXES = ['nop', 'iload', 'lload', 'fload', 'dload'].map((name) => Bytecode[name]);
 
 const table = createTemplateTable();
@@ -80,6 +82,13 @@ class World {
     return method;
   }
 
+  /** A table of either kind, with only a default. */
+  switchTable(next) {
+    const table = this.arena.metadata.allocate(4);
+    this.arena.i32.set([next, 0, 0], table);
+    return table;
+  }
+
   /** A and B for an instruction. A branch goes two records on. */
   operands(bytecode, index) {
     const name = Bytecode[bytecode].replace('fast_', '');
@@ -88,12 +97,13 @@ class World {
     const isStore = /store|put|iinc/.test(name);
     const place = 2 * (this.below(4) + (isStore ? 5 : 0)) + half;
     if (/^(if|goto)/.test(name)) return [this.below(2), (code) => code + 2 * (index + 2)];
+    if (/switch/.test(name)) return [0, (code) => this.switchTable(code + 2 * (index + 1))];
     if (/^(.load|.store|iinc)$/.test(name)) return [3, -2 - place + 2 * half];
     if (/field/.test(name)) return [0xff0, 8 + place];
     if (/[tg]static|const_wide|dconst/.test(name)) return [0xff0, WORLD + 8 + place];
-    if (/invoke(static|direct)/.test(name)) return [0, this.callee];
-    if (name === 'invokevirtual') return [0, KlassField.vtable];
-    if (name === 'invokeinterface') return [0, SELECTOR];
+    if (/invoke(static|direct)/.test(name)) return [RECEIVER, this.callee];
+    if (name === 'invokevirtual') return [RECEIVER, KlassField.vtable];
+    if (name === 'invokeinterface') return [RECEIVER, SELECTOR];
     if (name === 'newarray') return [2, this.klass];
     if (/^(new|checkcast|instanceof)/.test(name)) return [KlassField.display, this.klass];
     return [0, half ? 0x4040_0000 : this.value()];
@@ -131,10 +141,13 @@ class World {
       const trap = this.interpreter.step(this.thread, i32[this.thread + ThreadField.budget]);
       const { from, to } = table.bytecodes.get(bytecodes[index]) ?? {};
       const { sp } = this.stack;
-      if (trap === Trap.step || trap === Trap.returned) {
-        if (isWide(to === 'jumps' ? from : to)) spare.add(sp + 2).delete(sp + 1);
-        else if (to) spare.add(sp + 1).delete(sp);
-        if (isWide(to === 'jumps' ? from : to)) spare.add(sp + 3).delete(sp);
+      if (index < bytecodes.length) {
+        for (let word = this.stack.base; word <= sp; word += 2) spare.add(word + 1).delete(word);
+        if (isWide(to === 'jumps' ? from : to))
+          spare
+            .add(sp + 2)
+            .add(sp + 3)
+            .delete(sp + 1);
       }
       if (trap !== Trap.step) return trap;
     }

@@ -7,6 +7,7 @@ import { dispatchCases } from './dispatch.js';
 import { entryCases } from './entries.js';
 import { lockingCases } from './locking.js';
 import { objectCases } from './objects.js';
+import { textCases } from './text.js';
 import { unsafeCases } from './unsafe.js';
 import { valueCases } from './values.js';
 
@@ -60,6 +61,7 @@ export function backendContract(
     lockingCases,
     entryCases,
     unsafeCases,
+    textCases,
     dispatchCases,
   ];
   for (const group of groups) group(add);

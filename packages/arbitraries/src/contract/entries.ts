@@ -321,9 +321,28 @@ function linkerCases(add: AddCase): void {
 }
 
 /** The MethodKinds that stand for methods of the class library, but for Unsafe's. */
+function allocateInstanceCase(add: AddCase): void {
+  add('allocateInstance', (bench) => {
+    loadEntry(bench, MethodKind.allocateInstance, `(${OBJECT}${OBJECT})${OBJECT}`);
+    const [klass, mirror] = [bench.klass('Box'), bench.mirror('Box')];
+    bench.harness.heap.refillTlab(bench.harness.thread);
+    bench.expect('f', [0, 0], UNFINISHED);
+    bench.expect('f', [0, mirror], UNFINISHED);
+    bench.i32[klass + KlassField.flags] |= KlassFlag.allocatable;
+    const object = bench.threadField(ThreadField.tlabTop);
+    bench.expectWith([], 'f', [0, mirror], object);
+    same(bench.i32[object + ObjectField.klass], klass, 'the class');
+    const end = bench.threadField(ThreadField.tlabTop);
+    same(end - object, objectSize(bench.harness.arena, object), 'the size');
+    bench.setThreadField(ThreadField.tlabEnd, end + 2);
+    same(bench.call('f', 0, mirror), UNFINISHED, 'with a full TLAB');
+  });
+}
+
 export function entryCases(add: AddCase): void {
   mathCases(add);
   classCases(add);
+  allocateInstanceCase(add);
   copyCases(add);
   linkerCases(add);
 }

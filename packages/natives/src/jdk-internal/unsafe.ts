@@ -1,5 +1,5 @@
 import type { Ref } from '@zerospot/arena';
-import { ArrayField, KlassField } from '@zerospot/arena/constants';
+import { ArrayField, KlassField, KlassFlag } from '@zerospot/arena/constants';
 import { Access } from '@zerospot/classfile/constants';
 import { MethodKind } from '@zerospot/interpreter/constants';
 import {
@@ -26,7 +26,9 @@ function allocateInstance(thread: JavaThread, _: Ref, mirror: Ref): Ref | Routin
     throw javaLang('InstantiationException', klass.isPrimitive ? undefined : klass.externalName);
   }
   if (klass.name === 'java/lang/Class') throw javaLang('IllegalAccessException', 'java.lang.Class');
-  return klass.isInitialized ? objects.newInstance(klass) : initializeAndAllocate(thread, klass);
+  if (!klass.isInitialized) return initializeAndAllocate(thread, klass);
+  thread.vm.arena.i32[klass.address + KlassField.flags] |= KlassFlag.allocatable;
+  return objects.newInstance(klass);
 }
 
 function* initializeAndAllocate(thread: JavaThread, klass: Klass): Routine<Ref> {
@@ -59,7 +61,10 @@ function unpark({ vm }: JavaThread, _: Ref, threadObject: Ref): void {
 
 export const unsafeNatives = natives('jdk/internal/misc/Unsafe', {
   'registerNatives()V': nothingToDo,
-  'allocateInstance(Ljava/lang/Class;)Ljava/lang/Object;': allocateInstance,
+  'allocateInstance(Ljava/lang/Class;)Ljava/lang/Object;': intrinsic(
+    MethodKind.allocateInstance,
+    allocateInstance,
+  ),
   'throwException(Ljava/lang/Throwable;)V': (thread, _: Ref, exception: Ref) => {
     throw new JavaThrowable(thread.handle(nonNull(exception)));
   },

@@ -2,6 +2,7 @@ import type { JavaValue } from '@zerospot/interpreter';
 import type { MethodKind } from '@zerospot/interpreter/constants';
 import type { Routine } from '../routine.js';
 import type { JavaThread } from '../threads/java-thread.js';
+import type { Vm } from '../vm.js';
 
 export type NativeResult = JavaValue | boolean | void;
 
@@ -25,6 +26,8 @@ export interface Intrinsic {
   readonly operand: number;
   /** What runs when the entry cannot finish. */
   readonly fallback: NativeFunction | undefined;
+  /** False if this JDK's classes are not as the entry takes them to be. */
+  readonly isApplicable?: (vm: Vm) => boolean;
 }
 
 /** The bindings of one class, by name and descriptor, as in `'hashCode()I'`. */

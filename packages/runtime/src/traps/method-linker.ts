@@ -18,9 +18,10 @@ export function linkMethod(vm: Vm, record: Address): void {
   const method = vm.klasses.methodAt(record);
   const { holder, code, isSynchronized } = method;
   const binding = findBinding(method);
-  if (typeof binding === 'object') {
-    i32[record + MethodField.operand] = binding.operand;
-    rewriter.setKind(record, binding.kind);
+  const intrinsic = typeof binding === 'object' ? binding : undefined;
+  if (intrinsic && intrinsic.kind < MethodKind.stringLength) {
+    i32[record + MethodField.operand] = intrinsic.operand;
+    rewriter.setKind(record, intrinsic.kind);
   } else if (method.isNative) {
     rewriter.setKind(record, isSynchronized ? MethodKind.native_synchronized : MethodKind.native);
   } else if (code === undefined) {
@@ -34,6 +35,7 @@ export function linkMethod(vm: Vm, record: Address): void {
       isTrusted: holder.isPrivileged,
       knownResolution: (op, operand) => knownResolution(holder, op, operand),
     });
+    if (intrinsic?.isApplicable?.(vm)) rewriter.setKind(record, intrinsic.kind);
   }
 
   const counters = vm.options.invocationCounters;

@@ -32,7 +32,8 @@ const enum Argument {
   count,
 }
 
-const [source, target] = [r8, r9];
+/** Where `copyBytes` takes its machine addresses. */
+export const [source, target] = [r8, r9];
 
 export function generateArraycopy(masm: InterpreterMacroAssembler): void {
   const failed = setMethodAside(masm);
@@ -115,7 +116,7 @@ function markCards(masm: InterpreterMacroAssembler, length: Register): void {
  * so no element is torn. Both ends are loaded before anything is stored, which handles overlap and
  * leaves no odd bytes over.
  */
-function copyBytes(masm: InterpreterMacroAssembler, bytes: Register, done: Label): void {
+export function copyBytes(masm: InterpreterMacroAssembler, bytes: Register, done: Label): void {
   const head = (base: Register, offset = 0): Address => new Address(base, offset);
   const tail = (base: Register, offset: number): Address => new Address(base, -offset, bytes);
   const sizeClass = (width: number, copyEnds: () => void): void => {

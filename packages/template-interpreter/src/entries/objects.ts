@@ -117,6 +117,18 @@ export function defineObjectEntries(define: DefineEntry): void {
     finish(masm, 2, itos);
   });
 
+  define(MethodKind.allocateInstance, (masm) => {
+    const [klass, size] = [r8, rdx];
+    masm.movl(klass, stackWord(0));
+    masm.movl(klass, at(klass, MirrorField.klass));
+    masm.testl(at(klass, KlassField.flags), KlassFlag.allocatable);
+    masm.jcc(Condition.zero, masm.trapEntry(Trap.native));
+    masm.movl(size, at(klass, KlassField.instanceSize));
+    masm.tlabAllocate(rax, size, masm.trapEntry(Trap.native));
+    masm.movl(at(rax, ObjectField.klass), klass);
+    finish(masm, 2, itos);
+  });
+
   define(MethodKind.clone, generateClone);
 }
 
