@@ -15,6 +15,26 @@ function capture() {
   return sink;
 }
 
+test.runIf(backends.length === 2)('a running thread moves to the other interpreter', async () => {
+  const vm = await start({ interpreter: 'template' });
+  const modulus = await vm.class('java.math.BigInteger').new(String(2n ** 521n - 1n));
+  const base = await vm.class('java.math.BigInteger').new('3');
+  const exponent = await vm.class('java.math.BigInteger').new(String(2n ** 521n - 2n));
+  let isDone = false;
+  const power = base.call('modPow', exponent, modulus).finally(() => (isDone = true));
+  let moves = 0;
+  for (; !isDone; moves++) {
+    expect(await vm.moveThreads(moves % 2 ? 'template' : 'zero')).toContain('Finalizer');
+    await new Promise(setImmediate);
+  }
+  expect(moves).toBeGreaterThan(1);
+  expect(await (await power).call('toString')).toBe('1'); // Fermat's little theorem.
+  await vm.moveThreads('template');
+  expect(await vm.moveThreads('zero', 'Finalizer')).toEqual(['Finalizer']);
+  expect(await vm.moveThreads('zero', 'Finalizer')).toEqual([]);
+  await vm.dispose();
+});
+
 describe.each([
   ...backends.map((backend) => ({ interpreter: backend.slice(1) })),
   { javaOptions: ['-Xmx8m', '-Xmn256k'] },

@@ -47,8 +47,7 @@ export function bytecodesSection({ implementations, divergence }: Report): HTMLE
   search.addEventListener('input', () => {
     for (const choice of choices) choice.hidden = !choice.title.includes(search.value.trim());
   });
-  const blamed = divergence?.location?.bytecode;
-  choose(implementations.find(({ name }) => name === blamed)?.name ?? 'iadd');
+  choose(divergence?.rewritten ?? 'iadd');
 
   return section(
     'bytecodes',

@@ -62,6 +62,8 @@ export interface Divergence {
   readonly precision: 'bytecode' | 'sequence' | 'trap';
   readonly thread: string;
   readonly location?: BytecodeLocation;
+  /** The Bytecode that the instruction at `location` runs as. */
+  readonly rewritten?: string;
   /** The topmost operands before the bytecode, deepest first. */
   readonly operandsBefore: readonly string[];
   readonly differences: readonly Difference[];

@@ -5,6 +5,9 @@ import type { Host, HostEvent } from '@zerospot/runtime';
 const EPOCH_NANOS = BigInt(Date.UTC(2021, 8, 14)) * 1_000_000n;
 const NANOS_PER_READING = 1000;
 const NANOS_PER_SLICE = 50_000;
+/** How often a VM that is never idle hears of events. */
+const SLICES_PER_DELIVERY = 256;
+const NO_EVENTS: readonly HostEvent[] = [];
 const ENTROPY_SOURCES = ['/dev/random', '/dev/urandom'];
 
 /**
@@ -13,7 +16,8 @@ const ENTROPY_SOURCES = ['/dev/random', '/dev/urandom'];
  */
 export function deterministicHost(host: Host, seed: number): Host {
   let nanos = 0;
-  let earlyEvents: readonly HostEvent[] = [];
+  const heldEvents: HostEvent[] = [];
+  let slicesToDelivery = SLICES_PER_DELIVERY;
   let entropyReads = 0;
   const entropyDescriptors = new Set<number>();
 
@@ -21,18 +25,22 @@ export function deterministicHost(host: Host, seed: number): Host {
     monotonicNanos: () => BigInt((nanos += NANOS_PER_READING)),
     epochNanos: () => EPOCH_NANOS + overrides.monotonicNanos!(),
 
+    // Events wait until the VM is idle, so that it does not matter just when they arrive.
     takeEvents() {
       nanos += NANOS_PER_SLICE;
-      const events = [...earlyEvents, ...host.takeEvents()];
-      earlyEvents = [];
-      return events;
+      heldEvents.push(...host.takeEvents());
+      if (--slicesToDelivery > 0) return NO_EVENTS;
+      slicesToDelivery = SLICES_PER_DELIVERY;
+      return heldEvents.splice(0);
     },
 
     // It really waits, or a timeout would always beat the child process that it guards.
     async wait(millis) {
-      await host.wait(earlyEvents.length > 0 ? 0 : millis);
-      earlyEvents = [...earlyEvents, ...host.takeEvents()];
-      if (earlyEvents.length === 0 && millis !== Infinity) nanos += Math.ceil(millis * 1e6);
+      await host.wait(heldEvents.length > 0 ? 0 : millis);
+      if (millis === 0) return;
+      slicesToDelivery = 0;
+      heldEvents.push(...host.takeEvents());
+      if (heldEvents.length === 0 && millis !== Infinity) nanos += Math.ceil(millis * 1e6);
     },
 
     open(path, options) {

@@ -6,7 +6,7 @@ import { differingAddresses, differsAt } from './memory-check.js';
 import type { Pair } from './pair.js';
 
 /** Stepping starts this far before the last agreement, for a fault whose first trace was erased. */
-const LEAD_TICKS = 200_000;
+const LEAD_TICKS = 50_000;
 /** Each replay follows the difference back through one collection, or one copy by the runtime. */
 const MAXIMUM_REPLAYS = 12;
 

@@ -5,7 +5,7 @@ import { SlotKind } from '@zerospot/verifier/constants';
 import { FrameField, Word } from '@zerospot/zero-stack/constants';
 import { currentBcp, isInInterpreterFrame } from '../debug/stepper.js';
 import type { Both, Difference, Divergence, StackPicture } from '../model.js';
-import { locationOf } from '../stacks/locations.js';
+import { locationOf, rewrittenName } from '../stacks/locations.js';
 import { StackPainter } from '../stacks/pictures.js';
 import { isWide, operandBase, SlotKinds } from '../stacks/slot-kinds.js';
 import { describeValue } from '../stacks/values.js';
@@ -105,6 +105,7 @@ export class Pair {
   /** Tells of the last stride, after which `difference` or the units at `addresses` differ. */
   describe(precision: Divergence['precision'], addresses: readonly Address[]): Divergence {
     const { vms, lastMethod, lastBcp } = this;
+    const method = lastMethod === 0 ? undefined : vms[0].klasses.methodAt(lastMethod);
     const operands = precision === 'bytecode' ? this.operandsBefore() : [];
     const objects: Ref[] = operands.flatMap(({ kind, index }) =>
       kind === SlotKind.reference ? [this.lastOperands[index]] : [],
@@ -116,7 +117,8 @@ export class Pair {
     return {
       precision,
       thread: this.lastThread?.name ?? '',
-      location: lastMethod ? locationOf(vms[0].klasses.methodAt(lastMethod), lastBcp) : undefined,
+      location: method && locationOf(method, lastBcp),
+      rewritten: method && rewrittenName(method, lastBcp),
       operandsBefore: operands.map(({ kind, index }) =>
         describeValue(vms[0], kind, this.lastOperands, index),
       ),

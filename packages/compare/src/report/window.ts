@@ -1,6 +1,5 @@
-import { MethodField } from '@zerospot/arena/constants';
 import { decodeInstructions } from '@zerospot/classfile';
-import { Bytecode, CacheEntry, Instruction, Trap } from '@zerospot/interpreter/constants';
+import { Bytecode, Trap } from '@zerospot/interpreter/constants';
 import type { JavaThread, Method, Vm } from '@zerospot/runtime';
 import { MatchedMethods, type MethodFilter } from '../debug/method-filter.js';
 import {
@@ -12,7 +11,7 @@ import {
   type Watcher,
 } from '../debug/stepper.js';
 import type { Step, Window, WordPicture } from '../model.js';
-import { instructionAt } from '../stacks/locations.js';
+import { instructionAt, rewrittenName } from '../stacks/locations.js';
 import { StackPainter } from '../stacks/pictures.js';
 
 const MAXIMUM_STEPS = 2000;
@@ -48,14 +47,6 @@ class Pool<Value> {
   }
 }
 
-/** The Bytecode that an instruction runs as, once it is resolved. */
-function rewrittenName(vm: Vm, method: Method, bcp: number): string {
-  const { i32 } = vm.arena;
-  const plain = (i32[bcp] >> Instruction.plainShift) & 0xff;
-  const cache = i32[bcp + i32[method.address + MethodField.cacheOffset]];
-  return Bytecode[plain === Bytecode.resolve ? cache >>> CacheEntry.resolvedShift : plain];
-}
-
 /** Records a thread's stack before each bytecode, from the first call of a method to its return. */
 export class WindowRecorder implements Watcher {
   private readonly starts: MatchedMethods;
@@ -73,7 +64,7 @@ export class WindowRecorder implements Watcher {
   private skipped = 0;
 
   constructor(
-    private readonly vm: Vm,
+    vm: Vm,
     private readonly stepper: Stepper,
     filter: MethodFilter,
   ) {
@@ -129,7 +120,7 @@ export class WindowRecorder implements Watcher {
       thread: this.start.name,
       steps: this.steps.map(({ method, bcp, ...step }) => ({
         ...step,
-        rewritten: rewrittenName(this.vm, method, bcp),
+        rewritten: rewrittenName(method, bcp),
       })),
       frames: this.frames.values,
       words: this.words.values,
@@ -145,7 +136,7 @@ export class WindowRecorder implements Watcher {
 
   /** A return that unlocks, and a call that builds no frame, both end as a plain return does. */
   private dispatcher({ method, bcp, depth }: Executed, depthNow: number): string {
-    const name = rewrittenName(this.vm, method, bcp);
+    const name = rewrittenName(method, bcp);
     let descriptor: string;
     if (name === Bytecode[Bytecode.return_unlocking]) {
       descriptor = method.descriptor;

@@ -1,5 +1,7 @@
 import type { Address } from '@zerospot/arena';
+import { MethodField } from '@zerospot/arena/constants';
 import { decodeInstruction, opcodes, printInstruction } from '@zerospot/classfile';
+import { Bytecode, CacheEntry, Instruction } from '@zerospot/interpreter/constants';
 import type { Method } from '@zerospot/runtime';
 import type { BytecodeLocation } from '../model.js';
 
@@ -10,6 +12,14 @@ export function instructionAt(method: Method, bci: number): string {
   return printInstruction(instruction, method.holder.pool)
     .replace(/\s+/g, ' ')
     .replace(/^(\w+) .*?\/\/ \w+/, '$1');
+}
+
+/** The Bytecode that an instruction runs as, unfused, once it is resolved. */
+export function rewrittenName(method: Method, bcp: Address): string {
+  const { i32 } = method.holder.vm.arena;
+  const plain = (i32[bcp] >> Instruction.plainShift) & 0xff;
+  const cache = i32[bcp + i32[method.address + MethodField.cacheOffset]];
+  return Bytecode[plain === Bytecode.resolve ? cache >>> CacheEntry.resolvedShift : plain];
 }
 
 export function locationOf(method: Method, bcp: Address): BytecodeLocation {

@@ -1,0 +1,79 @@
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, describe, expect, test } from 'vitest';
+import { compileJava, repositoryRoot } from './support/jdk.js';
+import { backends, run, runZerospot } from './support/launch.js';
+import { faults, withFaultyLauncher } from './support/planted-faults.js';
+
+const classes = compileJava(
+  ['Effects', 'Faults', 'Lecture'].map((name) => `${repositoryRoot}tools/test/compare/${name}.java`),
+  ['-g'],
+);
+const scratch = mkdtempSync(join(tmpdir(), 'compare é '));
+afterAll(() => rmSync(scratch, { recursive: true }));
+
+describe.runIf(backends.length === 2)('--compare', () => {
+  test('a program with threads, input and files has its effects once', async () => {
+    const file = join(scratch, 'appended');
+    await runZerospot(['-version']); // It makes the snapshot, which a comparison only uses.
+    const args = ['--compare', '-cp', classes, 'Effects', file];
+    const { stdout, stderr, status } = await runZerospot(args, { input: 'once' });
+    expect(stderr).toMatch(/^TemplateInterpreter and CppInterpreter agree\.\n {2}bytecodes +[\d,]+\n/);
+    expect(stderr).toMatch(/CppInterpreter +[\d,]+ ms/);
+    expect(stdout).toMatch(/^(-?\d+\n){4}$/);
+    expect(readFileSync(file, 'utf8')).toBe('once');
+    expect(status).toBe(3);
+  });
+
+  test('the JSON report adds up, and a filter chooses its window', async () => {
+    const path = join(scratch, 'report.json');
+    const options = [`--compare-report=${path}`, '--compare-filter=Lecture::sum'];
+    await runZerospot([...options, '-cp', classes, 'Lecture']);
+    const { agreement, traps, implementations } = JSON.parse(readFileSync(path, 'utf8'));
+    const { profile } = agreement;
+    const total = (counts) => counts.reduce((sum, { count }) => sum + count, 0);
+    expect(total(profile.bytecodes)).toBe(agreement.bytecodes);
+    expect(total(profile.traps)).toBe(traps);
+
+    const { steps, frames } = profile.window;
+    const loop = [4, 5, 6, 9, 10, 11, 12, 13, 16];
+    expect(steps.map((step) => frames[step.frames[0]].location.bci)).toEqual(
+      [[0, 1, 2, 3], loop, loop, loop, [4, 5, 6, 19, 20]].flat(),
+    );
+
+    for (const { name, cases, templates } of implementations) {
+      expect(cases.length + templates.length, name).toBeGreaterThan(0);
+    }
+    const isub = implementations.find(({ name }) => name === 'isub');
+    expect(isub.cases[0].text).toMatch(/^case Bytecode\.isub:/);
+    const cached = isub.templates.find(({ entryState }) => entryState === 'itos');
+    expect(cached.exitState).toBe('itos');
+    expect(cached.lines.some(({ text }) => text.startsWith('sub '))).toBe(true);
+  });
+
+  test.each([
+    [['--compare-filter=main'], '--compare-filter needs --compare-report'],
+    [['--compare', '-XX:+CountBytecodes'], 'CountBytecodes needs a run of its own'],
+    [[`--compare-report=${join(scratch, 'missing/report.html')}`], 'cannot write the report'],
+  ])('%j is refused before the program runs', async (options, message) => {
+    const outcome = await runZerospot([...options, '-cp', classes, 'Lecture']);
+    expect(outcome).toEqual({ stdout: '', stderr: expect.stringContaining(message), status: 1 });
+  });
+
+  describe.each(['zero', 'template'] as const)('with a fault in the %s backend', (backend) => {
+    test.each(faults)('it names %s', async (bytecode) => {
+      const path = join(scratch, `${backend}-${bytecode}.json`);
+      const args = [`--compare-report=${path}`, '-cp', classes, 'Faults'];
+      const { stdout, stderr, status } = await withFaultyLauncher({ backend, bytecode }, (main, env) =>
+        run(process.execPath, [main, ...args], { env }),
+      );
+      expect(stderr).toContain(`differ first at ${bytecode}.`);
+      expect(stderr).toMatch(/method +\S+ @ \d+ \(\w+\.java:\d+\)/);
+      expect({ stdout, status }).toEqual({ stdout: '', status: 70 });
+      const { divergence } = JSON.parse(readFileSync(path, 'utf8'));
+      expect(divergence).toMatchObject({ precision: 'bytecode', location: { bytecode } });
+      expect(divergence.differences[0].what).toMatch(bytecode === 'putfield' ? /^the field/ : /^operand/);
+    });
+  });
+});
