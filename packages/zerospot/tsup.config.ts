@@ -45,7 +45,7 @@ rmSync('dist', { recursive: true, force: true });
 export default defineConfig([
   {
     ...shared,
-    entry: ['src/start.ts', 'src/main.ts', 'src/os-thread-main.ts'],
+    entry: ['src/start.ts', 'src/main.ts', 'src/os-thread-main.ts', 'src/switch-backend.ts'],
     format: 'cjs',
     shims: true,
     plugins: [asScript],

@@ -32,7 +32,9 @@ function highlight(text: string, tokens: RegExp): Child[] {
 }
 
 export function switchSource({ cases }: BytecodeImplementation): HTMLElement {
-  const blocks = cases.map(({ text }, index) => highlight(index === 0 ? text : `\n\n${text}`, TYPESCRIPT));
+  const blocks = cases.map(({ text }, index) =>
+    highlight(index === 0 ? text : `\n\n${text}`, TYPESCRIPT),
+  );
   return element('pre', 'code', blocks.length > 0 ? blocks : 'It has no case of its own.');
 }
 

@@ -10,8 +10,9 @@ import { type OnProgress, Replayer } from './replays.js';
 /**
  * Makes a VM on a Host, with its main thread started but not yet run. It is called several times,
  * and must make the same VM each time, one that keeps all its threads on the VM thread.
+ * `isTimed` says that this one's speed will be reported.
  */
-export type VmFactory = (host: Host) => Vm | Promise<Vm>;
+export type VmFactory = (host: Host, isTimed: boolean) => Vm | Promise<Vm>;
 
 /** What to compare. */
 export interface CompareOptions {
@@ -35,10 +36,10 @@ async function measure(
 ): Promise<Omit<Agreement, 'exitStatus'>> {
   async function replay<Result>(
     side: number,
-    activity: string,
+    activity: 'counting' | 'timing',
     run: (vm: Vm, onProgress: OnProgress) => Result,
   ): Promise<Result> {
-    const vm = await vms[side](recording.replay());
+    const vm = await vms[side](recording.replay(), activity === 'timing');
     try {
       const status = `${activity} on ${vm.interpreter.name}`;
       return run(vm, (fraction) => onProgress?.(`${status}: ${Math.floor(100 * fraction)}%`));
@@ -49,17 +50,15 @@ async function measure(
       vm.dispose();
     }
   }
-  const onBoth = async <Result>(
-    activity: string,
+  const timeBoth = async <Result>(
     run: (vm: Vm, onProgress: OnProgress) => Result,
-  ): Promise<Both<Result>> => [await replay(0, activity, run), await replay(1, activity, run)];
+  ): Promise<Both<Result>> => [await replay(0, 'timing', run), await replay(1, 'timing', run)];
 
   const profile =
-    profileFrom &&
-    (await replay(0, 'profiling', (vm, on) => replayer.profile(vm, on, profileFrom)));
+    profileFrom && (await replay(0, 'counting', (vm, on) => replayer.profile(vm, on, profileFrom)));
   const counts =
     profile?.counts ?? (await replay(0, 'counting', (vm, on) => replayer.count(vm, on)));
-  const times = await onBoth('timing', (vm, on) => replayer.time(vm, on));
+  const times = await timeBoth((vm, on) => replayer.time(vm, on));
   const timeline = counts.map((bytecodes, point) => ({
     bytecodes,
     millis: [round(times[0][point]), round(times[1][point])] as const,
@@ -69,7 +68,7 @@ async function measure(
     profile: profile && {
       ...profile.histograms,
       timeline,
-      interpreterShares: await onBoth('profiling', (vm, on) => replayer.interpreterShare(vm, on)),
+      interpreterShares: await timeBoth((vm, on) => replayer.interpreterShare(vm, on)),
       window: profile.window,
     },
   };
@@ -87,10 +86,10 @@ export async function compare(options: CompareOptions): Promise<Comparison> {
     use: (pair: Pair) => Result | Promise<Result>,
     leaderHost: Host = recording.replay(),
   ): Promise<Result> {
-    const leader = await vms[0](leaderHost);
+    const leader = await vms[0](leaderHost, false);
     let follower: Vm | undefined;
     try {
-      follower = await vms[1](recording.replay());
+      follower = await vms[1](recording.replay(), false);
       return await use(new Pair([leader, follower]));
     } finally {
       follower?.dispose();

@@ -73,10 +73,14 @@ describe('the deterministic Host', () => {
     const inner = fakeHost();
     const host = deterministicHost(inner, 0);
     const counts = Array.from({ length: 600 }, (_, slice) => {
-      if (slice === 3 || slice === 200 || slice === 300) inner.events.push({ kind: 'ready', channel: 0 });
+      if (slice === 3 || slice === 200 || slice === 300)
+        inner.events.push({ kind: 'ready', channel: 0 });
       return host.takeEvents().length;
     });
-    expect(counts.flatMap((count, slice) => (count ? [[slice, count]] : []))).toEqual([[255, 2], [511, 1]]);
+    expect(counts.flatMap((count, slice) => (count ? [[slice, count]] : []))).toEqual([
+      [255, 2],
+      [511, 1],
+    ]);
   });
 
   test('draws entropy from the seed, and leaves other files alone', () => {

@@ -55,7 +55,7 @@ export async function startVm(options: VmOptions): Promise<JavaVm> {
     class: (name) => new ClassReference(session, name),
     runMain: (className, args = []) => session.runMain(className, args),
     moveThreads: async (backend, threadName) =>
-      session.moveThreads(backend, await loadBackend(backend, { useTosCaching }), threadName),
+      session.moveThreads(backend, await loadBackend(backend, backendOptions), threadName),
     dispose: () => session.end(new VmEndedError('disposed')),
   };
 }

@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import {
   compare,
   type CompareOptions,
@@ -18,6 +19,18 @@ const isMain: MethodFilter = ({ holder, name, descriptor }) =>
   descriptor === '([Ljava/lang/String;)V' &&
   holder.name !== 'com/sun/tools/javac/launcher/Main';
 
+/**
+ * V8 specialises the switch loop for its arena only while its code has made one interpreter. To be
+ * as fast as in a plain run, one that is timed needs a copy of the code to itself.
+ */
+function freshSwitchBackend(): InterpreterFactory {
+  const load = createRequire(import.meta.url);
+  const path = load.resolve('./switch-backend.cjs');
+  const { CppInterpreter } = load(path) as typeof import('../switch-backend.js');
+  delete load.cache[path];
+  return (arena) => new CppInterpreter(arena);
+}
+
 /** Runs a command line in lockstep. It is profiled if it asks for a report. */
 export async function compareProgram(
   commandLine: CommandLine,
@@ -28,8 +41,9 @@ export async function compareProgram(
   let useSnapshot =
     commandLine.useSnapshot && deterministicSeed === undefined && compareFilter === undefined;
   const vmOn =
-    (interpreter: InterpreterFactory): VmFactory =>
-    (vmHost) => {
+    (usual: InterpreterFactory, timed: () => InterpreterFactory = () => usual): VmFactory =>
+    (vmHost, isTimed) => {
+      const interpreter = isTimed ? timed() : usual;
       const vm = prepareVm(
         { ...commandLine, useSnapshot },
         {
@@ -48,7 +62,7 @@ export async function compareProgram(
     host: hostFor(commandLine, host),
     vms: [
       vmOn(await loadBackend('template', { useTosCaching: flags.UseTosCaching })),
-      vmOn(await loadBackend('zero')),
+      vmOn(await loadBackend('zero'), freshSwitchBackend),
     ],
     profileFrom: compareReport === undefined ? undefined : windowStart,
     onProgress,
