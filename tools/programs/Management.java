@@ -62,6 +62,8 @@ public class Management {
         ThreadInfo info = bean.getThreadInfo(parked.getId(), 2);
         show("parked", info.getLockOwnerName(), info.getLockInfo().getClassName(), info.getWaitedCount() > 0, info.getStackTrace().length);
         show("depths", bean.getThreadInfo(parked.getId()).getStackTrace().length, bean.getThreadInfo(987654321L));
+        show("synchronizers", bean.getThreadInfo(new long[] {Thread.currentThread().getId()}, true, true)[0].getLockedSynchronizers().length);
+        lock.unlock();
         show("dump", Arrays.stream(bean.dumpAllThreads(false, false)).anyMatch(each -> each.getThreadName().equals("main")));
 
         long start = bean.getCurrentThreadCpuTime();

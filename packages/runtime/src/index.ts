@@ -57,7 +57,7 @@ export { isCloneable } from './oops/klass-table.js';
 export { externalMethodName, type Method } from './oops/method.js';
 export type { AssertionDirective, InvocationCounters, VmFlags, VmOptions } from './options.js';
 export type { Routine } from './routine.js';
-export { awaitedLock, findDeadlocks, lockOwner } from './threads/deadlocks.js';
+export { awaitedLock, findDeadlocks, lockOwner, ownedSynchronizers } from './threads/deadlocks.js';
 export {
   type OSThreadFactory,
   type OSThreadStart,

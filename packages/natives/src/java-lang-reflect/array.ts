@@ -95,7 +95,7 @@ function arrayClass(vm: Vm, component: Klass, dimensions: number): Klass {
 function newArray(vm: Vm, mirror: Ref, lengths: readonly number[]): Ref {
   const component = vm.objects.klassOfMirror(nonNull(mirror));
   if (lengths.length === 0 || lengths.length > MAXIMUM_DIMENSIONS) {
-    throw illegalArgument('Wrong number of dimensions');
+    throw illegalArgument();
   }
   const negative = lengths.find((length) => length < 0);
   if (negative !== undefined) throw javaLang('NegativeArraySizeException', String(negative));

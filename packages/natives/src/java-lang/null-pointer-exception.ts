@@ -79,7 +79,7 @@ class Expressions {
     if ('local' in source) return this.describeLocal(source.local, source.bci, user);
     if ('value' in source) return String(source.value);
     if (op === Op.iaload || op === Op.aaload) {
-      const array = this.describe(source, 1, detail - 1) ?? '...';
+      const array = this.describe(source, 1, detail - 1) ?? '<array>';
       return `${array}[${this.describe(source, 0, detail) ?? '...'}]`;
     }
     if (!('index' in source)) return undefined;

@@ -12,8 +12,8 @@ import { Op } from '@zerospot/classfile/constants';
 /** What is known just before an instruction. */
 export interface OperandSources {
   /** For each slot of the stack, deepest first, what pushed it; undefined where paths disagree. */
-  readonly stack: (Instruction | undefined)[];
-  /** The locals stored to on the first path that leads here. */
+  readonly stack: readonly (Instruction | undefined)[];
+  /** The locals stored to on some path that leads here. */
   readonly written: ReadonlySet<number>;
 }
 
@@ -46,21 +46,23 @@ export function traceOperands(code: Code, pool: ConstantPool): Map<number, Opera
   for (const { handlerPc } of code.exceptionTable) {
     states.set(handlerPc, { stack: [undefined], written: new Set() });
   }
-  let hasChanged = true;
-  const flowTo = (bci: number, { stack, written }: OperandSources): void => {
-    const known = states.get(bci);
-    if (!known) states.set(bci, { stack: [...stack], written });
-    const disputed = known?.stack.filter((source, slot) => source && source !== stack[slot]);
-    if (disputed?.length === 0) return;
-    known?.stack.forEach(
-      (source, slot) => (known.stack[slot] = source === stack[slot] ? source : undefined),
-    );
-    hasChanged = true;
+  const flowTo = (bci: number, state: OperandSources): void => {
+    const known = states.get(bci) ?? state;
+    states.set(bci, {
+      stack: known.stack.map((source, slot) => (source === state.stack[slot] ? source : undefined)),
+      written:
+        known.written === state.written
+          ? known.written
+          : new Set([...known.written, ...state.written]),
+    });
   };
-  while (hasChanged) {
-    hasChanged = false;
+  // As in HotSpot, it is enough to reach every instruction: loops are not followed round again.
+  for (let reached = 0, hasGaps = true; hasGaps && states.size > reached;) {
+    reached = states.size;
+    hasGaps = false;
     for (const instruction of instructions) {
       const before = states.get(instruction.bci);
+      hasGaps ||= !before;
       if (!before) continue;
       const state = after(instruction, before, pool);
       const { flow } = opcodes[instruction.op];

@@ -6,12 +6,14 @@ import {
   forEachFrame,
   type Handle,
   initializeClass,
+  type JavaArgument,
   JavaCalls,
   javaField,
   type JavaFrame,
   type JavaThread,
   lockOwner,
   monitorsOf,
+  ownedSynchronizers,
   type NativeFunction,
   natives,
   type Routine,
@@ -51,8 +53,20 @@ function threadArray(vm: Vm, threads: readonly JavaThread[]): Ref {
   );
 }
 
-/** The arguments of ThreadInfo's constructor. A negative depth means the whole stack. */
-function observe(thread: JavaThread, subject: JavaThread, depth: number, withMonitors: boolean) {
+/** What to report. A negative depth means the whole stack. */
+interface Detail {
+  readonly depth: number;
+  readonly withMonitors?: boolean;
+  readonly withSynchronizers?: boolean;
+}
+
+/** The arguments of ThreadInfo's constructor. */
+function observe(
+  thread: JavaThread,
+  subject: JavaThread,
+  { depth, withMonitors }: Detail,
+  synchronizers: Ref[],
+): JavaArgument[] {
   const { vm } = thread;
   const { objects, monitors, threads } = vm;
   const frames: JavaFrame[] = [];
@@ -84,7 +98,7 @@ function observe(thread: JavaThread, subject: JavaThread, depth: number, withMon
       ),
     ),
     thread.handle(objects.newIntArray(held.map((each) => each.depth))),
-    0,
+    thread.handle(objects.newObjectArray('java/lang/Object', synchronizers)),
   ];
 }
 
@@ -92,16 +106,16 @@ function observe(thread: JavaThread, subject: JavaThread, depth: number, withMon
 function* describeThreads(
   thread: JavaThread,
   ids: readonly bigint[],
-  depth: number,
-  withMonitors: boolean,
+  detail: Detail,
   result: Handle,
 ): Routine<Ref> {
   const { vm } = thread;
   yield* initializeClass(thread, vm.dictionary.bootClass(STACK_TRACE_ELEMENT));
   vm.scheduler.safepoint();
+  const owned = detail.withSynchronizers ? ownedSynchronizers(vm) : undefined;
   const observations = ids.map((id) => {
     const subject = threadWithId(vm, id);
-    return subject && observe(thread, subject, depth, withMonitors);
+    return subject && observe(thread, subject, detail, owned?.get(subject.object) ?? []);
   });
   for (const [index, values] of observations.entries()) {
     if (!values) continue;
@@ -134,13 +148,13 @@ export const threadImplNatives = natives('sun/management/ThreadImpl', {
   'resetPeakThreadCount0()V': ({ vm }) => void (vm.threads.peakCount = vm.threads.list.size),
 
   [`getThreadInfo1([JI[L${THREAD_INFO};)V`]: (thread, ids: Ref, depth: number, result: Ref) =>
-    describeThreads(thread, [...longElements(thread.vm, ids)], depth, false, thread.handle(result)),
+    describeThreads(thread, [...longElements(thread.vm, ids)], { depth }, thread.handle(result)),
 
   [`dumpThreads0([JZZI)[L${THREAD_INFO};`]: (
     thread,
     ids: Ref,
     withMonitors: boolean,
-    _: boolean,
+    withSynchronizers: boolean,
     depth: number,
   ) => {
     const { vm } = thread;
@@ -149,7 +163,12 @@ export const threadImplNatives = natives('sun/management/ThreadImpl', {
         ? liveThreads(vm).map(({ object }) => idField.get(vm, object))
         : [...longElements(vm, ids)];
     const result = vm.objects.newArray(vm.dictionary.bootClass(THREAD_INFO), wanted.length);
-    return describeThreads(thread, wanted, depth, withMonitors, thread.handle(result));
+    return describeThreads(
+      thread,
+      wanted,
+      { depth, withMonitors, withSynchronizers },
+      thread.handle(result),
+    );
   },
 
   'findMonitorDeadlockedThreads0()[Ljava/lang/Thread;': deadlocked(

@@ -8,6 +8,7 @@ const SUPPORTED = [
   'currentThreadCpuTimeSupport',
   'otherThreadCpuTimeSupport',
   'objectMonitorUsageSupport',
+  'synchronizerUsageSupport',
 ];
 
 /** The threads that Java can see. */

@@ -1,4 +1,5 @@
-import type { Ref } from '@zerospot/arena';
+import { objectSize, type Ref } from '@zerospot/arena';
+import { collect } from '../memory/collection.js';
 import { javaField } from '../oops/java-field.js';
 import type { Vm } from '../vm.js';
 import { type JavaThread, ThreadStatus } from './java-thread.js';
@@ -49,4 +50,21 @@ export function findDeadlocks(vm: Vm): JavaThread[][] {
     if (thread && path.includes(thread)) cycles.push(path.slice(path.indexOf(thread)));
   }
   return cycles;
+}
+
+/**
+ * The `java.util.concurrent` locks that are held, by their owners' `java.lang.Thread`. Only a search
+ * of the heap can tell, so this collects first, which leaves the objects end to end.
+ */
+export function ownedSynchronizers(vm: Vm): Map<Ref, Ref[]> {
+  const synchronizer = vm.dictionary.bootClass(SYNCHRONIZER);
+  collect(vm, { cause: 'Heap Inspection Initiated GC', full: true });
+  const owned = new Map<Ref, Ref[]>();
+  for (const { start, end } of vm.heap.usedRegions()) {
+    for (let object = start; object < end; object += objectSize(vm.arena, object)) {
+      const owner = vm.objects.isInstance(object, synchronizer) ? ownerField.get(vm, object) : 0;
+      if (owner !== 0) owned.set(owner, [...(owned.get(owner) ?? []), object]);
+    }
+  }
+  return owned;
 }
