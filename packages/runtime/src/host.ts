@@ -100,7 +100,8 @@ export interface InterfaceAddress {
 
 /**
  * All of a VM's contact with the outside. It is flat and synchronous, and only plain data crosses
- * it, so that a Proxy can record and replay it. Failures are HostErrors.
+ * it, so that a Proxy can record and replay it; what it returns is never changed.
+ * Failures are HostErrors.
  *
  * Descriptors are the Host's own numbers; 0, 1 and 2 are the standard streams. A call that would
  * block returns undefined, and `takeEvents` later reports the descriptor as a ready channel.

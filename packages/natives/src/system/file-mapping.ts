@@ -68,8 +68,8 @@ export class FileMapping implements Mapping {
       this.vm.host.read(this.descriptor, length, this.start + offset),
     );
     if (bytes?.length !== length) throw fault();
-    // Not a Buffer, whose `subarray` is slow and whose `slice` does not copy.
-    return new Uint8Array(bytes.buffer, bytes.byteOffset, length);
+    // A copy, since pages are stored into and the Host may give the same bytes to a replay.
+    return new Uint8Array(bytes);
   }
 }
 
