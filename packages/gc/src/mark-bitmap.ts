@@ -53,6 +53,13 @@ export class MarkBitmap {
     return address;
   }
 
+  /** An address below which all of a space is live, and so stays where it is. */
+  densePrefixEnd(space: Space): Address {
+    let word = this.wordAt(space.start);
+    for (const end = this.wordAt(space.top); word < end && this.bits[word] === -1;) word++;
+    return this.start + (word << WORD_SHIFT);
+  }
+
   /** Sends what is live in a space to `destination` and up, and returns where it ends. */
   plan(space: Space, destination: Address): Address {
     let next = destination;

@@ -14,6 +14,8 @@ export class MarkCompact implements Tracer {
   /** Marked objects whose fields are yet to be traced. */
   private stack = new Int32Array(4096);
   private depth = 0;
+  /** Nothing below this moves. */
+  private denseEnd: Address = 0;
 
   constructor(
     private readonly arena: Arena,
@@ -38,6 +40,7 @@ export class MarkCompact implements Tracer {
     this.drain();
     this.references.process(this);
 
+    this.denseEnd = bitmap.densePrefixEnd(old);
     const spaces = [old, eden, from];
     const top = spaces.reduce((next, space) => bitmap.plan(space, next), old.start);
     immortal.forEachSlot((slot) => this.adjust(slot));
@@ -92,7 +95,7 @@ export class MarkCompact implements Tracer {
   }
 
   private forward(object: Ref): Ref {
-    return object < this.heapStart ? object : this.bitmap.destinationOf(object);
+    return object < this.denseEnd ? object : this.bitmap.destinationOf(object);
   }
 
   private adjust(slot: Address): void {
@@ -124,7 +127,7 @@ export class MarkCompact implements Tracer {
     }
 
     const size = objectSize(this.arena, object) | 0;
-    const destination = this.bitmap.destinationOf(object);
+    const destination = this.forward(object);
     if (destination !== object) {
       moveObject(i32, object, destination, size);
       this.generations.old.recordObject(destination, size);

@@ -61,7 +61,7 @@ export class SizePolicy {
     const free = Math.max(0, this.maximum - live);
     const growth = Math.max(LEAST_OLD_GROWTH, live, this.initial - live);
     // Eden needs a part of what is free, however little that is.
-    this.oldLimit = live + Math.min(growth, free - (free >> 2));
+    this.oldLimit = live + Math.min(growth, free - (free >> 4));
     this.freeAfterFullCollection = free;
   }
 }

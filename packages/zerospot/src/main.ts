@@ -1,5 +1,5 @@
 import { ArchiveError } from '@zerospot/classpath';
-import { OSThreadError, SIGQUIT, VmError } from '@zerospot/runtime';
+import { OSThreadError, VmError } from '@zerospot/runtime';
 import { loadBackend } from './backends.js';
 import { JdkNotFoundError } from './jdk.js';
 import { prepareVm } from './launch.js';
@@ -34,7 +34,6 @@ async function run(commandLine: CommandLine): Promise<number> {
   const options = { useTosCaching: flags.UseTosCaching, writePerfMap: flags.WritePerfMap };
   const interpreter = await loadBackend(backend, options);
   const host = new NodeHost({ handleSignals: true });
-  host.setSignalAction(SIGQUIT, 'report');
   const osThreads = workerThreads(backend, options);
   const vm = prepareVm(commandLine, { host, interpreter, osThreads });
   try {

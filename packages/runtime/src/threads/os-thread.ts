@@ -113,8 +113,10 @@ export class OSThread {
     }
   }
 
-  /** The OS thread ends at its next poll. */
+  /** Ends the OS thread, once that has let go of the arena. */
   dispose(): void {
+    this.requestStop();
+    this.awaitTrap(WAIT_MILLIS);
     close(this.channel, 'the VM has ended');
   }
 

@@ -90,9 +90,11 @@ export class Scheduler {
     for (;;) {
       let slices = SLICES_PER_TURN;
       while (slices > 0 && this.runNext()) slices--;
-      if (vm.exitStatus !== undefined) return vm.exitStatus;
+      if (vm.exitStatus !== undefined) break;
       await vm.host.wait(this.idleMillis());
     }
+    this.dispose();
+    return vm.exitStatus;
   }
 
   /** How long nothing can run, unless the Host has news. */

@@ -118,7 +118,7 @@ export function threadDump(vm: Vm): string {
   const deadlocks = findDeadlocks(vm);
   const count = deadlocks.length;
   const lines = [
-    `Full thread dump zerospot (${vm.interpreter.name}):`,
+    'Full thread dump zerospot:',
     '',
     ...threads.flatMap(threadLines),
     ...deadlocks.flatMap(deadlockLines),

@@ -7,6 +7,7 @@ import {
   type HostEvent,
   type InterfaceAddress,
   type Platform,
+  SIGQUIT,
   type SpawnRequest,
 } from '@zerospot/runtime';
 import { Children, openPipes, runUtility } from './children.js';
@@ -51,6 +52,7 @@ export class NodeHost extends NodeFiles implements Host {
     const { events } = this;
     this.variables = options.environment ?? process.env;
     this.signals = new Signals(events, options.handleSignals ?? false);
+    if (options.handleSignals) this.signals.setAction(SIGQUIT, 'report');
     this.children = new Children(events, this.variables.PATH);
     this.add(stdin === undefined ? new SystemFile(events, 0) : new SuppliedInput(events, stdin));
     this.outputs = [stdout, stderr].map((sink, index) =>
