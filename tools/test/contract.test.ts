@@ -18,4 +18,8 @@ describe.each([
 ])('$name', ({ factory, swapWith }) => {
   const contract = backendContract(factory, { swapWith });
   for (const { name, run } of contract.cases) test(name, run);
+
+  test('those cases leave no opcode, Bytecode, MethodKind or Trap uncovered', () => {
+    expect(contract.uncovered()).toEqual([]);
+  });
 });

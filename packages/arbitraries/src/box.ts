@@ -1,5 +1,13 @@
 import { Access, ClassBuilder, type CodeBuilder, Op } from '@zerospot/classfile';
-import { BOX, OBJECT, PRIMITIVES } from './types.js';
+import {
+  arrayTypeOf,
+  BOX,
+  classNameOf,
+  ELEMENTS,
+  isReference,
+  OBJECT,
+  PRIMITIVES,
+} from './types.js';
 
 /** One field of the class Box. */
 export interface BoxField {
@@ -20,12 +28,30 @@ export const boxFields = (): BoxField[] =>
     })),
   );
 
+/** And one of every array type, in the instance and in the class: `plainAI`, `staticAAD` and so on. */
+export const arrayFields = (): BoxField[] =>
+  ['plain', 'static'].flatMap((form) =>
+    ELEMENTS.map((element) => ({
+      name: `${form}A${element.replace('[', 'A').replace(BOX, 'L')}`,
+      type: `[${element}`,
+      isStatic: form === 'static',
+      isVolatile: false,
+    })),
+  );
+
 export function getField(code: CodeBuilder, { name, type, isStatic }: BoxField): CodeBuilder {
   return code.field(isStatic ? Op.getstatic : Op.getfield, 'Box', name, type);
 }
 
 export function putField(code: CodeBuilder, { name, type, isStatic }: BoxField): CodeBuilder {
   return code.field(isStatic ? Op.putstatic : Op.putfield, 'Box', name, type);
+}
+
+/** Turns a length into a new array. */
+export function newArrayOf(code: CodeBuilder, element: string): CodeBuilder {
+  return isReference(element)
+    ? code.type(Op.anewarray, classNameOf(element))
+    : code.newarray(arrayTypeOf(element));
 }
 
 /** Leaves a new object, made by its constructor with no parameters. */
@@ -51,10 +77,10 @@ export function boxClasses(): Uint8Array[] {
 
   const box = new ClassBuilder('Box', { interfaces: ['Shape', 'java/lang/Cloneable'] });
   box.defaultConstructor();
-  for (const field of boxFields()) {
+  for (const field of [...boxFields(), ...arrayFields()]) {
     const { name, type, isStatic, isVolatile } = field;
     box.field((isStatic ? Access.static : 0) | (isVolatile ? Access.volatile : 0), name, type);
-    if (isStatic || isVolatile) continue;
+    if (isStatic || isVolatile || type[0] === '[') continue;
     box.method(Access.public, `get${type[0]}`, `()${type}`, (code) =>
       getField(code.load('A', 0), field).return(type),
     );

@@ -7,6 +7,9 @@ export const OBJECT = 'Ljava/lang/Object;';
 export const BOX = 'LBox;';
 export const PRIMITIVES = ['I', 'J', 'F', 'D', 'Z', 'B', 'C', 'S'] as const;
 
+/** The types of array elements. */
+export const ELEMENTS: readonly string[] = [...PRIMITIVES, BOX, '[I', '[D'];
+
 export const isReference = (type: string): boolean => type.length > 1;
 
 /** What a value of this type is on the operand stack. */

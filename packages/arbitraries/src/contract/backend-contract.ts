@@ -5,6 +5,7 @@ import { controlCases } from './control.js';
 import { Coverage } from './coverage.js';
 import { dispatchCases } from './dispatch.js';
 import { entryCases } from './entries.js';
+import { fusionCases } from './fusions.js';
 import { lockingCases } from './locking.js';
 import { objectCases } from './objects.js';
 import { textCases } from './text.js';
@@ -63,6 +64,7 @@ export function backendContract(
     unsafeCases,
     textCases,
     dispatchCases,
+    fusionCases,
   ];
   for (const group of groups) group(add);
   return { cases, uncovered: () => coverage.missing() };

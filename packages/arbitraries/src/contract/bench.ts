@@ -21,6 +21,7 @@ import {
 import { type MethodKind, Trap } from '@zerospot/interpreter/constants';
 import type { InterpreterFrame } from '@zerospot/zero-stack';
 import { boxClasses } from '../box.js';
+import { same, show } from '../same.js';
 import { isReference, OBJECT, stackTypeOf } from '../types.js';
 import type { Coverage } from './coverage.js';
 
@@ -36,18 +37,6 @@ export type Expected = JavaValue | undefined | string;
 
 const BUDGET = 1_000_000;
 const MOST_TRAPS = 200_000;
-
-function show(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(show).join(', ')}]`;
-  if (typeof value === 'bigint') return `${value}L`;
-  return Object.is(value, -0) ? '-0' : String(value);
-}
-
-/** Fails unless two values, or two arrays of them, are the same. NaN is NaN, and -0 is not 0. */
-export function same(actual: unknown, expected: unknown, what: string): void {
-  if (Object.is(actual, expected) || show(actual) === show(expected)) return;
-  throw new Error(`${what}: expected ${show(expected)}, but got ${show(actual)}`);
-}
 
 /** Pushes all the parameters of a static method. */
 export function loadParameters(code: CodeBuilder, descriptor: string): CodeBuilder {

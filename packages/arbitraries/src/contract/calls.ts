@@ -5,7 +5,8 @@ import { Adapter, Bytecode, MethodKind, Trap } from '@zerospot/interpreter/const
 import { Word } from '@zerospot/zero-stack/constants';
 import { construct } from '../box.js';
 import { BOX, OBJECT, PRIMITIVES, stackTypeOf } from '../types.js';
-import { type AddCase, type Bench, output, same } from './bench.js';
+import { same } from '../same.js';
+import { type AddCase, type Bench, output } from './bench.js';
 import { narrowed, sampleOf } from './values.js';
 
 const NULL_POINTER = 'NullPointerException';

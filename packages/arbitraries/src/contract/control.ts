@@ -4,7 +4,8 @@ import { Trap } from '@zerospot/interpreter/constants';
 import { construct } from '../box.js';
 import { conditionalOps, product } from '../instructions.js';
 import { OBJECT } from '../types.js';
-import { type AddCase, type Bench, loadParameters, output, same } from './bench.js';
+import { same } from '../same.js';
+import { type AddCase, type Bench, loadParameters, output } from './bench.js';
 import { isTaken } from './model.js';
 import { separate } from './values.js';
 

@@ -1,7 +1,8 @@
 import { Global, MethodField, ThreadField } from '@zerospot/arena/constants';
 import { Op } from '@zerospot/classfile';
 import { Trap } from '@zerospot/interpreter/constants';
-import { type AddCase, type Bench, same } from './bench.js';
+import { same } from '../same.js';
+import { type AddCase, type Bench } from './bench.js';
 
 /** `sum(n)` adds `twice(i)` for i from n down to 1. Its instructions are at these bcis. */
 const HEAD = [0, 1];

@@ -14,7 +14,8 @@ import { MethodKind, Trap } from '@zerospot/interpreter/constants';
 import { doubleEdges } from '../edges.js';
 import { product } from '../instructions.js';
 import { BOX, OBJECT, PRIMITIVES } from '../types.js';
-import { type AddCase, type Bench, loadParameters, output, same } from './bench.js';
+import { same } from '../same.js';
+import { type AddCase, type Bench, loadParameters, output } from './bench.js';
 import { sampleOf } from './values.js';
 
 /** What a call of an entry gives when the entry leaves it to the runtime. */

@@ -3,7 +3,8 @@ import { Access, type CodeBuilder, Op } from '@zerospot/classfile';
 import { Trap } from '@zerospot/interpreter/constants';
 import { Word } from '@zerospot/zero-stack/constants';
 import { BOX, OBJECT } from '../types.js';
-import { type AddCase, type Bench, same } from './bench.js';
+import { same } from '../same.js';
+import { type AddCase, type Bench } from './bench.js';
 
 const ILLEGAL_STATE = 'IllegalMonitorStateException';
 const ANOTHER_THREAD = 5 << LockWord.ownerShift;

@@ -8,20 +8,20 @@ import {
 } from '@zerospot/arena/constants';
 import { Access, ClassBuilder, Op } from '@zerospot/classfile';
 import { Trap } from '@zerospot/interpreter/constants';
-import { type BoxField, boxFields, construct, getField, putField } from '../box.js';
+import { type BoxField, boxFields, construct, getField, newArrayOf, putField } from '../box.js';
 import { edgesOf } from '../edges.js';
 import { product } from '../instructions.js';
 import {
   arrayLoadOf,
   arrayStoreOf,
-  arrayTypeOf,
   BOX,
   isReference,
   OBJECT,
   PRIMITIVES,
   stackTypeOf,
 } from '../types.js';
-import { type AddCase, type Bench, same } from './bench.js';
+import { same } from '../same.js';
+import { type AddCase, type Bench } from './bench.js';
 import { narrowed } from './values.js';
 
 const NULL_POINTER = 'NullPointerException';
@@ -100,9 +100,7 @@ function elementAccess(bench: Bench, type: string): void {
 }
 
 function arrayAllocation(bench: Bench, type: string): void {
-  bench.apply('f', `(I)${OBJECT}`, (code) =>
-    type === BOX ? code.type(Op.anewarray, 'Box') : code.newarray(arrayTypeOf(type)),
-  );
+  bench.apply('f', `(I)${OBJECT}`, (code) => newArrayOf(code, type));
   bench.load();
   const { heap, thread, classes } = bench.harness;
   bench.call('f', 0);

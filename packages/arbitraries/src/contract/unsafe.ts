@@ -3,7 +3,8 @@ import type { JavaValue } from '@zerospot/interpreter';
 import { MethodKind } from '@zerospot/interpreter/constants';
 import { product } from '../instructions.js';
 import { OBJECT } from '../types.js';
-import { type AddCase, type Bench, same } from './bench.js';
+import { same } from '../same.js';
+import { type AddCase, type Bench } from './bench.js';
 import { loadEntry, UNFINISHED } from './entries.js';
 import { narrowed } from './values.js';
 

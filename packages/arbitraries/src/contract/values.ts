@@ -3,12 +3,16 @@ import type { JavaValue } from '@zerospot/interpreter';
 import { edgesOf, intEdges } from '../edges.js';
 import { arithmeticOps, formsOf, opsFrom, product, shuffles } from '../instructions.js';
 import { loadableOf, OBJECT } from '../types.js';
-import { type AddCase, type Bench, output, same } from './bench.js';
+import { same } from '../same.js';
+import { type AddCase, type Bench, output } from './bench.js';
 import { arithmeticResult } from './model.js';
 
 /** A value of the type that differs, in every word, from those with other numbers. */
 export function sampleOf(bench: Bench, type: string, number: number): JavaValue {
-  if (type.length > 1) return bench.newObject();
+  return type.length > 1 ? bench.newObject() : numberOf(type, number);
+}
+
+export function numberOf(type: string, number: number): JavaValue {
   if (type === 'J') return (-0x1234_5678_9abc_def1n * BigInt(number + 1)) % 2n ** 63n;
   return { F: number + 0.25, D: number + 1 / 3 }[type] ?? -1000 - number;
 }

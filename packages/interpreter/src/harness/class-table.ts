@@ -59,6 +59,11 @@ export class ClassTable {
     }
   }
 
+  /** The classes that have been loaded. */
+  [Symbol.iterator](): Iterator<HarnessClass> {
+    return this.byName.values();
+  }
+
   /** @internal Whether what lies at an address begins as an object does. */
   isObject(address: Address): boolean {
     return this.byAddress.has(this.arena.i32[address + ObjectField.klass]);

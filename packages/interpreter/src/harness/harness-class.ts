@@ -141,7 +141,8 @@ export class HarnessClass {
 
   /** A field that it declares or inherits. */
   field(name: string, descriptor?: string): HarnessField | undefined {
-    return this.supertypes.flatMap(({ fields }) => fields).find(named(name, descriptor));
+    const matches = named(name, descriptor);
+    return this.supertypes.find(({ fields }) => fields.some(matches))?.fields.find(matches);
   }
 
   /** A method that it declares or inherits. */

@@ -4,7 +4,7 @@ import type { JavaValue } from '../java-value.js';
 import type { ClassTable } from './class-table.js';
 import { JavaException } from './java-exception.js';
 
-const TLAB_UNITS = 1024;
+const TLAB_UNITS = 128;
 
 const VIEWS = {
   Z: Uint8Array,

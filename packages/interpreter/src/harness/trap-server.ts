@@ -119,7 +119,8 @@ export class TrapServer {
         return classes.fillSelector(klass, i32[thread + ThreadField.secondTrapArgument]);
       }
       case Trap.allocate:
-        return this.allocate(classes.at(b).name, classes.at(b).file ? 0 : 1);
+        this.allocate(classes.at(b).name, classes.at(b).file ? 0 : 1);
+        return this.harness.heap.refillTlab(thread);
       case Trap.multianewarray:
         return this.allocate(classes.at(b).name, a);
       case Trap.monitorenter:
@@ -166,7 +167,7 @@ export class TrapServer {
   }
 
   private allocate(className: string, dimensions: number): void {
-    const { heap, stack, thread } = this.harness;
+    const { heap, stack } = this.harness;
     const lengths = Array.from({ length: dimensions }, () => stack.pop()).reverse();
     if (lengths.some((length) => length < 0)) throw new JavaException('NegativeArraySizeException');
     const newArray = (depth: number): Ref => {
@@ -176,7 +177,6 @@ export class TrapServer {
       return array;
     };
     stack.push(dimensions === 0 ? heap.newInstance(className) : newArray(0));
-    heap.refillTlab(thread);
     this.continueAfter();
   }
 

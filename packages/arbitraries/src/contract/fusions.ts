@@ -1,0 +1,178 @@
+import { Access, ClassBuilder, type CodeBuilder, Op, slotsOf } from '@zerospot/classfile';
+import { bcpOf, fusions, Harness, type JavaValue } from '@zerospot/interpreter';
+import { Bytecode } from '@zerospot/interpreter/constants';
+import { Lockstep } from '../differential/lockstep.js';
+import { edgesOf } from '../edges.js';
+import { descriptorOf, INDEX, type Surroundings } from '../operations.js';
+import { BOX, isReference } from '../types.js';
+import { same } from '../same.js';
+import { type AddCase, type Bench } from './bench.js';
+import { resultTypes, type Sequence, SequenceFinder } from './sequences.js';
+import { numberOf } from './values.js';
+
+/** A test method's parameters: two locals for each type that it uses, and the operands. */
+interface Assembled {
+  readonly test: ClassBuilder;
+  readonly parameters: readonly string[];
+  /** The bci of each instruction of the sequence. */
+  readonly bcis: readonly number[];
+}
+
+/**
+ * `f(entry, ...)` pushes what instruction number `entry` needs, and jumps to it. Each way out of the
+ * sequence leads to a poll, at which the frame is compared.
+ */
+function assemble({ operations, stacks }: Sequence, turn: number): Assembled {
+  const types = [...new Set([...stacks.flat(), ...operations.flatMap(({ pops }) => pops), 'I'])];
+  const parameters = types.flatMap((type) => [type, type]);
+  let count = turn;
+  const variable = (type: string): number => {
+    const index = parameters.indexOf(type) + ((count++ >> (turn & 1)) & 1);
+    return parameters.slice(0, index).reduce((slot, each) => slot + slotsOf(each), 1);
+  };
+  const returns = resultTypes.get(operations.at(-1)!.bytecode) ?? 'V';
+  const bcis: number[] = [];
+  const leave = (code: CodeBuilder): void => {
+    const [poll, back] = [code.label(), code.label()];
+    code.jump(Op.goto, back).bind(poll).push(null).op(Op.athrow).bind(back).jump(Op.goto, poll);
+  };
+
+  const test = new ClassBuilder('Test');
+  test.method(
+    Access.static,
+    'f',
+    `(I${parameters.map(descriptorOf).join('')})${returns}`,
+    (code) => {
+      const labels = () => operations.map(() => code.label());
+      const [entries, starts, targets] = [labels(), labels(), labels()];
+      const leaveFromBranches = (): void => targets.forEach((target) => leave(code.bind(target)));
+      code.load('I', 0).tableswitch(0, entries, entries[0]);
+      entries.forEach((entry, index) => {
+        code.bind(entry);
+        for (const type of stacks[index]) code.load(descriptorOf(type), variable(type));
+        code.jump(Op.goto, starts[index]);
+      });
+      if (turn & 1) leaveFromBranches();
+      operations.forEach(({ emit }, index) => {
+        bcis.push(code.bind(starts[index]).bci);
+        const choose: Surroundings['choose'] = (choices) => choices[(count++ * 5) % choices.length];
+        emit({ code, target: targets[index], variable, choose });
+      });
+      leave(code.op(Op.nop));
+      if (!(turn & 1)) leaveFromBranches();
+    },
+  );
+  return { test, parameters, bcis };
+}
+
+/** Row 0 has nothing to trap on. Each of the next rows spoils one argument; the rest are edges. */
+function argumentsOf(harness: Harness, parameters: readonly string[], row: number): JavaValue[] {
+  const isEdgeRow = row > parameters.length;
+  return parameters.map((type, index) => {
+    const isSpoilt = row === index + 1;
+    if (!isReference(type)) {
+      if (isEdgeRow && type !== INDEX)
+        return edgesOf(type)[(row * 7 + index * (row % 5)) % edgesOf(type).length];
+      if (type === 'I' || type === INDEX)
+        return isSpoilt ? [0, -1, 4][row % 3] : 1 + ((row + index) % 3);
+      return isSpoilt && type === 'J' ? 0n : numberOf(type, index);
+    }
+    if (isSpoilt) return 0;
+    return type[0] === '[' ? newArray(harness, type, index) : newBox(harness, row + index, true);
+  });
+}
+
+function newArray(harness: Harness, type: string, number: number): number {
+  const element = type.slice(1);
+  const values = [0, 1, 2, 3].map((index) => {
+    if (element[0] === '[') return newArray(harness, element, index);
+    if (element === BOX) return newBox(harness, index, false);
+    return element === 'Z' ? index & 1 : numberOf(element, index + number);
+  });
+  return harness.heap.newArray(type, values);
+}
+
+/** A Box or a SubBox, whose fields all differ. */
+function newBox(harness: Harness, number: number, hasInner: boolean): number {
+  const { arena, classes, heap } = harness;
+  const box = heap.newInstance(number % 2 === 0 ? 'Box' : 'SubBox');
+  classes.get('Box').fields.forEach(({ member, place }, index) => {
+    const { descriptor, accessFlags } = member;
+    const address = accessFlags & Access.static ? place : box + place;
+    if (descriptor === BOX) arena.i32[address] = hasInner ? newBox(harness, number + 1, false) : 0;
+    else if (descriptor[0] === '[')
+      arena.i32[address] = hasInner ? newArray(harness, descriptor, index) : 0;
+    else if (descriptor === 'J') arena.i64[address >> 1] = numberOf('J', index) as bigint;
+    else if (descriptor === 'D') arena.f64[address >> 1] = index + number / 3;
+    else if (descriptor === 'F') arena.f32[address] = index + number / 3;
+    else arena.i32[address] = (index + number) & (descriptor === 'Z' ? 1 : 3);
+  });
+  return box;
+}
+
+const EDGE_ROWS = 6;
+
+/** Holds normal dispatch against the same backend's unfused instructions, which other cases check. */
+class FusionTester {
+  private readonly finder = new SequenceFinder();
+  private readonly unfused: Harness;
+
+  constructor(private readonly bench: Bench) {
+    this.unfused = new Harness(bench.factory);
+  }
+
+  /** Returns the opcode that the first instruction has in the end, or undefined if there is no such code. */
+  test(parts: readonly (readonly Bytecode[])[], turn: number): Bytecode | undefined {
+    const sequence = this.finder.find(parts, turn);
+    if (sequence === undefined) return undefined;
+    const { bench, unfused } = this;
+    const { harness } = bench;
+    const { test, parameters, bcis } = assemble(sequence, turn);
+    const classes = [test.toBytes(), ...bench.fixtures];
+    harness.reset(classes, { verify: false });
+    unfused.reset(classes, { verify: false, rewriteFrequentPairs: false });
+    const names = sequence.operations.map(({ bytecode }) => Bytecode[bytecode]).join(' ');
+    const lockstep = new Lockstep(harness, unfused, 1000, [`"${names}" fused`, 'unfused']);
+    const call = (entry: number, row: number): void => {
+      argumentsOf(unfused, parameters, row);
+      lockstep.call(
+        'Test.f',
+        [entry, ...argumentsOf(harness, parameters, row)],
+        row % 2 === 0 ? 1 : 2,
+      );
+    };
+
+    // From the start while nothing is resolved, then into the middle, which resolves the rest.
+    call(0, 0);
+    for (let entry = parts.length - 1; entry > 0; entry--)
+      for (const row of [0, 1 + entry]) call(entry, row);
+    for (let row = 0; row <= parameters.length + EDGE_ROWS; row++) call(0, row);
+    return harness.arena.u8[
+      4 * bcpOf(harness.arena, harness.classes.method('Test.f').address, bcis[0])
+    ];
+  }
+}
+
+/** A case for each row of `fusions`. */
+export function fusionCases(add: AddCase): void {
+  let tester: FusionTester | undefined;
+  const testerFor = (bench: Bench): FusionTester => (tester ??= new FusionTester(bench));
+
+  for (const { bytecode, parts } of fusions) {
+    add(
+      `the fused ${Bytecode[bytecode]}: ${parts.map((part) => Bytecode[part[0]]).join(' ')}`,
+      (bench) => {
+        // Each Bytecode of each part takes a turn, with whatever fits it in the other parts.
+        const variants = parts.flatMap((part, index) =>
+          index > 0 && part.length === 1 ? [] : part.map((one) => parts.with(index, [one])),
+        );
+        const found = [parts, ...variants].map((variant, turn) =>
+          testerFor(bench).test(variant, turn),
+        );
+        same(found.includes(bytecode), true, 'whether any instructions were rewritten to it');
+        bench.coverage.noteBytecode(bytecode);
+      },
+      ['normal'],
+    );
+  }
+}

@@ -1,0 +1,178 @@
+import fc from 'fast-check';
+import type { Family, Operation } from '../operations.js';
+
+// Every plan assembles to methods that verify. So shrinking may drop any step and lower any seed, and
+// what is left is still a test.
+
+/** What a step does. A `Family` stands for one of its instructions. */
+export type StepKind =
+  | Exclude<Family, 'branches'>
+  | 'construct'
+  | 'multianewarray'
+  | 'mask'
+  | 'invoke'
+  | 'keep'
+  | 'if'
+  | 'ternary'
+  | 'loop'
+  | 'switch'
+  | 'try'
+  | 'synchronized'
+  | 'subroutine'
+  | 'exit';
+
+export interface Step {
+  readonly kind: StepKind;
+  /** Which instruction or form of that kind. */
+  readonly which: number;
+  /** Decides all else, such as where the operands come from. With 0, each choice is the first. */
+  readonly seed: number;
+  /** The arms or bodies, of which missing ones are empty. */
+  readonly blocks: readonly (readonly Step[])[];
+  /**
+   * The instruction, once it has been chosen to suit the stack. It is kept, so that dropping the steps
+   * before this one does not change what this one does.
+   */
+  operation?: Operation;
+}
+
+export interface MethodPlan {
+  readonly steps: readonly Step[];
+  /** Decides the result type and the like. */
+  readonly seed: number;
+}
+
+export interface ProgramPlan {
+  readonly methods: readonly MethodPlan[];
+  /** A seed for each set of arguments. */
+  readonly runs: readonly number[];
+}
+
+export interface PlanSizes {
+  readonly maxMethods: number;
+  readonly maxSteps: number;
+  readonly maxDepth: number;
+}
+
+const SIMPLE: Partial<Record<StepKind, number>> = {
+  arithmetic: 24,
+  constants: 2,
+  loads: 5,
+  stores: 6,
+  increments: 2,
+  elements: 8,
+  fields: 8,
+  typeChecks: 1,
+  calls: 4,
+  shuffles: 8,
+  construct: 1,
+  multianewarray: 1,
+  mask: 1,
+  invoke: 3,
+  keep: 3,
+};
+
+const COMPOUND: Partial<Record<StepKind, number>> = {
+  if: 4,
+  ternary: 2,
+  loop: 3,
+  switch: 2,
+  try: 5,
+  synchronized: 1,
+  subroutine: 1,
+  exit: 1,
+};
+
+const kindsOf = (weights: Partial<Record<StepKind, number>>): StepKind[] =>
+  Object.entries(weights).flatMap(([kind, weight]) =>
+    Array<StepKind>(weight).fill(kind as StepKind),
+  );
+
+/** The list without its halves, then without its quarters, and so on down to single items. */
+function* shorter<T>(list: readonly T[], least: number = 0): Generator<readonly T[]> {
+  for (let size = list.length - least; size > 0; size >>= 1) {
+    for (let start = 0; start < list.length; start += size) yield list.toSpliced(start, size);
+  }
+}
+
+function* withOneChanged<T>(
+  list: readonly T[],
+  change: (item: T) => Iterable<T>,
+): Generator<readonly T[]> {
+  for (const [index, item] of list.entries())
+    for (const changed of change(item)) yield list.with(index, changed);
+}
+
+const lowerSeeds = (seed: number): number[] => [0, 1, 2, 3].filter((each) => each < seed);
+
+function* simplerSteps(steps: readonly Step[]): Generator<readonly Step[]> {
+  yield* shorter(steps);
+  for (const [index, { blocks }] of steps.entries()) {
+    if (blocks.length > 0) yield steps.toSpliced(index, 1, ...blocks.flat());
+  }
+  yield* withOneChanged(steps, function* (step) {
+    for (const blocks of withOneChanged(step.blocks, simplerSteps)) yield { ...step, blocks };
+    for (const seed of lowerSeeds(step.seed)) yield { ...step, seed };
+  });
+}
+
+function* simplerPlans({ methods, runs }: ProgramPlan): Generator<ProgramPlan> {
+  for (const fewer of shorter(methods, 1)) yield { methods: fewer, runs };
+  for (const fewer of shorter(runs, 1)) yield { methods, runs: fewer };
+  const simplerMethods = withOneChanged(methods, function* ({ steps, seed }) {
+    if (seed !== 0) yield { steps, seed: 0 };
+    for (const simpler of simplerSteps(steps)) yield { steps: simpler, seed };
+  });
+  for (const simpler of simplerMethods) yield { methods: simpler, runs };
+  for (const lower of withOneChanged(runs, lowerSeeds)) yield { methods, runs: lower };
+}
+
+/**
+ * fast-check's combinators would halve each seed some twenty times, to no purpose, and cannot put a
+ * structure's body in its place.
+ */
+export class PlanArbitrary extends fc.Arbitrary<ProgramPlan> {
+  private readonly simple = kindsOf(SIMPLE);
+  private readonly compound = kindsOf(COMPOUND);
+
+  constructor(private readonly sizes: PlanSizes) {
+    super();
+  }
+
+  generate(random: fc.Random): fc.Value<ProgramPlan> {
+    const { maxMethods, maxSteps, maxDepth } = this.sizes;
+    const seed = (): number => random.nextInt(0, 2 ** 30 - 1);
+    const some = <T>(least: number, most: number, make: () => T): T[] =>
+      Array.from({ length: random.nextInt(least, most) }, make);
+    const block = (depth: number, most: number): Step[] =>
+      some(0, most, () => {
+        const isCompound = depth > 0 && random.nextInt(0, 4) === 0;
+        const kinds = isCompound ? this.compound : this.simple;
+        const blocks = isCompound
+          ? some(1, 3, () => block(depth - 1, Math.ceil(most / 3) + 1))
+          : [];
+        return { kind: kinds[seed() % kinds.length], which: seed(), seed: seed(), blocks };
+      });
+    const methods = some(1, maxMethods, () => ({ steps: block(maxDepth, maxSteps), seed: seed() }));
+    return new fc.Value({ methods, runs: some(1, 3, seed) }, undefined);
+  }
+
+  canShrinkWithoutContext(_value: unknown): _value is ProgramPlan {
+    return false;
+  }
+
+  shrink(plan: ProgramPlan): fc.Stream<fc.Value<ProgramPlan>> {
+    return fc.stream(simplerPlans(plan)).map((simpler) => new fc.Value(simpler, undefined));
+  }
+}
+
+/** A stream of choices that a seed fixes. */
+export function chooser(seed: number): <T>(choices: readonly T[]) => T {
+  let state = seed;
+  return (choices) => {
+    // A bijection that keeps 0, so that the simplest seed makes the simplest choices.
+    state = Math.imul(state ^ (state >>> 15), 0x2c1b_3c6d);
+    state = Math.imul(state ^ (state >>> 12), 0x297a_2d39);
+    return choices[(state >>> 8) % choices.length];
+  };
+}

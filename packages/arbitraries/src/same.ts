@@ -1,0 +1,12 @@
+/** A value, or an array of them, as a message spells it. */
+export function show(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(show).join(', ')}]`;
+  if (typeof value === 'bigint') return `${value}L`;
+  return Object.is(value, -0) ? '-0' : String(value);
+}
+
+/** Fails unless two values, or two arrays of them, are the same. NaN is NaN, and -0 is not 0. */
+export function same(actual: unknown, expected: unknown, what: string): void {
+  if (Object.is(actual, expected) || show(actual) === show(expected)) return;
+  throw new Error(`${what}: expected ${show(expected)}, but got ${show(actual)}`);
+}
