@@ -7,7 +7,9 @@ import { backends, run, runZerospot } from './support/launch.js';
 import { faults, withFaultyLauncher } from './support/planted-faults.js';
 
 const classes = compileJava(
-  ['Effects', 'Faults', 'Lecture'].map((name) => `${repositoryRoot}tools/test/compare/${name}.java`),
+  ['Effects', 'Faults', 'Lecture'].map(
+    (name) => `${repositoryRoot}tools/test/compare/${name}.java`,
+  ),
   ['-g'],
 );
 const scratch = mkdtempSync(join(tmpdir(), 'compare é '));
@@ -19,7 +21,9 @@ describe.runIf(backends.length === 2)('--compare', () => {
     await runZerospot(['-version']); // It makes the snapshot, which a comparison only uses.
     const args = ['--compare', '-cp', classes, 'Effects', file];
     const { stdout, stderr, status } = await runZerospot(args, { input: 'once' });
-    expect(stderr).toMatch(/^TemplateInterpreter and CppInterpreter agree\.\n {2}bytecodes +[\d,]+\n/);
+    expect(stderr).toMatch(
+      /^TemplateInterpreter and CppInterpreter agree\.\n {2}bytecodes +[\d,]+\n/,
+    );
     expect(stderr).toMatch(/CppInterpreter +[\d,]+ ms/);
     expect(stdout).toMatch(/^(-?\d+\n){4}$/);
     expect(readFileSync(file, 'utf8')).toBe('once');
@@ -65,15 +69,18 @@ describe.runIf(backends.length === 2)('--compare', () => {
     test.each(faults)('it names %s', async (bytecode) => {
       const path = join(scratch, `${backend}-${bytecode}.json`);
       const args = [`--compare-report=${path}`, '-cp', classes, 'Faults'];
-      const { stdout, stderr, status } = await withFaultyLauncher({ backend, bytecode }, (main, env) =>
-        run(process.execPath, [main, ...args], { env }),
+      const { stdout, stderr, status } = await withFaultyLauncher(
+        { backend, bytecode },
+        (main, env) => run(process.execPath, [main, ...args], { env }),
       );
       expect(stderr).toContain(`differ first at ${bytecode}.`);
       expect(stderr).toMatch(/method +\S+ @ \d+ \(\w+\.java:\d+\)/);
       expect({ stdout, status }).toEqual({ stdout: '', status: 70 });
       const { divergence } = JSON.parse(readFileSync(path, 'utf8'));
       expect(divergence).toMatchObject({ precision: 'bytecode', location: { bytecode } });
-      expect(divergence.differences[0].what).toMatch(bytecode === 'putfield' ? /^the field/ : /^operand/);
+      expect(divergence.differences[0].what).toMatch(
+        bytecode === 'putfield' ? /^the field/ : /^operand/,
+      );
     });
   });
 });

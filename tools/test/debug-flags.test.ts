@@ -66,7 +66,11 @@ describe.each(backends)('on %s', (backend) => {
   });
 
   test('PrintInterpreter prints its code, which also runs with no rewriting', async () => {
-    const { stderr, stdout } = await lecture(backend, '-XX:+PrintInterpreter', '-XX:-RewriteBytecodes');
+    const { stderr, stdout } = await lecture(
+      backend,
+      '-XX:+PrintInterpreter',
+      '-XX:-RewriteBytecodes',
+    );
     expect(stdout).toBe('3\n');
     expect(stderr).toMatch(
       backend === '-zero' ? /^case Bytecode\.idiv:/m : /^call stub {2}\[0x[^]+ idiv e\w\w$/m,

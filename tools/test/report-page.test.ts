@@ -17,9 +17,9 @@ async function inBrowser(page: string, visit: () => unknown) {
   const result = `encodeURIComponent(JSON.stringify((${visit})()))`;
   writeFileSync(path, `${page}<script>document.body.textContent = 'RESULT=' + ${result}</script>`);
   const { stdout, stderr } = await run(chromiumPath!, [
-...chromiumOptions(join(scratch, 'profile')),
-'--enable-logging=stderr',
-'--dump-dom',
+    ...chromiumOptions(join(scratch, 'profile')),
+    '--enable-logging=stderr',
+    '--dump-dom',
     pathToFileURL(path).href,
   ]);
   expect(stderr).not.toContain('CONSOLE');
@@ -28,7 +28,8 @@ async function inBrowser(page: string, visit: () => unknown) {
 
 /** Runs in the page. It looks at every step and every bytecode, as a reader could. */
 function explore() {
-  const texts = (selector) => [...document.querySelectorAll(selector)].map((each) => each.textContent);
+  const texts = (selector) =>
+    [...document.querySelectorAll(selector)].map((each) => each.textContent);
   const press = (label) =>
     [...document.querySelectorAll('button')].find((each) => each.textContent === label)!.click();
   const position = () => texts('.position b')[0];
@@ -123,6 +124,12 @@ describe.runIf(backends.length === 2 && chromiumPath)('the report in Chromium', 
         (each) => each.textContent,
       ),
     );
-    expect(seen).toEqual(['They differ first at isub.', 'FakeStubFrame', '4', 'FakeStubFrame', '5']);
+    expect(seen).toEqual([
+      'They differ first at isub.',
+      'FakeStubFrame',
+      '4',
+      'FakeStubFrame',
+      '5',
+    ]);
   });
 });

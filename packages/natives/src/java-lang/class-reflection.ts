@@ -60,13 +60,14 @@ function ownEntry(klass: Klass): InnerClass | undefined {
 }
 
 /** The outer class has the last word on which classes are its own (JVMS §4.7.6). */
-function checkNesting(outer: Klass, inner: Klass): void {
-  const agrees = innerClassesOf(outer).some(
+function* checkNesting(thread: JavaThread, outer: Klass, inner: Klass): Routine {
+  const listed = innerClassesOf(outer).find(
     (entry) =>
       names(outer, entry.innerClassInfoIndex, inner) &&
       names(outer, entry.outerClassInfoIndex, outer),
   );
-  if (agrees && !inner.isHidden) return;
+  if (listed && (yield* outer.constants.resolveClass(thread, listed.innerClassInfoIndex)) === inner)
+    return;
   const message = `${outer.externalName} and ${inner.externalName} disagree on InnerClasses attribute`;
   throw javaLang('IncompatibleClassChangeError', message);
 }
@@ -141,7 +142,7 @@ export const classReflectionNatives = natives('java/lang/Class', {
     const index = ownEntry(klass)?.outerClassInfoIndex;
     if (!index) return 0;
     const outer = yield* klass.constants.resolveClass(thread, index);
-    checkNesting(outer, klass);
+    yield* checkNesting(thread, outer, klass);
     return outer.mirror;
   }),
 

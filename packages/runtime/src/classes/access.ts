@@ -3,7 +3,7 @@ import { type JavaError, javaLang } from '../java-error.js';
 import type { Klass } from '../oops/klass.js';
 import type { Routine } from '../routine.js';
 import type { JavaThread } from '../threads/java-thread.js';
-import { isThrown } from '../traps/exceptions.js';
+import { describeThrowable, isThrown, materialize } from '../traps/exceptions.js';
 import { describeOrigins, isExportedTo, type ModuleEntry } from './modules.js';
 
 /** The accessors that reflection generates are exempt from verification and access checks. */
@@ -55,8 +55,9 @@ export function classAccessError(
       role ? `${role} access check failed: ${obstacle}` : obstacle,
     );
   }
+  const isAbstract = !target.isInterface && (target.accessFlags & Access.abstract) !== 0;
   const what = role
-    ? `class ${accessor.externalName} cannot access its ${role} ${target.externalName}`
+    ? `class ${accessor.externalName} cannot access its ${isAbstract ? 'abstract ' : ''}${role} ${target.externalName}`
     : `failed to access class ${target.externalName} from class ${accessor.externalName}`;
   const origins = role ? describeOrigins(accessor, target) : describeOrigins(target, accessor);
   return javaLang('IllegalAccessError', `${what} ${origins}`);
@@ -66,19 +67,32 @@ export function classAccessError(
 export function* nestHostOf(thread: JavaThread, klass: Klass): Routine<Klass> {
   if (klass.nestHost) return klass.nestHost;
   let host = klass;
-  const hasNests = klass.file && klass.file.majorVersion >= 55 && !klass.isHidden;
+  const hasNests = klass.file && klass.file.majorVersion >= 55;
   const claim = hasNests && klass.file.attribute('NestHost');
   if (claim) {
     try {
       const named = yield* klass.constants.resolveClass(thread, claim.hostClassIndex);
       const members = named.file?.attribute('NestMembers') ?? [];
       const isListed = members.some((index) => named.pool.className(index) === klass.name);
-      if (isListed && named.isInPackageOf(klass)) host = named;
+      const isNear = named.isInPackageOf(klass);
+      if (isNear && isListed && named.file!.majorVersion >= 55) host = named;
+      else {
+        const [member, claimed] = [klass, named].map(
+          (each) => `${each.externalName} (loader: ${each.loader.nameAndId})`,
+        );
+        const reason = isNear
+          ? 'current type is not listed as a nest member'
+          : 'types are in different packages';
+        klass.nestHostError = `Type ${member} is not a nest member of type ${claimed}: ${reason}`;
+      }
     } catch (error) {
       const isRefusal =
         isThrown(thread.vm, error, 'java/lang/Throwable') &&
         !isThrown(thread.vm, error, 'java/lang/VirtualMachineError');
       if (!isRefusal) throw error;
+      const name = klass.pool.className(claim.hostClassIndex).replaceAll('/', '.');
+      const reason = describeThrowable(thread.vm, (yield* materialize(thread, error)).ref);
+      klass.nestHostError = `Nest host resolution of ${klass.externalName} with host ${name} failed: ${reason}`;
     }
   }
   return (klass.nestHost ??= host);
@@ -98,9 +112,7 @@ export function* canAccessMember(
       return true;
     }
   }
-  if (accessor.isInPackageOf(holder)) {
-    if (!(flags & Access.private)) return true;
-    if ((yield* nestHostOf(thread, accessor)) === (yield* nestHostOf(thread, holder))) return true;
-  }
-  return isMagicAccessor(accessor);
+  if (!(flags & Access.private)) return accessor.isInPackageOf(holder) || isMagicAccessor(accessor);
+  if (isMagicAccessor(accessor)) return true;
+  return (yield* nestHostOf(thread, accessor)) === (yield* nestHostOf(thread, holder));
 }

@@ -11,6 +11,7 @@ import type { JavaThread } from '../threads/java-thread.js';
 import type { Vm } from '../vm.js';
 import { classAccessError } from './access.js';
 import type { ClassLoaderData } from './class-loader-data.js';
+import { describeLoaders, describeOrigins } from './modules.js';
 
 /** A request to derive a class from its bytes (JVMS §5.3.5). */
 export interface ClassRequest {
@@ -32,9 +33,10 @@ export interface ClassRequest {
 export function asLinkageError(error: unknown, className: string | undefined): unknown {
   if (error instanceof VerificationError) return new JavaError(error.javaClass, error.message);
   if (!(error instanceof ClassFormatError)) return error;
-  const isBare = error.reason === 'Truncated class file';
-  const where = isBare ? '' : ` in class file ${className ?? '<Unknown>'}`;
-  return javaLang('ClassFormatError', error.reason + where);
+  const { reason } = error;
+  if (reason === 'Truncated class file') return javaLang('ClassFormatError', reason);
+  const where = reason.endsWith('class file') ? '' : ' in class file';
+  return javaLang('ClassFormatError', `${reason}${where} ${className ?? '<Unknown>'}`);
 }
 
 /** Whether a loader's classes are checked and verified. The JDK's own generated code never is. */
@@ -119,9 +121,13 @@ export function* defineClass(thread: JavaThread, request: ClassRequest): Routine
   const isPrivileged = isOfJdk || (request.isPrivileged ?? false);
   const definition = { file, name, loader, superclass, interfaces, isHidden, isPrivileged };
   checkKindsOfSupertypes(definition);
-  if (!isHidden && loader.classes.has(name)) {
+  const earlier = isHidden ? undefined : loader.find(name);
+  if (earlier) {
     const message = `loader ${loader.nameAndId} attempted duplicate class definition for`;
-    throw javaLang('LinkageError', `${message} ${name.replaceAll('/', '.')}.`);
+    throw javaLang(
+      'LinkageError',
+      `${message} ${earlier.externalName}. ${describeLoaders(earlier)}`,
+    );
   }
   const klass = vm.klasses.define(definition);
   if (!loader.isBoot) checkInheritance(klass);
@@ -154,7 +160,9 @@ function checkKindsOfSupertypes({ file, superclass, interfaces }: ClassDefinitio
   const wrong = interfaces.find((each) => !each.isInterface);
   if (wrong) {
     const what = wrong.externalName;
-    throw incompatible(`class ${name} can not implement ${what}, because it is not an interface`);
+    throw incompatible(
+      `class ${name} can not implement ${what}, because it is not an interface ${describeOrigins(wrong)}`,
+    );
   }
 }
 

@@ -1,11 +1,11 @@
 import type { Address, Ref } from '@zerospot/arena';
 import { ConstantTag } from '@zerospot/classfile/constants';
 import type { Resolution } from '@zerospot/interpreter';
-import { JavaError, JavaThrowable } from '../java-error.js';
+import { JavaError, javaLang, JavaThrowable } from '../java-error.js';
 import type { Field } from '../oops/field.js';
 import { javaField } from '../oops/java-field.js';
 import type { Klass } from '../oops/klass.js';
-import type { Method } from '../oops/method.js';
+import { externalMethodName, type Method } from '../oops/method.js';
 import type { Routine } from '../routine.js';
 import type { JavaThread } from '../threads/java-thread.js';
 import { isThrown, materialize } from '../traps/exceptions.js';
@@ -68,11 +68,20 @@ export class ConstantPoolCache {
     return field;
   }
 
-  *resolveMethod(thread: JavaThread, index: number): Routine<Method> {
+  *resolveMethod(
+    thread: JavaThread,
+    index: number,
+    isDispatched: boolean = false,
+  ): Routine<Method> {
     let method = this.resolved.get(index) as Method | undefined;
     if (method === undefined) {
       const isInterface = this.owner.pool.tag(index) === ConstantTag.interfaceMethodref;
       const link = yield* this.linkInfo(thread, index);
+      if (link.klass.isInterface !== isInterface && !isDispatched) {
+        const tag = isInterface ? 'Methodref' : 'InterfaceMethodref';
+        const name = externalMethodName(link.klass.externalName, link.name, link.descriptor);
+        throw javaLang('IncompatibleClassChangeError', `Method '${name}' must be ${tag} constant`);
+      }
       method = yield* LinkResolver.resolveMethod(thread, link, isInterface);
       this.resolved.set(index, method);
     }
@@ -112,7 +121,8 @@ export class ConstantPoolCache {
     const first = vm.arena.i32[root];
     const klass = vm.objects.klassOf(first);
     if (!klass.loader.isBoot) throw new JavaThrowable(thread.handle(first));
-    const cause = causeField.get(vm, first);
+    // HotSpot keeps the cause for a constant, but not for a call site.
+    const cause = key < 0 ? 0 : causeField.get(vm, first);
     throw new JavaError(
       klass.name,
       vm.strings.readOrUndefined(detailMessageField.get(vm, first)),

@@ -7,10 +7,12 @@ import { type JavaArgument, JavaCalls } from '../calls/java-calls.js';
 import { type Handle, javaLang } from '../java-error.js';
 import { box } from '../oops/boxing.js';
 import type { Klass } from '../oops/klass.js';
+import { externalMethodName } from '../oops/method.js';
 import type { Routine } from '../routine.js';
 import type { JavaThread } from '../threads/java-thread.js';
 import { classAccessError } from './access.js';
 import { initializeClass } from './initialization.js';
+import { LinkResolver } from './link-resolver.js';
 
 // The class library does the linking itself (JVMS §5.4.3.5, §5.4.3.6). These are the calls up to it.
 
@@ -56,16 +58,26 @@ function internedName(thread: JavaThread, name: string): Handle {
 }
 
 function* linkMethodHandle(thread: JavaThread, caller: Klass, index: number): Routine<Ref> {
-  const { referenceKind, classIndex, tag, name, descriptor } = caller.pool.methodHandle(index);
+  const { referenceKind, referenceIndex, classIndex, tag, name, descriptor } =
+    caller.pool.methodHandle(index);
   const named = yield* caller.constants.resolveClass(thread, classIndex);
   const isField = referenceKind <= ReferenceKind.putStatic;
   if (!isField && named.isInterface !== (tag === ConstantTag.interfaceMethodref)) {
-    const message = `Inconsistent constant pool data in classfile for class ${named.externalName}`;
+    const tags = ['CONSTANT_MethodRef', 'CONSTANT_InterfaceMethodRef'];
+    const [found, expected] = named.isInterface ? tags : tags.reverse();
+    const message =
+      `Inconsistent constant pool data in classfile for class ${named.externalName}. ` +
+      `Method '${externalMethodName('', name, descriptor)}' at index ${index} is ${found} and should be ${expected}`;
     throw javaLang('IncompatibleClassChangeError', message);
   }
   const type = isField
     ? (yield* resolveType(thread, caller, descriptor)).mirror
     : yield* methodTypeOf(thread, caller, descriptor);
+  // The library would wrap the errors of resolution in its own.
+  if (!isField) {
+    const method = yield* caller.constants.resolveMethod(thread, referenceIndex);
+    LinkResolver.checkStatic(method, referenceKind === ReferenceKind.invokeStatic);
+  }
   const values = [caller.mirror, referenceKind, named.mirror, internedName(thread, name), type];
   return yield* upcall(thread, 'linkMethodHandleConstant', values);
 }

@@ -6,10 +6,9 @@ import { javaField } from '../oops/java-field.js';
 import type { Klass } from '../oops/klass.js';
 import type { Routine } from '../routine.js';
 import type { JavaThread } from '../threads/java-thread.js';
-import { isThrown, materialize } from '../traps/exceptions.js';
+import { describeThrowable, isThrown, materialize } from '../traps/exceptions.js';
 import { linkClass } from './linking.js';
 
-const detailMessageField = javaField('java/lang/Throwable', 'detailMessage');
 const backtraceField = javaField('java/lang/Throwable', 'backtrace');
 const depthField = javaField('java/lang/Throwable', 'depth');
 
@@ -104,8 +103,7 @@ export function setConstantValues(klass: Klass): void {
 /** Keeps what later NoClassDefFoundErrors give as their cause: the first failure's text and trace. */
 function* rememberFailure(thread: JavaThread, klass: Klass, exception: Handle): Routine {
   const { vm } = thread;
-  const detail = vm.strings.readOrUndefined(detailMessageField.get(vm, exception.ref));
-  const what = vm.objects.klassOf(exception.ref).externalName + (detail ? `: ${detail}` : '');
+  const what = describeThrowable(vm, exception.ref);
   const message = `Exception ${what} [in thread "${thread.name}"]`;
   try {
     const record = yield* materialize(thread, javaLang('ExceptionInInitializerError', message));

@@ -7,7 +7,7 @@ import type { Routine } from '../routine.js';
 import type { JavaThread } from '../threads/java-thread.js';
 import { canAccessMember } from './access.js';
 import { maximallySpecificMethods, selectInterfaceMethod } from './method-selection.js';
-import { describeOrigins } from './modules.js';
+import { describeLoaders, describeOrigins } from './modules.js';
 
 /** A symbolic reference whose class has been resolved. */
 export interface LinkInfo {
@@ -72,24 +72,32 @@ function* checkUse(thread: JavaThread, link: LinkInfo, member: Field | Method): 
         : accessFlags & Access.protected
           ? 'protected '
           : '';
+    const nestErrors =
+      accessFlags & Access.private
+        ? [holder, accessor].flatMap((each) => each.nestHostError ?? [])
+        : [];
     throw javaLang(
       'IllegalAccessError',
       `class ${accessor.externalName} tried to access ${abstract}${level}${describe()} ` +
-        describeOrigins(accessor, holder),
+        describeOrigins(accessor, holder) +
+        nestErrors.map((each) => `, (${each})`).join(''),
     );
   }
   // A signature polymorphic method takes whatever the caller means by the names.
   if (member.descriptor !== descriptor) return;
   const clash = thread.vm.dictionary.constraints.impose(descriptor, accessor.loader, holder.loader);
-  if (clash !== undefined) {
-    throw javaLang(
-      'LinkageError',
-      `loader constraint violation: when resolving ${describe()} the class loader ` +
-        `${accessor.loader.nameAndId} of the current class, ${accessor.name}, and the class loader ` +
-        `${holder.loader.nameAndId} for the member's defining class, ${holder.name}, have ` +
-        `different Class objects for the type ${clash} used in the signature`,
-    );
-  }
+  if (clash === undefined) return;
+  const type = clash.replaceAll('/', '.');
+  const [what, kind, culprit] = isMethod
+    ? [describe(), 'method', `the type ${clash} used in the signature`]
+    : [`field "${name}" of type ${type},`, 'field', `type ${type}`];
+  throw javaLang(
+    'LinkageError',
+    `loader constraint violation: when resolving ${what} the class loader ` +
+      `${accessor.loader.nameAndId} of the current class, ${accessor.name}, and the class loader ` +
+      `${holder.loader.nameAndId} for the ${kind}'s defining class, ${holder.name}, have ` +
+      `different Class objects for ${culprit} ${describeLoaders(accessor, holder)}`,
+  );
 }
 
 /** Resolves references to members (JVMS §5.4.3.2 to §5.4.3.4). */
@@ -113,6 +121,14 @@ export const LinkResolver = {
       throw javaLang('IncompatibleClassChangeError', message);
     }
     const method = lookUpMethod(link);
+    if (
+      !method &&
+      link.name === '<init>' &&
+      klass.findInheritedMethod(link.name, link.descriptor)
+    ) {
+      const name = externalMethodName('', link.name, link.descriptor);
+      throw javaLang('NoSuchMethodError', `${klass.externalName}: method '${name}' not found`);
+    }
     if (!method) {
       const name = externalMethodName(klass.externalName, link.name, link.descriptor);
       throw javaLang('NoSuchMethodError', `'${name}'`);
@@ -122,9 +138,10 @@ export const LinkResolver = {
   },
 
   /** Throws unless the method is static exactly if the call is. */
-  checkStatic(method: Method, isStaticCall: boolean): void {
+  checkStatic(method: Method, isStaticCall: boolean, isInterfaceCall: boolean = false): void {
     if (method.isStatic === isStaticCall) return;
-    const expected = isStaticCall ? 'Expected static' : 'Expecting non-static';
+    const instance = isInterfaceCall ? 'Expected instance not static' : 'Expecting non-static';
+    const expected = isStaticCall ? 'Expected static' : instance;
     throw javaLang('IncompatibleClassChangeError', `${expected} method '${method.externalName}'`);
   },
 

@@ -4,6 +4,7 @@ import type { Klass } from '../oops/klass.js';
 import type { Routine, Suspension } from '../routine.js';
 import type { JavaThread } from '../threads/java-thread.js';
 import { asLinkageError, needsVerification } from './class-definition.js';
+import { constrainOverrides } from './method-selection.js';
 
 /** The verifier's view of a Klass. */
 class KlassInfo implements ClassInfo {
@@ -32,8 +33,8 @@ class KlassInfo implements ClassInfo {
 }
 
 /**
- * Links a class and its supertypes (JVMS §5.4), which here is only to verify them: methods are
- * rewritten when first entered, and vtable entries are selected when first used.
+ * Links a class and its supertypes (JVMS §5.4), which here is to verify and constrain them: methods
+ * are rewritten when first entered, and vtable entries are selected when first used.
  */
 export function* linkClass(thread: JavaThread, klass: Klass): Routine {
   if (klass.state !== InitState.loaded) return;
@@ -55,6 +56,7 @@ export function* linkClass(thread: JavaThread, klass: Klass): Routine {
       throw asLinkageError(error, klass.name);
     }
   }
+  constrainOverrides(klass);
   // Another thread may have got further while this one was loading classes.
   if (klass.state === InitState.loaded) klass.state = InitState.linked;
 }

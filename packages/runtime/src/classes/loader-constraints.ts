@@ -24,12 +24,10 @@ export class LoaderConstraints {
     return undefined;
   }
 
-  /** Notes that a loader is about to record a class. False if that breaks a constraint. */
-  admit(name: string, loader: ClassLoaderData, klass: Address): boolean {
+  /** Notes that a loader is about to record a class. Returns the class that the name must mean. */
+  admit(name: string, loader: ClassLoaderData, klass: Address): Address {
     const constraint = this.find(name, loader);
-    if (constraint === undefined) return true;
-    constraint.klass ||= klass;
-    return constraint.klass === klass;
+    return constraint ? (constraint.klass ||= klass) : klass;
   }
 
   private find(name: string, { id }: ClassLoaderData): Constraint | undefined {

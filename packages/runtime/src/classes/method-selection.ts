@@ -5,6 +5,7 @@ import { type JavaError, javaLang } from '../java-error.js';
 import type { Klass } from '../oops/klass.js';
 import { externalMethodName, type Method } from '../oops/method.js';
 import type { Vm } from '../vm.js';
+import { describeLoaders } from './modules.js';
 
 /** JVMS §5.4.3.3: the superinterface methods that no other overrides. */
 export function maximallySpecificMethods(klass: Klass, name: string, descriptor: string): Method[] {
@@ -18,7 +19,7 @@ export function maximallySpecificMethods(klass: Klass, name: string, descriptor:
   );
 }
 
-function abstractMethodError(receiver: Klass, resolved: Method): JavaError {
+function abstractMethodError(receiver: Klass, resolved: Method, selected?: Method): JavaError {
   const { holder, name, descriptor } = resolved;
   const kind = holder.isInterface
     ? 'interface'
@@ -28,16 +29,20 @@ function abstractMethodError(receiver: Klass, resolved: Method): JavaError {
   return javaLang(
     'AbstractMethodError',
     `Receiver class ${receiver.externalName} does not define or inherit an implementation of ` +
-      `the resolved method '${method}' of ${kind} ${holder.externalName}.`,
+      `the resolved method '${method}' of ${kind} ${holder.externalName}.` +
+      (selected && selected !== resolved
+        ? ` Selected method is 'abstract ${selected.externalName}'.`
+        : ''),
   );
 }
 
 /** The one default method that `klass` inherits for `resolved`. */
-export function selectInterfaceMethod(klass: Klass, resolved: Method): Method {
+export function selectInterfaceMethod(klass: Klass, resolved: Method, named?: Klass): Method {
   const candidates = maximallySpecificMethods(klass, resolved.name, resolved.descriptor);
   const defaults = candidates.filter(({ isAbstract }) => !isAbstract);
-  if (defaults.length === 0) throw abstractMethodError(klass, resolved);
   if (defaults.length === 1) return defaults[0];
+  // For a conflict in an interface call, HotSpot throws this subclass of the error that is specified.
+  if (defaults.length === 0 || named?.isInterface) throw abstractMethodError(klass, resolved);
   const names = defaults.map(({ holder, name }) => `${holder.name}.${name}`).join(' ');
   throw javaLang('IncompatibleClassChangeError', `Conflicting default methods: ${names}`);
 }
@@ -56,28 +61,55 @@ function canOverride(method: Method, overridden: Method): boolean {
 }
 
 /** JVMS §5.4.6: the method that a virtual or interface call of `resolved` runs for a receiver. */
-export function selectMethod(receiver: Klass, resolved: Method): Method {
+export function selectMethod(receiver: Klass, resolved: Method, named?: Klass): Method {
   if (resolved.isStaticallyBound) return resolved;
   let selected: Method | undefined;
   for (let klass: Klass | undefined = receiver; klass && !selected; klass = klass.superclass) {
     const method = klass.findMethod(resolved.name, resolved.descriptor);
     if (method && canOverride(method, resolved)) selected = method;
   }
-  selected ??= selectInterfaceMethod(receiver, resolved);
+  selected ??= selectInterfaceMethod(receiver, resolved, named);
   if (resolved.holder.isInterface && !(selected.accessFlags & Access.public)) {
     throw javaLang('IllegalAccessError', `'${selected.externalName}'`);
   }
-  if (selected.isAbstract) throw abstractMethodError(receiver, resolved);
+  if (selected.isAbstract) throw abstractMethodError(receiver, resolved, selected);
+  constrainOverride(receiver, selected, resolved);
+  return selected;
+}
 
-  const [one, other] = [selected.holder.loader, resolved.holder.loader];
-  const clash = receiver.vm.dictionary.constraints.impose(resolved.descriptor, one, other);
-  if (clash === undefined) return selected;
+function constrainOverride(receiver: Klass, selected: Method, overridden: Method): void {
+  const [one, other] = [selected.holder, overridden.holder];
+  const clash = receiver.vm.dictionary.constraints.impose(
+    selected.descriptor,
+    one.loader,
+    other.loader,
+  );
+  if (clash === undefined) return;
   throw javaLang(
     'LinkageError',
     `loader constraint violation for class ${receiver.externalName}: when selecting overriding ` +
-      `method '${selected.externalName}' the class loaders ${one.nameAndId} and ${other.nameAndId} ` +
-      `have different Class objects for the type ${clash.replaceAll('/', '.')} used in the signature`,
+      `method '${selected.externalName}' the class loader ${one.loader.nameAndId} of the selected ` +
+      `method's type ${one.externalName}, and the class loader ${other.loader.nameAndId} for its super ` +
+      `type ${other.externalName} have different Class objects for the type ` +
+      `${clash.replaceAll('/', '.')} used in the signature ${describeLoaders(one, other)}`,
   );
+}
+
+/** JVMS §5.4.2: a class's methods must mean the same by their types as those that they override. */
+export function constrainOverrides(klass: Klass): void {
+  if (klass.loader.isBoot || klass.isInterface) return;
+  const supertypes = [...klass.allInterfaces];
+  for (let each = klass.superclass; each; each = each.superclass) supertypes.push(each);
+  for (const supertype of supertypes) {
+    // The members of the java packages name only classes that every loader agrees on.
+    if (supertype.loader === klass.loader || supertype.name.startsWith('java/')) continue;
+    for (const { name, descriptor } of klass.file!.methods) {
+      const overridden = name[0] === '<' ? undefined : supertype.findMethod(name, descriptor);
+      if (!overridden || overridden.isStaticallyBound) continue;
+      const method = klass.findMethod(name, descriptor)!;
+      if (canOverride(method, overridden)) constrainOverride(klass, method, overridden);
+    }
+  }
 }
 
 /** Selects the method for the vtable entry at `offset` in a receiver's class, and stores it there. */
@@ -132,7 +164,7 @@ export class Selectors {
         `Class ${receiver.externalName} does not implement the requested interface ${named.externalName}`,
       );
     }
-    const selected = selectMethod(receiver, klasses.methodAt(resolved));
+    const selected = selectMethod(receiver, klasses.methodAt(resolved), named);
     setSelector(arena, receiver.address, selector, selected.address);
   }
 }

@@ -88,10 +88,21 @@ function whereIs({ module, loader }: Klass): string {
   return `${module.name ? `module ${module.name}` : 'unnamed module'} of loader ${loader.nameAndId}`;
 }
 
-/** The parenthesis with which HotSpot ends a message about two classes. */
-export function describeOrigins(first: Klass, second: Klass): string {
+/** The parenthesis with which HotSpot ends a message about one class or two. */
+export function describeOrigins(first: Klass, second?: Klass): string {
+  if (!second) return `(${first.externalName} is in ${whereIs(first)})`;
   const [one, other] = [first.externalName, second.externalName];
   return first.module === second.module
     ? `(${one} and ${other} are in ${whereIs(first)})`
     : `(${one} is in ${whereIs(first)}; ${other} is in ${whereIs(second)})`;
+}
+
+/** The same for a clash between loaders, where their parents help to tell them apart. */
+export function describeLoaders(...klasses: Klass[]): string {
+  const parts = klasses.map((klass) => {
+    const { loader } = klass;
+    const parent = loader.isBuiltIn ? '' : `, parent loader ${loader.parent.nameAndId}`;
+    return `${klass.externalName} is in ${whereIs(klass)}${parent}`;
+  });
+  return `(${parts.join('; ')})`;
 }

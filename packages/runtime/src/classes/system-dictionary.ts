@@ -11,6 +11,7 @@ import type { Vm } from '../vm.js';
 import { defineBootClass } from './class-definition.js';
 import type { ClassLoaderData } from './class-loader-data.js';
 import { LoaderConstraints } from './loader-constraints.js';
+import { describeLoaders } from './modules.js';
 
 const LOAD_CLASS = '(Ljava/lang/String;)Ljava/lang/Class;';
 
@@ -99,11 +100,13 @@ export class SystemDictionary {
 
   /** Enters a class in the table of its defining loader, or of one that initiated its loading. */
   record(loader: ClassLoaderData, klass: Klass): Klass {
-    if (!this.constraints.admit(klass.name, loader, klass.address)) {
+    const required = this.vm.klasses.at(this.constraints.admit(klass.name, loader, klass.address));
+    if (required !== klass) {
       throw javaLang(
         'LinkageError',
         `loader constraint violation: loader ${loader.nameAndId} wants to load class ` +
-          `${klass.externalName}. A different class with the same name was previously loaded`,
+          `${klass.externalName}. A different class with the same name was previously loaded ` +
+          `by ${required.loader.nameAndId}. ${describeLoaders(required)}`,
       );
     }
     loader.classes.set(klass.name, klass.address);

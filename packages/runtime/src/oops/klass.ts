@@ -52,6 +52,8 @@ export class Klass {
   readonly vtableStart: number;
   /** Set for a hidden nestmate when it is defined, and otherwise on first use (JVMS §5.4.4). */
   nestHost: Klass | undefined = undefined;
+  /** Why its claim to a nest failed, for the message of an IllegalAccessError. */
+  nestHostError: string | undefined = undefined;
   /** The verifier compares these by identity. */
   verifierView: ClassInfo | undefined = undefined;
 

@@ -1,4 +1,4 @@
-import { ArenaExhaustedError } from '@zerospot/arena';
+import { ArenaExhaustedError, type Ref } from '@zerospot/arena';
 import { Global, ThreadField } from '@zerospot/arena/constants';
 import { bcpOf } from '@zerospot/interpreter';
 import { Instruction } from '@zerospot/interpreter/constants';
@@ -20,6 +20,7 @@ import type { Routine } from '../routine.js';
 import type { JavaThread } from '../threads/java-thread.js';
 import type { Vm } from '../vm.js';
 
+const detailMessageField = javaField('java/lang/Throwable', 'detailMessage');
 const causeField = javaField('java/lang/Throwable', 'cause');
 
 /** What Java sees of something that runtime code threw. A fault of the VM itself is thrown on. */
@@ -42,6 +43,12 @@ export function isThrown(vm: Vm, error: unknown, className: string): boolean {
       ? vm.dictionary.bootClass(thrown.className)
       : vm.objects.klassOf(thrown.exception.ref);
   return klass.isSubtypeOf(vm.dictionary.bootClass(className));
+}
+
+/** An exception's class and message, found without running Java code. */
+export function describeThrowable(vm: Vm, exception: Ref): string {
+  const detail = vm.strings.readOrUndefined(detailMessageField.get(vm, exception));
+  return vm.objects.klassOf(exception).externalName + (detail ? `: ${detail}` : '');
 }
 
 function* construct(thread: JavaThread, { className, message, cause }: JavaError): Routine<Handle> {

@@ -1,5 +1,5 @@
 import type { Address } from '@zerospot/arena';
-import { BasicType, InitState, KlassField } from '@zerospot/arena/constants';
+import { BasicType, InitState, KlassField, ThreadField } from '@zerospot/arena/constants';
 import { parameterSlots } from '@zerospot/classfile';
 import { Access, ConstantTag, Op } from '@zerospot/classfile/constants';
 import {
@@ -14,6 +14,7 @@ import {
 } from '@zerospot/interpreter';
 import { Bytecode, Instruction } from '@zerospot/interpreter/constants';
 import { FrameField } from '@zerospot/zero-stack/constants';
+import { classAccessError } from '../classes/access.js';
 import { linkCallSite, linkPolymorphicCall } from '../classes/dynamic-linking.js';
 import { initializeClass } from '../classes/initialization.js';
 import { findSignaturePolymorphic, LinkResolver } from '../classes/link-resolver.js';
@@ -58,9 +59,26 @@ export function resolveInstruction(thread: JavaThread): Routine | undefined {
   const bci = method.bciAt(bcp);
   const operand = resolvedOperand(bytes, bci);
   const known = knownResolution(method.holder, bytes[bci], operand);
-  if (known === undefined) return resolveSlowly(thread, method, bcp, bytes[bci], operand);
-  rewriter.resolve(record, bcp, known);
+  if (known !== undefined) rewriter.resolve(record, bcp, known);
+  else if (mustStayUnresolved(thread, method.holder, bytes[bci], operand)) {
+    // Null is also the 0 that instanceof answers.
+    arena.i32[thread.address + ThreadField.noticed] = 0;
+    thread.continueAfter();
+  } else return resolveSlowly(thread, method, bcp, bytes[bci], operand);
   return undefined;
+}
+
+/**
+ * A type test of null resolves nothing (JVMS §6.5 checkcast), so its class may even be missing.
+ * Where resolving can neither load nor fail, nobody can tell, and it saves further traps.
+ */
+function mustStayUnresolved(thread: JavaThread, holder: Klass, op: Op, index: number): boolean {
+  if ((op !== Op.checkcast && op !== Op.instanceof) || thread.stack.peek() !== 0) return false;
+  if (holder.constants.knownClass(index)) return false;
+  const name = holder.pool.className(index).replace(/^\[+L(.*);$/, '$1');
+  if (/^\[+.$/.test(name)) return false;
+  const klass = (name.startsWith('java/') ? thread.vm.loaders.boot : holder.loader).find(name);
+  return !klass || classAccessError(holder, klass) !== undefined;
 }
 
 function* resolveSlowly(
@@ -167,10 +185,11 @@ function* resolveFieldAccess(
 
 function* resolveCall(thread: JavaThread, caller: Klass, op: Op, index: number): Routine<Outcome> {
   const { vm, constants } = caller;
-  let method = yield* constants.resolveMethod(thread, index);
+  const isDispatched = op === Op.invokevirtual || op === Op.invokeinterface;
+  let method = yield* constants.resolveMethod(thread, index, isDispatched);
   const named = constants.namedClass(index);
   const { descriptor } = caller.pool.memberReference(index);
-  LinkResolver.checkStatic(method, op === Op.invokestatic);
+  LinkResolver.checkStatic(method, op === Op.invokestatic, op === Op.invokeinterface);
   const words = parameterSlots(descriptor) + (method.isStatic ? 0 : 1);
   const call = (bytecode: Bytecode, b: number): Outcome => ({
     resolution: callResolution(bytecode, words, b),
