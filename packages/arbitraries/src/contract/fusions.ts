@@ -1,6 +1,7 @@
 import { Access, ClassBuilder, type CodeBuilder, Op, slotsOf } from '@zerospot/classfile';
 import { bcpOf, fusions, Harness, type JavaValue } from '@zerospot/interpreter';
 import { Bytecode } from '@zerospot/interpreter/constants';
+import { FrameMapCache } from '../differential/frame-map-cache.js';
 import { Lockstep } from '../differential/lockstep.js';
 import { edgesOf } from '../edges.js';
 import { descriptorOf, INDEX, type Surroundings } from '../operations.js';
@@ -132,7 +133,12 @@ class FusionTester {
     harness.reset(classes, { verify: false });
     unfused.reset(classes, { verify: false, rewriteFrequentPairs: false });
     const names = sequence.operations.map(({ bytecode }) => Bytecode[bytecode]).join(' ');
-    const lockstep = new Lockstep(harness, unfused, 1000, [`"${names}" fused`, 'unfused']);
+    const lockstep = new Lockstep(harness, unfused, {
+      limit: 1000,
+      maps: new FrameMapCache(),
+      isThorough: true,
+      names: [`"${names}" fused`, 'unfused'],
+    });
     const call = (entry: number, row: number): void => {
       argumentsOf(unfused, parameters, row);
       lockstep.call(

@@ -4,7 +4,8 @@ import { ClassBuilder, Op } from '@zerospot/classfile';
 import { MethodKind } from '@zerospot/interpreter/constants';
 import { product } from '../instructions.js';
 import { OBJECT } from '../types.js';
-import { type AddCase, type Bench, loadParameters, output, same } from './bench.js';
+import { type AddCase, type Bench, loadParameters, output } from './bench.js';
+import { same } from '../same.js';
 
 /** The bytes of an array, as characters. */
 type Bytes = string | null;

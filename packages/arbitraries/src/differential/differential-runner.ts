@@ -5,7 +5,8 @@ import {
   type JavaValue,
   type Outcome,
 } from '@zerospot/interpreter';
-import { DivergenceError, Lockstep } from './lockstep.js';
+import { FrameMapCache } from './frame-map-cache.js';
+import { Lockstep, type Pace } from './lockstep.js';
 
 /** A call of a static method, whose parameters are primitive. */
 export type Call = readonly [signature: string, ...values: JavaValue[]];
@@ -29,6 +30,7 @@ export class DifferentialRunner {
   private readonly left: Harness;
   private readonly right: Harness;
   private readonly limit: number;
+  private readonly maps = new FrameMapCache();
 
   constructor(
     left: InterpreterFactory,
@@ -42,29 +44,24 @@ export class DifferentialRunner {
   }
 
   /**
-   * Makes the calls in single steps, and then twice in normal dispatch: from a fresh start, and with
-   * the code rewritten. After each step or trap it compares the live slots of all frames, the
-   * statics and the heap.
+   * Makes the calls three times: in normal dispatch, again with the code now rewritten, and in single
+   * steps. It compares the live slots of the frames, the statics and the heap as it goes. If anything
+   * differs, it starts again and compares all of that after every instruction.
    *
    * @returns The outcome of each call, or undefined where it passed the limit.
    * @throws DivergenceError
    */
-  run({ classes, calls }: Program): (Outcome | undefined)[] {
-    const callAll = (lockstep: Lockstep, pace: number | 'step'): (Outcome | undefined)[] =>
-      calls.map(([signature, ...values]) => lockstep.call(signature, values, pace));
-    callAll(this.restart(classes, true), 'step');
-    const lockstep = this.restart(classes, false);
-    const outcomes = callAll(lockstep, PACE);
+  run(program: Program): (Outcome | undefined)[] {
+    this.left.reset(program.classes);
     try {
-      callAll(lockstep, PACE);
+      return this.rounds(program, [PACE, PACE, 'step'], false)[0];
     } catch (error) {
-      // The second round works on what the first has left, which single steps have not yet seen.
-      if (!(error instanceof DivergenceError)) throw error;
-      const again = this.restart(classes, false);
-      for (let round = 0; round < 2; round++) callAll(again, 'step');
+      for (const pace of ['step', PACE] as const) {
+        this.left.reset(program.classes, { verify: false });
+        this.rounds(program, [pace, pace, pace], true);
+      }
       throw error;
     }
-    return outcomes;
   }
 
   /** Frees what the backends hold outside their arenas. */
@@ -73,9 +70,16 @@ export class DifferentialRunner {
     this.right.dispose();
   }
 
-  private restart(classes: readonly ClassInput[], verify: boolean): Lockstep {
-    this.left.reset(classes, { verify });
-    this.right.reset(classes, { verify: false });
-    return new Lockstep(this.left, this.right, this.limit);
+  private rounds(
+    { classes, calls }: Program,
+    paces: readonly Pace[],
+    isThorough: boolean,
+  ): (Outcome | undefined)[][] {
+    const { left, right, limit, maps } = this;
+    right.reset(classes, { verify: false });
+    const lockstep = new Lockstep(left, right, { limit, maps, isThorough });
+    return paces.map((pace) =>
+      calls.map(([signature, ...values]) => lockstep.call(signature, values, pace)),
+    );
   }
 }

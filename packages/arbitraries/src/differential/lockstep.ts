@@ -7,7 +7,8 @@ import {
   type JavaValue,
   type Outcome,
 } from '@zerospot/interpreter';
-import type { Trap } from '@zerospot/interpreter/constants';
+import { Trap } from '@zerospot/interpreter/constants';
+import type { FrameMapCache } from './frame-map-cache.js';
 import { type Difference, differenceOf, StateComparison } from './state.js';
 
 /** Two backends, given the same program, came to different states. */
@@ -60,49 +61,59 @@ function placeOf({ arena, classes, stack, thread }: Harness): Place | undefined 
   return { method: classes.methodAt(frame.method), bci: bciOf(arena, frame.method, frame.bcp) };
 }
 
+/** How many ticks lie between two comparisons at most, or `step` for one instruction. */
+export type Pace = number | 'step';
+
+export interface LockstepOptions {
+  /** How many traps and single steps a call may take. */
+  readonly limit: number;
+  readonly maps: FrameMapCache;
+  /** If false, the most frequent traps get only a look at the top frame. */
+  readonly isThorough: boolean;
+  /** What to call the two, if not by their backends' names. */
+  readonly names?: readonly string[];
+}
+
 /** Runs two harnesses, which have the same classes, and compares them at every trap. */
 export class Lockstep {
   private readonly states: StateComparison;
 
-  /** @param limit How many traps and single steps a call may take. */
   constructor(
     private readonly left: Harness,
     private readonly right: Harness,
-    private readonly limit: number,
-    private readonly names: readonly string[] = [left.interpreter.name, right.interpreter.name],
+    private readonly options: LockstepOptions,
   ) {
-    this.states = new StateComparison(left, right);
+    this.states = new StateComparison(left, right, options.maps);
   }
 
-  /**
-   * Returns the outcome, or undefined if the two have agreed up to the limit.
-   * @param pace How many ticks lie between two comparisons at most, or `step` for one instruction.
-   */
-  call(
-    signature: string,
-    values: readonly JavaValue[],
-    pace: number | 'step',
-  ): Outcome | undefined {
+  /** Returns the outcome, or undefined if the two have agreed up to the limit. */
+  call(signature: string, values: readonly JavaValue[], pace: Pace): Outcome | undefined {
     const { left, right } = this;
+    const {
+      limit,
+      isThorough,
+      names = [left.interpreter.name, right.interpreter.name],
+    } = this.options;
     left.start(signature, ...values);
     right.start(signature, ...values);
     let place = placeOf(left)!;
-    for (let count = 0; count < this.limit; count++) {
+    for (let count = 0; count < limit; count++) {
       place = placeOf(left) ?? place;
       const [leftTrap, rightTrap] = [advance(left, pace), advance(right, pace)];
-      let difference = this.states.at(leftTrap, rightTrap);
+      const isFrequent = leftTrap === Trap.step || leftTrap === Trap.resolve;
+      let difference = this.states.at(leftTrap, rightTrap, isThorough || !isFrequent);
       const outcome = difference ? undefined : left.serve(leftTrap);
       difference ??= differenceOf('the result', outcome?.value, right.serve(rightTrap)?.value);
-      if (difference) throw new DivergenceError(place, pace === 'step', this.names, difference);
+      if (difference) throw new DivergenceError(place, pace === 'step', names, difference);
       if (outcome) return outcome;
     }
     return undefined;
   }
 }
 
-function advance({ arena, interpreter, thread }: Harness, pace: number | 'step'): Trap {
+function advance({ arena, interpreter, thread }: Harness, pace: Pace): Trap {
   if (pace !== 'step') return interpreter.run(thread, pace);
   // An entry or a retry takes no step, and must not bring the next instruction with it.
   const isFree = arena.i32[thread + ThreadField.callee] || arena.i32[thread + ThreadField.noticed];
-  return interpreter.step(thread, 2, isFree ? 0 : 1);
+  return interpreter.step(thread, 1_000_000, isFree ? 0 : 1);
 }

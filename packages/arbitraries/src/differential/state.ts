@@ -7,18 +7,13 @@ import {
   ThreadField,
 } from '@zerospot/arena/constants';
 import { Access } from '@zerospot/classfile/constants';
-import {
-  bciOf,
-  type Harness,
-  type HarnessField,
-  type HarnessMethod,
-  wordsOf,
-} from '@zerospot/interpreter';
+import { bciOf, type Harness, type HarnessField, wordsOf } from '@zerospot/interpreter';
 import { Trap } from '@zerospot/interpreter/constants';
-import { type FrameMap, FrameMaps, SlotKind } from '@zerospot/verifier';
+import { SlotKind } from '@zerospot/verifier';
 import type { InterpreterFrame } from '@zerospot/zero-stack';
 import { Word } from '@zerospot/zero-stack/constants';
 import { show } from '../same.js';
+import type { FrameMapCache } from './frame-map-cache.js';
 
 /** Something that two harnesses disagree about, and what each has. */
 export interface Difference {
@@ -79,22 +74,20 @@ export function differenceOf(what: string, left: unknown, right: unknown): Diffe
  * addresses are the same for as long as they agree, so references compare as numbers.
  */
 export class StateComparison {
-  private readonly maps = new Map<HarnessMethod, { maps: FrameMaps; byBci: FrameMap[] }>();
-
   constructor(
     private readonly left: Harness,
     private readonly right: Harness,
+    private readonly maps: FrameMapCache,
   ) {}
 
-  /** The first difference, when each has raised a trap that has not been served. */
-  at(leftTrap: Trap, rightTrap: Trap): Difference | undefined {
-    return (
-      differenceOf('the trap', Trap[leftTrap], Trap[rightTrap]) ??
-      this.threads(leftTrap) ??
-      this.frames(leftTrap) ??
-      this.statics() ??
-      this.objects()
-    );
+  /**
+   * The first difference, when each has raised a trap that has not been served.
+   * @param isWhole If false, only the thread and its top frame are compared.
+   */
+  at(leftTrap: Trap, rightTrap: Trap, isWhole: boolean): Difference | undefined {
+    if (leftTrap !== rightTrap) return differenceOf('the trap', Trap[leftTrap], Trap[rightTrap]);
+    const found = this.threads(leftTrap) ?? this.frames(leftTrap, isWhole);
+    return found ?? (isWhole ? (this.statics() ?? this.objects()) : undefined);
   }
 
   private value(address: Address, type: BasicType, what: () => string): Difference | undefined {
@@ -117,7 +110,7 @@ export class StateComparison {
     return found;
   }
 
-  private frames(trap: Trap): Difference | undefined {
+  private frames(trap: Trap, isWhole: boolean): Difference | undefined {
     let [left, right] = [this.left.stack.topFrame, this.right.stack.topFrame];
     // The operands of an instruction that throws are lost.
     for (let hasOperands = trap < Trap.athrow; left && right; hasOperands = true) {
@@ -127,7 +120,7 @@ export class StateComparison {
         (left.isInterpreterFrame()
           ? this.frame(left, right.asInterpreterFrame(), hasOperands)
           : differenceOf('sp', left.sp, right.sp));
-      if (found) return found;
+      if (found || !isWhole) return found;
       [left, right] = [left.next, right.next];
     }
     return differenceOf('the address of a frame', left?.address, right?.address);
@@ -141,11 +134,7 @@ export class StateComparison {
     const method = this.left.classes.methodAt(left.method);
     const bci = bciOf(this.left.arena, left.method, left.bcp);
     let found =
-      differenceOf(
-        'the method',
-        method.signature,
-        this.right.classes.methodAt(right.method).signature,
-      ) ??
+      differenceOf('the Method', left.method, right.method) ??
       differenceOf('the next bci', bci, bciOf(this.right.arena, right.method, right.bcp)) ??
       differenceOf('the address of the locals', left.locals, right.locals) ??
       differenceOf('the number of monitor slots', left.monitorCount, right.monitorCount) ??
@@ -157,7 +146,7 @@ export class StateComparison {
     }
     if (found) return found;
 
-    const { locals, stack } = this.mapOf(method, left, bci);
+    const { locals, stack } = this.maps.at(method, left, bci);
     const operands = stack.slice(0, hasOperands ? left.operandCount : 0);
     const where = method.member.name;
     return (
@@ -176,6 +165,7 @@ export class StateComparison {
       const type = SLOT_TYPES[kinds[index]];
       if (type === undefined) continue;
       const address = first - (index + wordsOf(type) - 1) * Word.units;
+      if (this.isIdentical(address, address + wordsOf(type))) continue;
       const found = this.value(
         address,
         type,
@@ -184,24 +174,6 @@ export class StateComparison {
       if (found) return found;
     }
     return undefined;
-  }
-
-  private mapOf(method: HarnessMethod, frame: InterpreterFrame, bci: number): FrameMap {
-    let known = this.maps.get(method);
-    if (!known)
-      this.maps.set(
-        method,
-        (known = { maps: new FrameMaps(method.holder.file!, method.member), byBci: [] }),
-      );
-    const { maps, byBci } = known;
-    if (!maps.hasSubroutines) return (byBci[bci] ??= maps.at(bci));
-    return maps.at(bci, (area, index) =>
-      bciOf(
-        this.left.arena,
-        frame.method,
-        area === 'local' ? frame.local(index) : frame.operand(index),
-      ),
-    );
   }
 
   /** Most of the time all the units are the same, and no types are needed. */
