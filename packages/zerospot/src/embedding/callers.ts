@@ -13,6 +13,9 @@ interface Caller {
   isWaiting: boolean;
 }
 
+/** A burst of calls leaves no more threads behind than this. */
+const MAXIMUM_IDLE = 8;
+
 const contextLoaderField = javaField('java/lang/Thread', 'contextClassLoader');
 
 /** Tells which Java thread called the JavaScript function that is running, across its awaits. */
@@ -44,11 +47,13 @@ export class Callers {
     vm.host.wake();
   }
 
-  /** Makes a thread do `jobs`, and then others until `close`. */
+  /** Makes a thread do `jobs`, and then others until `close`. The main thread starts with none. */
   *serve(thread: JavaThread, ...jobs: Job[]): Routine {
+    const isMain = jobs.length === 0;
     contextLoaderField.set(thread.vm, thread.object, this.bridge.loader.object);
     const caller: Caller = { thread, jobs, isWaiting: true };
     for (yield* runJobs(caller); !this.isClosed; yield* runJobs(caller)) {
+      if (!isMain && this.idle.length >= MAXIMUM_IDLE) return;
       this.idle.push(caller);
       this.idle.sort((one, other) => other.thread.id - one.thread.id);
       thread.status = ThreadStatus.waiting;

@@ -15,8 +15,20 @@ function supertypes(klass: Klass): Klass[] {
   return [...classes, ...klass.allInterfaces];
 }
 
+/** What `publicMethods` has found in one VM, by class and name. */
+class KnownMethods {
+  readonly byKey = new Map<string, readonly Method[]>();
+}
+
 /** The public methods of a name that a class has or inherits, less those that are overridden. */
-export function publicMethods(klass: Klass, name: string): Method[] {
+export function publicMethods(klass: Klass, name: string): readonly Method[] {
+  const { byKey } = klass.vm.attachment(KnownMethods);
+  const key = `${klass.address} ${name}`;
+  if (!byKey.has(key)) byKey.set(key, findPublicMethods(klass, name));
+  return byKey.get(key)!;
+}
+
+function findPublicMethods(klass: Klass, name: string): Method[] {
   const found = new Map<string, Method>();
   for (const owner of name === '<init>' ? [klass] : supertypes(klass)) {
     if (!owner.findMethod(name)) continue;
