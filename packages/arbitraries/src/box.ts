@@ -92,6 +92,13 @@ export function boxClasses(): Uint8Array[] {
   box.method(Access.public | Access.final | Access.synchronized, 'locked', '(JI)J', (code) =>
     code.load('J', 1).load('I', 3).op(Op.i2l, Op.ldiv).return('J'),
   );
+  box.method(Access.public | Access.final, 'self', `()${BOX}`, (code) =>
+    code.load('A', 0).return('A'),
+  );
+  box.method(Access.public | Access.final, 'mix', '(II)I', (code) =>
+    code.load('I', 1).load('I', 2).op(Op.ishl).return('I'),
+  );
+  box.method(Access.static, 'negate', '(I)I', (code) => code.load('I', 0).op(Op.ineg).return('I'));
   box.method(Access.static, 'scale', '(FD)D', (code) =>
     code.load('F', 0).op(Op.f2d).load('D', 1).op(Op.dmul).return('D'),
   );
