@@ -39,7 +39,6 @@ public class ProcessesAndSystem {
         var unix = new com.sun.security.auth.module.UnixSystem();
         show("user", () -> unix.getUsername() + " " + unix.getUid() + " " + unix.getGid());
         show("zone", () -> TimeZone.getDefault().getID());
-        show("inherited", System::inheritedChannel);
         show("plain values of AWT", () -> new java.awt.Rectangle(4, 4).contains(new java.awt.Point(1, 2)) + " " + java.awt.Color.RED.darker());
         show("console", System::console);
         show("localhost", () -> InetAddress.getByName("localhost") + " " + InetAddress.getByName("127.0.0.1").getHostName());
