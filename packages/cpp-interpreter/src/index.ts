@@ -1,1 +1,1 @@
-export { CppInterpreter } from './cpp-interpreter.js';
+export { CppInterpreter, type CppInterpreterOptions } from './cpp-interpreter.js';

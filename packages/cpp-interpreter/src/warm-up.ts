@@ -125,7 +125,7 @@ export function warmUp({ i32, u8 }: Arena, loop: BytecodeInterpreter): boolean {
 
   i32[World.thread + ThreadField.budget] = PRIMING_TICKS;
   run(Bytecode.goto, 0);
-  for (let kind = MethodKind.unsafeFullFence; kind >= MethodKind.zerolocals; kind--) {
+  for (let kind = MethodKind.utf16PutChar; kind >= MethodKind.zerolocals; kind--) {
     i32[World.method + MethodField.kind] = kind;
     i32[World.thread + ThreadField.callee] = World.method;
     run(Bytecode.nop, World.object);

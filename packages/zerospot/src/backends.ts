@@ -2,6 +2,7 @@ import { closeSync, constants, openSync, writeSync } from 'node:fs';
 import type { InterpreterFactory } from '@zerospot/interpreter';
 import { VmError } from '@zerospot/runtime';
 import { userCache } from './cache.js';
+import type { OptimizerPacing } from './optimizer-pacing.js';
 
 export type Backend = 'zero' | 'template';
 
@@ -42,6 +43,7 @@ async function loadTemplateBackend(options: BackendOptions): Promise<Interpreter
 export async function loadBackend(
   backend: Backend | undefined,
   options: BackendOptions = {},
+  pacing?: OptimizerPacing,
 ): Promise<InterpreterFactory> {
   if (backend !== 'zero') {
     const outcome = await loadTemplateBackend(options);
@@ -49,5 +51,8 @@ export async function loadBackend(
     if (backend) throw new VmError(`The template interpreter cannot run here: ${outcome}`);
   }
   const { CppInterpreter } = await import('@zerospot/cpp-interpreter');
-  return (arena) => new CppInterpreter(arena);
+  return (arena) => {
+    pacing?.holdBack();
+    return new CppInterpreter(arena, { onHot: pacing && (() => pacing.release()) });
+  };
 }

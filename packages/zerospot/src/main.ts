@@ -11,6 +11,7 @@ import {
   type OutputStream,
   parseCommandLine,
 } from './launcher/index.js';
+import { OptimizerPacing } from './optimizer-pacing.js';
 import { NodeHost } from './node-host/index.js';
 import { workerThreads } from './os-threads.js';
 
@@ -32,7 +33,8 @@ async function run(commandLine: CommandLine): Promise<number> {
     return (await import('./inspection/debug-command.js')).runInspected(commandLine);
   }
   const options = { useTosCaching: flags.UseTosCaching, writePerfMap: flags.WritePerfMap };
-  const interpreter = await loadBackend(backend, options);
+  const pacing = new OptimizerPacing();
+  const interpreter = await loadBackend(backend, options, pacing);
   const host = new NodeHost({ handleSignals: true });
   const osThreads = workerThreads(backend, options);
   const vm = prepareVm(commandLine, { host, interpreter, osThreads });
@@ -40,6 +42,7 @@ async function run(commandLine: CommandLine): Promise<number> {
     return await vm.scheduler.run();
   } finally {
     vm.dispose();
+    pacing.end();
   }
 }
 
