@@ -4,6 +4,7 @@ import {
   Global,
   KlassField,
   KlassFlag,
+  LockWord,
   MethodField,
   MirrorField,
   ObjectField,
@@ -46,6 +47,13 @@ export function enterObjectIntrinsic(
       const units = i32[klass + KlassField.instanceSize];
       return unlessZero(arena, sp + 2, allocate(arena, thread, klass, units));
     }
+    case MethodKind.notify: {
+      const owner = i32[top + ObjectField.lock] & ~LockWord.recursionMask;
+      return owner === i32[thread + ThreadField.lockId] ? sp + 2 : 0;
+    }
+    case MethodKind.refersTo:
+      i32[sp + 2] = i32[i32[sp + 2] + i32[method + MethodField.operand]] === top ? 1 : 0;
+      return sp + 2;
     case MethodKind.arraycopy:
       return arraycopy(arena, i32[sp + 8], i32[sp + 6], i32[sp + 4], i32[sp + 2], top)
         ? sp + 10

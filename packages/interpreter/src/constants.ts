@@ -445,6 +445,10 @@ export enum MethodKind {
   newArray,
   /** `Unsafe.allocateInstance` of an `allocatable` class, where the object fits in the TLAB. */
   allocateInstance,
+  /** `Object.notify` and `notifyAll`, where this thread has the thin lock, so that none is waiting. */
+  notify,
+  /** `Reference.refersTo0`: whether the receiver's field at the offset `operand` is the argument. */
+  refersTo,
   /**
    * Within bounds, between arrays of one class, or arrays of references whose elements' classes the
    * quick subtype check finds assignable. While `Global.parallel` is set it tears no element.

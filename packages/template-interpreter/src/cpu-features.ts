@@ -73,7 +73,8 @@ export function detectCpuFeatures(): CpuFeatures {
   const code = generateProbe();
   const pages = new CodePages(code.length);
   pages.write(0, code);
-  const bits = pages.seal(0, code.length)(0);
+  pages.seal(0, code.length);
+  const bits = pages.functionAt(0)(0);
   pages.unmap();
   return (detected = { bmi2: (bits & BMI2) !== 0, fma: (bits & FMA) !== 0 });
 }

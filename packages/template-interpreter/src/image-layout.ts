@@ -13,8 +13,8 @@ export const enum Form {
 }
 
 /**
- * The generated image, by byte offset. Its tables hold offsets into it until it is loaded, and
- * machine addresses afterwards. All else is position-independent.
+ * The generated image, by byte offset. Its tables hold offsets into it, of which the relocation
+ * stub makes machine addresses. All else is position-independent.
  *
  *   | entry table | variables | normal DispatchTable | code ... | trie |
  *   |                 read and write                 | read and execute|
@@ -25,10 +25,9 @@ export const enum ImageLayout {
   addressSize = 8,
   entryTable = 0,
   entryTableEnd = entryTable + 128 * addressSize,
-  /** Where the safepoint DispatchTable sends each TosState. */
-  safepointEntries = entryTableEnd,
-  relocatedEnd = safepointEntries + 5 * addressSize,
-  heapBase = relocatedEnd,
+  /** The offset of the stub that fills in the machine addresses. */
+  relocationStub = entryTableEnd,
+  heapBase = relocationStub + addressSize,
   /** What the `dispatchTable` register holds in normal dispatch, and in safepoint-noticing. */
   normalDispatch = heapBase + addressSize,
   safepointDispatch = normalDispatch + addressSize,

@@ -1,29 +1,10 @@
 import type { Arena } from '@zerospot/arena';
 import { MethodKind } from '@zerospot/interpreter/constants';
-import { DispatchArea, dispatchSlot, Form, ImageLayout } from './image-layout.js';
+import { DispatchArea, ImageLayout } from './image-layout.js';
 import { addressOf, CodePages } from './native-code.js';
-import { tosStates } from './tos-state.js';
 
 const PAGE_BYTES = 4096;
 const roundToPages = (bytes: number): number => Math.ceil(bytes / PAGE_BYTES) * PAGE_BYTES;
-
-/** The 32-bit words of an image from `start` to `end`, wherever the image lies in its buffer. */
-function wordsOf(image: Uint8Array, start: number, end: number): Uint32Array {
-  return new Uint32Array(new Uint8Array(image.subarray(start, end)).buffer);
-}
-
-/** Machine addresses for code offsets, each as two halves. */
-function relocate(offsets: Uint32Array, base: number): Uint32Array {
-  const low = base % 2 ** 32;
-  const high = (base - low) / 2 ** 32;
-  const halves = new Uint32Array(offsets.length * 2);
-  for (let index = 0; index < offsets.length; index++) {
-    const sum = low + offsets[index];
-    halves[2 * index] = sum;
-    halves[2 * index + 1] = sum > 0xffff_ffff ? high + 1 : high;
-  }
-  return halves;
-}
 
 /**
  * An image in memory, bound to one arena.
@@ -45,27 +26,20 @@ export class LoadedImage {
     const address = (this.address = pages.address);
     const normal = imageEnd - DispatchArea.table;
     const safepoint = normal + areaBytes;
+    const header = new DataView(image.buffer, image.byteOffset);
+    const offsetAt = (slot: number): number => header.getInt32(slot, true);
+    this.generatedEntries = Array.from(
+      { length: ImageLayout.entryTableEnd / ImageLayout.addressSize },
+      (_, kind) => offsetAt(ImageLayout.entryTable + kind * ImageLayout.addressSize),
+    );
 
-    pages.write(0, image.subarray(0, ImageLayout.formEntries));
-    pages.write(ImageLayout.code, image.subarray(ImageLayout.code));
-    const entries = wordsOf(image, 0, ImageLayout.relocatedEnd).filter((_, half) => half % 2 === 0);
-    const addresses = relocate(entries, address);
-    pages.write(0, addresses);
-    this.generatedEntries = [
-      ...entries.subarray(0, ImageLayout.entryTableEnd / ImageLayout.addressSize),
-    ];
-
-    const forms = wordsOf(image, ImageLayout.formEntries, ImageLayout.code);
-    pages.write(normal + DispatchArea.table, relocate(forms, address));
-    for (const state of tosStates) {
-      const half = ImageLayout.safepointEntries / 4 + 2 * state;
-      const slot = safepoint + dispatchSlot(state, Form.unselected);
-      pages.write(slot, addresses.subarray(half, half + 2));
-    }
+    pages.write(0, image);
     this.setVariable(ImageLayout.heapBase, addressOf(arena.u8));
     this.setVariable(ImageLayout.normalDispatch, address + normal);
     this.setVariable(ImageLayout.safepointDispatch, address + safepoint);
-    this.callStub = pages.seal(ImageLayout.code, imageEnd);
+    pages.seal(ImageLayout.code, imageEnd);
+    pages.functionAt(offsetAt(ImageLayout.relocationStub))(0);
+    this.callStub = pages.functionAt(ImageLayout.code);
   }
 
   setEntry(kind: MethodKind, entry: number): void {

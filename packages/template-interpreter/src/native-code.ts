@@ -8,10 +8,27 @@ const enum Protection {
 /** MAP_PRIVATE, MAP_ANONYMOUS and MAP_NORESERVE: a page costs nothing until it is touched. */
 const MAP_FLAGS = 0x4022;
 const MAP_FAILED = -1;
+/** As in package.json. */
+const KOFFI_VERSION = '3.3.6';
+
+/**
+ * Nine tenths of the time that koffi takes to load go on finding its binary, so this looks first
+ * where npm puts the one for glibc.
+ */
+function loadKoffi(): typeof Koffi {
+  const load = createRequire(import.meta.url) as (name: string) => typeof Koffi;
+  try {
+    const binary = load('@koromix/koffi-linux-x64/linux_x64/koffi.node');
+    if (binary.version === KOFFI_VERSION) return binary;
+  } catch {
+    // Another package manager, or another libc.
+  }
+  return load('koffi');
+}
 
 /** The foreign function interface, and the four functions of libc that code needs. */
 function openLibc() {
-  const koffi = createRequire(import.meta.url)('koffi') as typeof Koffi;
+  const koffi = loadKoffi();
   const libc = koffi.load(null);
   return {
     koffi,
@@ -44,16 +61,19 @@ export class CodePages {
     libc().memcpy(this.address + offset, data, data.byteLength);
   }
 
-  /** Makes the pages from `offset` to `end` executable, and returns the `int f(int)` that starts there. */
-  seal(offset: number, end: number): (argument: number) => number {
-    const { koffi, intToInt, mprotect } = libc();
-    const start = this.address + offset;
-    if (mprotect(start, end - offset, Protection.readExecute) !== 0) {
+  /** Makes the pages from `offset` to `end` executable. */
+  seal(offset: number, end: number): void {
+    if (libc().mprotect(this.address + offset, end - offset, Protection.readExecute) !== 0) {
       const error = failure('mprotect');
       this.unmap();
       throw error;
     }
-    return koffi.decode(BigInt(start), intToInt);
+  }
+
+  /** The `int f(int)` that starts at `offset`. */
+  functionAt(offset: number): (argument: number) => number {
+    const { koffi, intToInt } = libc();
+    return koffi.decode(BigInt(this.address + offset), intToInt) as (argument: number) => number;
   }
 
   unmap(): void {

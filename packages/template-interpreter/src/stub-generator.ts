@@ -37,7 +37,7 @@ import {
   trapArgument,
 } from './conventions.js';
 import { enterMethod, loadFrameState } from './entries/frames.js';
-import { type EntryPoint, ImageLayout } from './image-layout.js';
+import { DispatchArea, dispatchSlot, type EntryPoint, Form, ImageLayout } from './image-layout.js';
 import type { InterpreterMacroAssembler } from './interpreter-macro-assembler.js';
 import { tosStates, vtos } from './tos-state.js';
 
@@ -103,6 +103,41 @@ export function generateCallStub(masm: InterpreterMacroAssembler): void {
   ifHostMxcsrDiffers(() => masm.ldmxcsr(savedMxcsr));
   masm.addq(rsp, 8);
   for (const register of CALLEE_SAVED.toReversed()) masm.pop(register);
+  masm.ret();
+}
+
+/** `void relocate()`: completes the entry table and both DispatchTables where the image now lies. */
+export function generateRelocationStub(
+  masm: InterpreterMacroAssembler,
+  safepointEntry: EntryPoint,
+): void {
+  const [image, table, index] = [rdi, r8, rcx];
+  const forEachSlot = (count: number, generate: (slot: Address) => void): void => {
+    masm.movl(index, count - 1);
+    const next = masm.here();
+    generate(new Address(table, 0, index, ImageLayout.addressSize));
+    masm.subl(index, 1);
+    masm.jcc(Condition.aboveEqual, next);
+  };
+  masm.leaq(image, masm.imageData(ImageLayout.entryTable));
+  masm.movq(table, image);
+  forEachSlot(ImageLayout.entryTableEnd / ImageLayout.addressSize, (slot) =>
+    masm.addq(slot, image),
+  );
+
+  masm.movq(table, masm.imageData(ImageLayout.normalDispatch));
+  masm.addq(table, DispatchArea.table);
+  forEachSlot(tosStates.length * Form.limit, (slot) => {
+    masm.movl(rax, new Address(image, ImageLayout.formEntries, index, 4));
+    masm.addq(rax, image);
+    masm.movq(slot, rax);
+  });
+
+  masm.movq(table, masm.imageData(ImageLayout.safepointDispatch));
+  for (const state of tosStates) {
+    masm.leaq(rax, new Address(image, safepointEntry[state]));
+    masm.movq(new Address(table, dispatchSlot(state, Form.unselected)), rax);
+  }
   masm.ret();
 }
 

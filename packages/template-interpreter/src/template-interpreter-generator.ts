@@ -13,6 +13,7 @@ import { generateSelector, SelectionTables } from './selection.js';
 import { type GeneratorOptions, InterpreterMacroAssembler } from './interpreter-macro-assembler.js';
 import {
   generateCallStub,
+  generateRelocationStub,
   generateSafepointEntry,
   generateSpills,
   generateTrapEntries,
@@ -57,6 +58,7 @@ export class TemplateInterpreterGenerator {
     let fallback: EntryPoint = [];
     queue.add('call stub', () => generateCallStub(masm));
     queue.add('safepoint entry', () => (safepoint = generateSafepointEntry(masm)));
+    const relocation = queue.add('relocation stub', () => generateRelocationStub(masm, safepoint));
     queue.add('selector', () => {
       entryPoints.set(Form.unselected, generateSelector(masm, selectionTables));
     });
@@ -81,10 +83,7 @@ export class TemplateInterpreterGenerator {
         words[ImageLayout.formEntries / 4 + state * Form.limit + form] = entryPoint[state];
       }
     }
-    for (const state of tosStates) {
-      words[(ImageLayout.safepointEntries + state * ImageLayout.addressSize) / 4] =
-        safepoint[state];
-    }
+    words[ImageLayout.relocationStub / 4] = relocation.start;
     for (const [kind, offset] of methodEntries) {
       words[(ImageLayout.entryTable + kind * ImageLayout.addressSize) / 4] = offset;
     }

@@ -196,6 +196,68 @@ export class FloatAssembler extends IntegerAssembler {
     this.emit(0xdd, 3, to);
   }
 
+  /** Stores st0, rounded, and keeps it. */
+  fstDouble(to: Address): void {
+    this.emit(0xdd, 2, to);
+  }
+
+  /** Pops all ten bytes of st0. */
+  fstpExtended(to: Address): void {
+    this.emit(0xdb, 7, to);
+  }
+
+  fsubDouble(from: Address): void {
+    this.emit(0xdc, 4, from);
+  }
+
+  /** Pushes 1. */
+  fld1(): void {
+    this.buffer.emitInt16(0xe8d9);
+  }
+
+  /** Pushes log₂ e. */
+  fldl2e(): void {
+    this.buffer.emitInt16(0xead9);
+  }
+
+  /** Pushes log₁₀ 2. */
+  fldlg2(): void {
+    this.buffer.emitInt16(0xecd9);
+  }
+
+  /** Pushes ln 2. */
+  fldln2(): void {
+    this.buffer.emitInt16(0xedd9);
+  }
+
+  /** Replaces st0 and st1 with their sum. */
+  faddp(): void {
+    this.buffer.emitInt16(0xc1de);
+  }
+
+  /** Replaces st0 and st1 with their product. */
+  fmulp(): void {
+    this.buffer.emitInt16(0xc9de);
+  }
+
+  /** Replaces st0 and st1 with st1 × log₂ st0. */
+  fyl2x(): void {
+    this.buffer.emitInt16(0xf1d9);
+  }
+
+  /** 2^st0 - 1, for st0 from -1 to 1. */
+  f2xm1(): void {
+    this.buffer.emitInt16(0xf0d9);
+  }
+
+  fsin(): void {
+    this.buffer.emitInt16(0xfed9);
+  }
+
+  fcos(): void {
+    this.buffer.emitInt16(0xffd9);
+  }
+
   /** Discards st0. */
   fpop(): void {
     this.buffer.emitInt16(0xd8dd);

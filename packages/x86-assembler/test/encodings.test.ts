@@ -159,6 +159,9 @@ describe('iced-x86 reads back', () => {
     for (const [name, text] of Object.entries({ ...others, ...repeated })) {
       expect(disassemble((masm) => masm[name]()).join()).toMatch(text);
     }
+    for (const name of 'fld1 fldl2e fldlg2 fldln2 faddp fmulp fyl2x f2xm1 fsin fcos'.split(' ')) {
+      expect(disassemble((masm) => masm[name]())[0].split(' ')[0]).toBe(name);
+    }
     expect(disassemble((masm) => masm.storeLoadFence())).toEqual(['lock add dword ptr [rsp-64],0']);
   });
 

@@ -4,6 +4,7 @@ import {
   Global,
   KlassField,
   KlassFlag,
+  LockWord,
   MemberNameField,
   ObjectField,
   ThreadField,
@@ -322,7 +323,29 @@ function linkerCases(add: AddCase): void {
 }
 
 /** The MethodKinds that stand for methods of the class library, but for Unsafe's. */
-function allocateInstanceCase(add: AddCase): void {
+function objectCases(add: AddCase): void {
+  add('notify', (bench) => {
+    loadEntry(bench, MethodKind.notify, `(${OBJECT})V`);
+    const [object, own] = [bench.newObject(), bench.threadField(ThreadField.lockId)];
+    for (const lock of [0, own, own + LockWord.recursionMask, own + LockWord.inflated, 2 * own]) {
+      bench.i32[object + ObjectField.lock] = lock;
+      const isOwn = lock === own || lock === own + LockWord.recursionMask;
+      bench.expect('f', [object], isOwn ? undefined : UNFINISHED);
+    }
+  });
+
+  add('refersTo', (bench) => {
+    loadEntry(bench, MethodKind.refersTo, `(${OBJECT}${OBJECT})Z`, ObjectField.first);
+    const [reference, object] = [bench.newObject(), bench.newObject()];
+    for (const [referent, asked] of product([
+      [0, object],
+      [0, object, reference],
+    ])) {
+      bench.i32[reference + ObjectField.first] = referent;
+      bench.expectWith([], 'f', [reference, asked], +(referent === asked));
+    }
+  });
+
   add('allocateInstance', (bench) => {
     loadEntry(bench, MethodKind.allocateInstance, `(${OBJECT}${OBJECT})${OBJECT}`);
     const [klass, mirror] = [bench.klass('Box'), bench.mirror('Box')];
@@ -343,7 +366,7 @@ function allocateInstanceCase(add: AddCase): void {
 export function entryCases(add: AddCase): void {
   mathCases(add);
   classCases(add);
-  allocateInstanceCase(add);
+  objectCases(add);
   copyCases(add);
   linkerCases(add);
 }

@@ -1,11 +1,24 @@
 import type { Ref } from '@zerospot/arena';
-import { javaField, type JavaThread, natives, PENDING_REFERENCES } from '@zerospot/runtime';
+import { ObjectField } from '@zerospot/arena/constants';
+import { MethodKind } from '@zerospot/interpreter/constants';
+import {
+  type Intrinsic,
+  intrinsic,
+  javaField,
+  natives,
+  PENDING_REFERENCES,
+} from '@zerospot/runtime';
 
 const referentField = javaField('java/lang/ref/Reference', 'referent');
 
-function refersTo({ vm }: JavaThread, self: Ref, object: Ref): boolean {
-  return referentField.get(vm, self) === object;
-}
+const refersTo: Intrinsic = {
+  ...intrinsic(
+    MethodKind.refersTo,
+    ({ vm }, self: Ref, object: Ref) => referentField.get(vm, self) === object,
+    ObjectField.first,
+  ),
+  isApplicable: (vm) => referentField.resolve(vm).offset === ObjectField.first,
+};
 
 export const referenceNatives = [
   natives('java/lang/ref/Reference', {

@@ -39,8 +39,12 @@ export const objectNatives = natives('java/lang/Object', {
     vm.objects.identityHash(self),
   ),
   'clone()Ljava/lang/Object;': intrinsic(MethodKind.clone, clone),
-  'notify()V': (thread, self: Ref) => thread.vm.monitors.notify(thread, self, 1),
-  'notifyAll()V': (thread, self: Ref) => thread.vm.monitors.notify(thread, self, Infinity),
+  'notify()V': intrinsic(MethodKind.notify, (thread, self: Ref) =>
+    thread.vm.monitors.notify(thread, self, 1),
+  ),
+  'notifyAll()V': intrinsic(MethodKind.notify, (thread, self: Ref) =>
+    thread.vm.monitors.notify(thread, self, Infinity),
+  ),
   'wait(J)V': (thread, self: Ref, millis: bigint) =>
     thread.vm.monitors.wait(thread, self, checkedTimeout(millis) || Infinity),
 });

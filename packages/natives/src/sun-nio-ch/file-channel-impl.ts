@@ -10,6 +10,7 @@ import {
   ReadOnlyMapping,
   SharedMapping,
 } from '../system/file-mapping.js';
+import { ImageMapping } from '../system/image-mapping.js';
 
 const fileField = javaField('sun/nio/ch/FileChannelImpl', 'fd');
 /** By the number that FileChannelImpl has for each mode. */
@@ -35,12 +36,21 @@ export const fileChannelNatives = natives('sun/nio/ch/FileChannelImpl', {
     const descriptor = orIoException(() =>
       vm.host.duplicate(descriptorOf(vm, fileField.get(vm, self))),
     );
+    const image = vm.attachment(ImageMapping);
+    if (
+      MAPPINGS[mode] === ReadOnlyMapping &&
+      start === 0n &&
+      image.isImage(descriptor, Number(size))
+    ) {
+      return BigInt(image.map(descriptor, Number(size)));
+    }
     return BigInt(
       vm.nativeMemory.map(new MAPPINGS[mode](vm, descriptor, Number(start), Number(size))),
     );
   },
 
   'unmap0(JJ)I': ({ vm }, address: bigint) => {
+    if (Number(address) === vm.attachment(ImageMapping).address) return 0;
     const { descriptor } = vm.nativeMemory.mappingAt(Number(address)) as FileMapping;
     vm.nativeMemory.unmap(Number(address));
     orIoException(() => vm.host.close(descriptor));

@@ -41,7 +41,8 @@ export function multianewarray(thread: JavaThread): void {
   const bcp = currentBcp(thread);
   const klass = vm.klasses.at(vm.arena.i32[bcp + Instruction.b]);
   const dimensions = vm.arena.i32[bcp] >>> Instruction.aShift;
-  const lengths = Array.from({ length: dimensions }, () => stack.pop()).reverse();
+  const lengths: number[] = [];
+  while (lengths.length < dimensions) lengths.unshift(stack.pop());
   stack.push(allocateOrCollect(vm, () => vm.objects.newMultiArray(klass, lengths)));
   thread.continueAfter();
 }

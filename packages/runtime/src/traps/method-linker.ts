@@ -18,7 +18,8 @@ export function linkMethod(vm: Vm, record: Address): void {
   const method = vm.klasses.methodAt(record);
   const { holder, code, isSynchronized } = method;
   const binding = findBinding(method);
-  const intrinsic = typeof binding === 'object' ? binding : undefined;
+  const intrinsic =
+    typeof binding === 'object' && binding.isApplicable?.(vm) !== false ? binding : undefined;
   if (intrinsic && intrinsic.kind < MethodKind.stringLength) {
     i32[record + MethodField.operand] = intrinsic.operand;
     rewriter.setKind(record, intrinsic.kind);
@@ -35,7 +36,7 @@ export function linkMethod(vm: Vm, record: Address): void {
       isTrusted: holder.isPrivileged,
       knownResolution: (op, operand) => knownResolution(holder, op, operand),
     });
-    if (intrinsic?.isApplicable?.(vm)) rewriter.setKind(record, intrinsic.kind);
+    if (intrinsic) rewriter.setKind(record, intrinsic.kind);
   }
 
   const counters = vm.options.invocationCounters;

@@ -1,21 +1,12 @@
 import { MethodKind } from '@zerospot/interpreter/constants';
 import { rax, xmm0, xmm1 } from '@zerospot/x86-assembler';
 import { stackWord } from '../conventions.js';
-import { HostMath } from '../image-layout.js';
-import type { InterpreterMacroAssembler } from '../interpreter-macro-assembler.js';
 import { dtos } from '../tos-state.js';
 import { type DefineEntry, finish } from './method-entry.js';
-
-/** Leaves the call stub, so that the function shared by both backends gives the bits. */
-function askHost(masm: InterpreterMacroAssembler, kind: MethodKind): void {
-  masm.movl(rax, HostMath.first + kind);
-  masm.jmp(masm.exit);
-}
+import { askHost, defineTranscendentalEntries } from './transcendental.js';
 
 export function defineMathEntries(define: DefineEntry): void {
-  for (let kind = MethodKind.java_lang_math_sin; kind <= MethodKind.java_lang_math_pow; kind++) {
-    define(kind, (masm) => askHost(masm, kind));
-  }
+  defineTranscendentalEntries(define);
 
   define(MethodKind.java_lang_math_abs, (masm) => {
     masm.mov64(rax, ~(1n << 63n));

@@ -2,6 +2,7 @@ import {
   ArrayField,
   KlassField,
   KlassFlag,
+  LockWord,
   MethodField,
   MirrorField,
   ObjectField,
@@ -30,7 +31,7 @@ import {
 } from '../conventions.js';
 import type { InterpreterMacroAssembler } from '../interpreter-macro-assembler.js';
 import { allocateArray } from '../templates/arrays.js';
-import { itos } from '../tos-state.js';
+import { itos, vtos } from '../tos-state.js';
 import { type DefineEntry, finish } from './method-entry.js';
 
 /** Moves the Method to r10, to free its register. Returns code that hands it to the runtime. */
@@ -126,6 +127,24 @@ export function defineObjectEntries(define: DefineEntry): void {
     masm.movl(size, at(klass, KlassField.instanceSize));
     masm.tlabAllocate(rax, size, masm.trapEntry(Trap.native));
     masm.movl(at(rax, ObjectField.klass), klass);
+    finish(masm, 2, itos);
+  });
+
+  define(MethodKind.notify, (masm) => {
+    masm.movl(rax, stackWord(0));
+    masm.movl(rax, at(rax, ObjectField.lock));
+    masm.andl(rax, ~LockWord.recursionMask);
+    masm.cmpl(rax, threadField(ThreadField.lockId));
+    masm.jcc(Condition.notEqual, masm.trapEntry(Trap.native));
+    finish(masm, 1, vtos);
+  });
+
+  define(MethodKind.refersTo, (masm) => {
+    masm.movl(rax, stackWord(1));
+    masm.addl(rax, at(method, MethodField.operand));
+    masm.movl(rax, at(rax));
+    masm.cmpl(rax, stackWord(0));
+    masm.setBoolean(Condition.equal, rax);
     finish(masm, 2, itos);
   });
 
