@@ -17,18 +17,18 @@ function capture() {
 
 test.runIf(backends.length === 2)('a running thread moves to the other interpreter', async () => {
   const vm = await start({ interpreter: 'template' });
-  const modulus = await vm.class('java.math.BigInteger').new(String(2n ** 521n - 1n));
-  const base = await vm.class('java.math.BigInteger').new('3');
-  const exponent = await vm.class('java.math.BigInteger').new(String(2n ** 521n - 2n));
   let isDone = false;
-  const power = base.call('modPow', exponent, modulus).finally(() => (isDone = true));
+  const sum = vm
+    .class('Guest')
+    .call('sum', 20_000_000)
+    .finally(() => (isDone = true));
   let moves = 0;
   for (; !isDone; moves++) {
     expect(await vm.moveThreads(moves % 2 ? 'template' : 'zero')).toContain('Finalizer');
     await new Promise(setImmediate);
   }
   expect(moves).toBeGreaterThan(1);
-  expect(await (await power).call('toString')).toBe('1'); // Fermat's little theorem.
+  expect(await sum).toBe(199_999_990_000_000n);
   await vm.moveThreads('template');
   expect(await vm.moveThreads('zero', 'Finalizer')).toEqual(['Finalizer']);
   expect(await vm.moveThreads('zero', 'Finalizer')).toEqual([]);
@@ -270,7 +270,7 @@ describe('the life of a VM', () => {
       expect(await metered.class('Guest').call('sum', 900_000)).toBe(404999550000n);
       await expect(metered.class('Guest').call('spin')).rejects.toMatchObject({ reason: 'budget' });
 
-      const disposed = await start({ interpreter, stdout: () => disposed.dispose() });
+      const disposed = await start({ interpreter, stdout: () => disposed.dispose(), stderr() {} });
       await expect(disposed.runMain('Guest', [''])).rejects.toThrow(VmEndedError);
     },
   );
