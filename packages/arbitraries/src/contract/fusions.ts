@@ -1,3 +1,4 @@
+import { Card } from '@zerospot/arena/constants';
 import { Access, ClassBuilder, type CodeBuilder, Op, slotsOf } from '@zerospot/classfile';
 import { bcpOf, fusions, Harness, type JavaValue } from '@zerospot/interpreter';
 import { Bytecode } from '@zerospot/interpreter/constants';
@@ -9,12 +10,14 @@ import { BOX, isReference } from '../types.js';
 import { same } from '../same.js';
 import { type AddCase, type Bench } from './bench.js';
 import { resultTypes, type Sequence, SequenceFinder } from './sequences.js';
-import { numberOf } from './values.js';
+import { narrowed, numberOf } from './values.js';
 
-/** A test method's parameters: two locals for each type that it uses, and the operands. */
+/** A test method's parameters: three locals for each type that it uses. */
 interface Assembled {
   readonly test: ClassBuilder;
   readonly parameters: readonly string[];
+  /** Those that the code reads or writes. */
+  readonly used: ReadonlySet<number>;
   /** The bci of each instruction of the sequence. */
   readonly bcis: readonly number[];
 }
@@ -25,10 +28,13 @@ interface Assembled {
  */
 function assemble({ operations, stacks }: Sequence, turn: number): Assembled {
   const types = [...new Set([...stacks.flat(), ...operations.flatMap(({ pops }) => pops), 'I'])];
-  const parameters = types.flatMap((type) => [type, type]);
+  const parameters = types.flatMap((type) => [type, type, type]);
+  const used = new Set<number>();
   let count = turn;
   const variable = (type: string): number => {
-    const index = parameters.indexOf(type) + ((count++ >> (turn & 1)) & 1);
+    // On every third turn neighbours share a local.
+    const index = parameters.indexOf(type) + ((count++ >> Number(turn % 3 === 2)) % 3);
+    used.add(index);
     return parameters.slice(0, index).reduce((slot, each) => slot + slotsOf(each), 1);
   };
   const returns = resultTypes.get(operations.at(-1)!.bytecode) ?? 'V';
@@ -56,30 +62,55 @@ function assemble({ operations, stacks }: Sequence, turn: number): Assembled {
       if (turn & 1) leaveFromBranches();
       operations.forEach(({ emit }, index) => {
         bcis.push(code.bind(starts[index]).bci);
-        const choose: Surroundings['choose'] = (choices) => choices[(count++ * 5) % choices.length];
+        // The first constants are small, so that a local can equal them.
+        const choose: Surroundings['choose'] = (choices) =>
+          choices[(turn < 2 ? turn + 1 : count * 5) % choices.length];
         emit({ code, target: targets[index], variable, choose });
       });
       leave(code.op(Op.nop));
       if (!(turn & 1)) leaveFromBranches();
     },
   );
-  return { test, parameters, bcis };
+  return { test, parameters, used, bcis };
 }
 
-/** Row 0 has nothing to trap on. Each of the next rows spoils one argument; the rest are edges. */
-function argumentsOf(harness: Harness, parameters: readonly string[], row: number): JavaValue[] {
-  const isEdgeRow = row > parameters.length;
+/** The arguments of one call. They give nothing to trap on, but for the one that is changed. */
+interface Row {
+  readonly number: number;
+  readonly changed?: { readonly index: number; readonly value: JavaValue };
+  readonly hasEdges?: boolean;
+}
+
+/** On both sides of each bound of an array, and equal to each of the other ints. */
+const SMALL_INTS = [-1, 0, 1, 2, 3, 4];
+
+function rowsOf({ parameters, used }: Assembled): Row[] {
+  const changes = [...used].flatMap((index) => {
+    const type = descriptorOf(parameters[index]);
+    const values: readonly JavaValue[] = type === 'I' ? SMALL_INTS : [type === 'J' ? 0n : 0];
+    return values.map((value) => ({ changed: { index, value } }));
+  });
+  const others = SMALL_INTS.flatMap(() => [{}, { hasEdges: true }]);
+  return [...others, ...changes].map((row, index) => ({ ...row, number: index >> 1 }));
+}
+
+function argumentsOf(
+  harness: Harness,
+  { parameters, used }: Assembled,
+  { number, changed, hasEdges }: Row,
+): JavaValue[] {
   return parameters.map((type, index) => {
-    const isSpoilt = row === index + 1;
-    if (!isReference(type)) {
-      if (isEdgeRow && type !== INDEX)
-        return edgesOf(type)[(row * 7 + index * (row % 5)) % edgesOf(type).length];
-      if (type === 'I' || type === INDEX)
-        return isSpoilt ? [0, -1, 4][row % 3] : 1 + ((row + index) % 3);
-      return isSpoilt && type === 'J' ? 0n : numberOf(type, index);
+    if (index === changed?.index) return changed.value;
+    if (isReference(type)) {
+      if (!used.has(index)) return 0;
+      return type[0] === '['
+        ? newArray(harness, type, index)
+        : newBox(harness, number + index, true);
     }
-    if (isSpoilt) return 0;
-    return type[0] === '[' ? newArray(harness, type, index) : newBox(harness, row + index, true);
+    const edges = edgesOf(type);
+    if (hasEdges && type !== INDEX)
+      return edges[(number * 7 + index * (number + 1)) % edges.length];
+    return descriptorOf(type) === 'I' ? 1 + (index % 3) : numberOf(type, index);
   });
 }
 
@@ -106,12 +137,14 @@ function newBox(harness: Harness, number: number, hasInner: boolean): number {
     else if (descriptor === 'J') arena.i64[address >> 1] = numberOf('J', index) as bigint;
     else if (descriptor === 'D') arena.f64[address >> 1] = index + number / 3;
     else if (descriptor === 'F') arena.f32[address] = index + number / 3;
-    else arena.i32[address] = (index + number) & (descriptor === 'Z' ? 1 : 3);
+    else
+      arena.i32[address] = narrowed(
+        descriptor,
+        SMALL_INTS[(index + number) % SMALL_INTS.length],
+      ) as number;
   });
   return box;
 }
-
-const EDGE_ROWS = 6;
 
 /** Holds normal dispatch against the same backend's unfused instructions, which other cases check. */
 class FusionTester {
@@ -128,8 +161,8 @@ class FusionTester {
     if (sequence === undefined) return undefined;
     const { bench, unfused } = this;
     const { harness } = bench;
-    const { test, parameters, bcis } = assemble(sequence, turn);
-    const classes = [test.toBytes(), ...bench.fixtures];
+    const assembled = assemble(sequence, turn);
+    const classes = [assembled.test.toBytes(), ...bench.fixtures];
     harness.reset(classes, { verify: false });
     unfused.reset(classes, { verify: false, rewriteFrequentPairs: false });
     const names = sequence.operations.map(({ bytecode }) => Bytecode[bytecode]).join(' ');
@@ -139,22 +172,24 @@ class FusionTester {
       isThorough: true,
       names: [`"${names}" fused`, 'unfused'],
     });
-    const call = (entry: number, row: number): void => {
-      argumentsOf(unfused, parameters, row);
-      lockstep.call(
-        'Test.f',
-        [entry, ...argumentsOf(harness, parameters, row)],
-        row % 2 === 0 ? 1 : 2,
-      );
+    const call = (entry: number, row: Row): void => {
+      const [values] = [harness, unfused].map((each) => {
+        each.arena.u8.fill(
+          Card.clean,
+          Card.table,
+          Card.table + (each.arena.heap.end >> Card.shift),
+        );
+        return argumentsOf(each, assembled, row);
+      });
+      lockstep.call('Test.f', [entry, ...values], 1);
     };
 
     // From the start while nothing is resolved, then into the middle, which resolves the rest.
-    call(0, 0);
-    for (let entry = parts.length - 1; entry > 0; entry--)
-      for (const row of [0, 1 + entry]) call(entry, row);
-    for (let row = 0; row <= parameters.length + EDGE_ROWS; row++) call(0, row);
+    call(0, { number: 0 });
+    for (let entry = parts.length - 1; entry > 0; entry--) call(entry, { number: entry });
+    for (const row of rowsOf(assembled)) call(0, row);
     return harness.arena.u8[
-      4 * bcpOf(harness.arena, harness.classes.method('Test.f').address, bcis[0])
+      4 * bcpOf(harness.arena, harness.classes.method('Test.f').address, assembled.bcis[0])
     ];
   }
 }
@@ -172,7 +207,7 @@ export function fusionCases(add: AddCase): void {
         const variants = parts.flatMap((part, index) =>
           index > 0 && part.length === 1 ? [] : part.map((one) => parts.with(index, [one])),
         );
-        const found = [parts, ...variants].map((variant, turn) =>
+        const found = [parts, parts, ...variants].map((variant, turn) =>
           testerFor(bench).test(variant, turn),
         );
         same(found.includes(bytecode), true, 'whether any instructions were rewritten to it');

@@ -2,6 +2,7 @@ import { type Address, objectSize } from '@zerospot/arena';
 import {
   ArrayField,
   BasicType,
+  Card,
   MirrorField,
   ObjectField,
   ThreadField,
@@ -87,7 +88,7 @@ export class StateComparison {
   at(leftTrap: Trap, rightTrap: Trap, isWhole: boolean): Difference | undefined {
     if (leftTrap !== rightTrap) return differenceOf('the trap', Trap[leftTrap], Trap[rightTrap]);
     const found = this.threads(leftTrap) ?? this.frames(leftTrap, isWhole);
-    return found ?? (isWhole ? (this.statics() ?? this.objects()) : undefined);
+    return found ?? (isWhole ? (this.statics() ?? this.objects() ?? this.cards()) : undefined);
   }
 
   private value(address: Address, type: BasicType, what: () => string): Difference | undefined {
@@ -234,6 +235,18 @@ export class StateComparison {
       if (this.isIdentical(object, object + size)) continue;
       const found = isFree ? this.header(object) : this.object(object);
       if (found) return found;
+    }
+    return undefined;
+  }
+
+  private cards(): Difference | undefined {
+    const { arena, heap } = this.left;
+    for (const { start, top } of [arena.immortal, { start: arena.heap.start, top: heap.top }]) {
+      for (let card = start >> Card.shift; card <= top >> Card.shift; card++) {
+        const [left, right] = [arena.u8[Card.table + card], this.right.arena.u8[Card.table + card]];
+        if (left !== right)
+          return differenceOf(`the card of the address ${card << Card.shift}`, left, right);
+      }
     }
     return undefined;
   }
