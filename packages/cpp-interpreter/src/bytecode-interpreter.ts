@@ -75,7 +75,6 @@ export function createBytecodeInterpreter(
           divideByZero: {
             outOfBounds: for (;;) {
               let b = i32[bcp + Instruction.b];
-              const top = i32[sp];
               let method: Address, result: number;
 
               next: {
@@ -148,7 +147,7 @@ export function createBytecodeInterpreter(
                                 case Bytecode.istore:
                                 case Bytecode.fstore:
                                 case Bytecode.astore:
-                                  i32[locals + b] = top;
+                                  i32[locals + b] = i32[sp];
                                   sp += 2;
                                   break;
                                 case Bytecode.lstore:
@@ -164,7 +163,7 @@ export function createBytecodeInterpreter(
                                 case Bytecode.faload:
                                 case Bytecode.aaload:
                                   array = i32[sp + 2];
-                                  index = top;
+                                  index = i32[sp];
                                   if (index < 0 || index >= i32[array + ArrayField.length])
                                     break outOfBounds;
                                   i32[sp + 2] = i32[array + index + ArrayField.elements];
@@ -172,7 +171,7 @@ export function createBytecodeInterpreter(
                                   break;
                                 case Bytecode.baload:
                                   array = i32[sp + 2];
-                                  index = top;
+                                  index = i32[sp];
                                   if (index < 0 || index >= i32[array + ArrayField.length])
                                     break outOfBounds;
                                   i32[sp + 2] = i8[((array + ArrayField.elements) << 2) + index];
@@ -180,7 +179,7 @@ export function createBytecodeInterpreter(
                                   break;
                                 case Bytecode.caload:
                                   array = i32[sp + 2];
-                                  index = top;
+                                  index = i32[sp];
                                   if (index < 0 || index >= i32[array + ArrayField.length])
                                     break outOfBounds;
                                   i32[sp + 2] = u16[((array + ArrayField.elements) << 1) + index];
@@ -188,7 +187,7 @@ export function createBytecodeInterpreter(
                                   break;
                                 case Bytecode.saload:
                                   array = i32[sp + 2];
-                                  index = top;
+                                  index = i32[sp];
                                   if (index < 0 || index >= i32[array + ArrayField.length])
                                     break outOfBounds;
                                   i32[sp + 2] = i16[((array + ArrayField.elements) << 1) + index];
@@ -197,7 +196,7 @@ export function createBytecodeInterpreter(
                                 case Bytecode.laload:
                                 case Bytecode.daload:
                                   array = i32[sp + 2];
-                                  index = top;
+                                  index = i32[sp];
                                   if (index < 0 || index >= i32[array + ArrayField.length])
                                     break outOfBounds;
                                   i64[sp >> 1] = i64[((array + ArrayField.elements) >> 1) + index];
@@ -208,7 +207,7 @@ export function createBytecodeInterpreter(
                                   index = i32[sp + 2];
                                   if (index < 0 || index >= i32[array + ArrayField.length])
                                     break outOfBounds;
-                                  i32[array + index + ArrayField.elements] = top;
+                                  i32[array + index + ArrayField.elements] = i32[sp];
                                   sp += 6;
                                   break;
                                 case Bytecode.bastore:
@@ -217,7 +216,7 @@ export function createBytecodeInterpreter(
                                   if (index < 0 || index >= i32[array + ArrayField.length])
                                     break outOfBounds;
                                   i8[((array + ArrayField.elements) << 2) + index] =
-                                    top & i32[i32[array] + KlassField.byteMask];
+                                    i32[sp] & i32[i32[array] + KlassField.byteMask];
                                   sp += 6;
                                   break;
                                 case Bytecode.castore:
@@ -226,7 +225,7 @@ export function createBytecodeInterpreter(
                                   index = i32[sp + 2];
                                   if (index < 0 || index >= i32[array + ArrayField.length])
                                     break outOfBounds;
-                                  u16[((array + ArrayField.elements) << 1) + index] = top;
+                                  u16[((array + ArrayField.elements) << 1) + index] = i32[sp];
                                   sp += 6;
                                   break;
                                 case Bytecode.lastore:
@@ -239,6 +238,7 @@ export function createBytecodeInterpreter(
                                   sp += 8;
                                   break;
                                 case Bytecode.aastore: {
+                                  const top = i32[sp];
                                   array = i32[sp + 4];
                                   index = i32[sp + 2];
                                   if (index < 0 || index >= i32[array + ArrayField.length])
@@ -258,10 +258,12 @@ export function createBytecodeInterpreter(
                                   sp += 6;
                                   break;
                                 }
-                                case Bytecode.arraylength:
+                                case Bytecode.arraylength: {
+                                  const top = i32[sp];
                                   if (top === 0) break nullPointer;
                                   i32[sp] = i32[top + ArrayField.length];
                                   break;
+                                }
 
                                 case Bytecode.pop:
                                   sp += 2;
@@ -269,16 +271,20 @@ export function createBytecodeInterpreter(
                                 case Bytecode.pop2:
                                   sp += 4;
                                   break;
-                                case Bytecode.dup:
+                                case Bytecode.dup: {
+                                  const top = i32[sp];
                                   sp -= 2;
                                   i32[sp] = top;
                                   break;
-                                case Bytecode.dup_x1:
+                                }
+                                case Bytecode.dup_x1: {
+                                  const top = i32[sp];
                                   sp -= 2;
                                   i32[sp] = top;
                                   i32[sp + 2] = i32[sp + 4];
                                   i32[sp + 4] = top;
                                   break;
+                                }
                                 case Bytecode.dup2:
                                   i64[(sp >> 1) - 2] = i64[sp >> 1];
                                   sp -= 4;
@@ -286,53 +292,57 @@ export function createBytecodeInterpreter(
                                   break;
 
                                 case Bytecode.iadd:
-                                  i32[sp + 2] += top;
+                                  i32[sp + 2] += i32[sp];
                                   sp += 2;
                                   break;
                                 case Bytecode.isub:
-                                  i32[sp + 2] -= top;
+                                  i32[sp + 2] -= i32[sp];
                                   sp += 2;
                                   break;
                                 case Bytecode.iand:
-                                  i32[sp + 2] &= top;
+                                  i32[sp + 2] &= i32[sp];
                                   sp += 2;
                                   break;
                                 case Bytecode.ior:
-                                  i32[sp + 2] |= top;
+                                  i32[sp + 2] |= i32[sp];
                                   sp += 2;
                                   break;
                                 case Bytecode.ixor:
-                                  i32[sp + 2] ^= top;
+                                  i32[sp + 2] ^= i32[sp];
                                   sp += 2;
                                   break;
                                 case Bytecode.ishl:
-                                  i32[sp + 2] <<= top;
+                                  i32[sp + 2] <<= i32[sp];
                                   sp += 2;
                                   break;
                                 case Bytecode.ishr:
-                                  i32[sp + 2] >>= top;
+                                  i32[sp + 2] >>= i32[sp];
                                   sp += 2;
                                   break;
                                 case Bytecode.iushr:
-                                  i32[sp + 2] >>>= top;
+                                  i32[sp + 2] >>>= i32[sp];
                                   sp += 2;
                                   break;
                                 case Bytecode.imul:
-                                  i32[sp + 2] = Math.imul(i32[sp + 2], top);
+                                  i32[sp + 2] = Math.imul(i32[sp + 2], i32[sp]);
                                   sp += 2;
                                   break;
-                                case Bytecode.idiv:
+                                case Bytecode.idiv: {
+                                  const top = i32[sp];
                                   if (top === 0) break divideByZero;
                                   i32[sp + 2] = (i32[sp + 2] / top) | 0;
                                   sp += 2;
                                   break;
-                                case Bytecode.irem:
+                                }
+                                case Bytecode.irem: {
+                                  const top = i32[sp];
                                   if (top === 0) break divideByZero;
                                   i32[sp + 2] = (i32[sp + 2] % top) | 0;
                                   sp += 2;
                                   break;
+                                }
                                 case Bytecode.ineg:
-                                  i32[sp] = 0 - top;
+                                  i32[sp] = 0 - i32[sp];
                                   break;
                                 case Bytecode.ladd:
                                   i64[(sp >> 1) + 2] += i64[sp >> 1];
@@ -358,22 +368,29 @@ export function createBytecodeInterpreter(
                                   i64[(sp >> 1) + 2] ^= i64[sp >> 1];
                                   sp += 4;
                                   break;
-                                case Bytecode.ldiv:
+                                case Bytecode.ldiv: {
+                                  const top = i32[sp];
                                   // One overflow, of MIN_VALUE / -1, would make V8 give up on 64-bit division for good.
                                   if (i32[sp + 1] === top && top >> 31 === top) break rare;
                                   i64[(sp >> 1) + 2] /= i64[sp >> 1];
                                   sp += 4;
                                   break;
-                                case Bytecode.lrem:
+                                }
+                                case Bytecode.lrem: {
+                                  const top = i32[sp];
                                   if (i32[sp + 1] === top && top >> 31 === top) break rare;
                                   i64[(sp >> 1) + 2] %= i64[sp >> 1];
                                   sp += 4;
                                   break;
-                                case Bytecode.lshl:
+                                }
+                                case Bytecode.lshl: {
+                                  const top = i32[sp];
                                   sp += 2;
                                   i64[sp >> 1] *= powersOfTwo[top & 63];
                                   break;
+                                }
                                 case Bytecode.lshr: {
+                                  const top = i32[sp];
                                   sp += 2;
                                   const high = i32[sp + 1];
                                   if ((top & 32) !== 0) i64[sp >> 1] = BigInt(high >> top);
@@ -384,6 +401,7 @@ export function createBytecodeInterpreter(
                                   break;
                                 }
                                 case Bytecode.lushr: {
+                                  const top = i32[sp];
                                   sp += 2;
                                   const high = i32[sp + 1];
                                   if ((top & 32) !== 0) i64[sp >> 1] = BigInt(high >>> top);
@@ -429,21 +447,27 @@ export function createBytecodeInterpreter(
                                   f64[sp >> 1] = -f64[sp >> 1];
                                   break;
 
-                                case Bytecode.i2l:
+                                case Bytecode.i2l: {
+                                  const top = i32[sp];
                                   sp -= 2;
                                   i64[sp >> 1] = BigInt(top);
                                   break;
-                                case Bytecode.l2i:
+                                }
+                                case Bytecode.l2i: {
+                                  const top = i32[sp];
                                   sp += 2;
                                   i32[sp] = top;
                                   break;
+                                }
                                 case Bytecode.i2f:
-                                  f32[sp] = top;
+                                  f32[sp] = i32[sp];
                                   break;
-                                case Bytecode.i2d:
+                                case Bytecode.i2d: {
+                                  const top = i32[sp];
                                   sp -= 2;
                                   f64[sp >> 1] = top;
                                   break;
+                                }
                                 case Bytecode.f2d:
                                   sp -= 2;
                                   f64[sp >> 1] = f32[sp + 2];
@@ -453,7 +477,7 @@ export function createBytecodeInterpreter(
                                   sp += 2;
                                   break;
                                 case Bytecode.l2d:
-                                  f64[sp >> 1] = i32[sp + 1] * 0x1_0000_0000 + (top >>> 0);
+                                  f64[sp >> 1] = i32[sp + 1] * 0x1_0000_0000 + (i32[sp] >>> 0);
                                   break;
                                 case Bytecode.d2i: {
                                   const value = f64[sp >> 1];
@@ -463,13 +487,13 @@ export function createBytecodeInterpreter(
                                   break;
                                 }
                                 case Bytecode.i2b:
-                                  i32[sp] = (top << 24) >> 24;
+                                  i32[sp] = (i32[sp] << 24) >> 24;
                                   break;
                                 case Bytecode.i2c:
-                                  i32[sp] = top & 0xffff;
+                                  i32[sp] &= 0xffff;
                                   break;
                                 case Bytecode.i2s:
-                                  i32[sp] = (top << 16) >> 16;
+                                  i32[sp] = (i32[sp] << 16) >> 16;
                                   break;
                                 case Bytecode.lcmp: {
                                   const left = i64[(sp >> 1) + 2];
@@ -508,64 +532,82 @@ export function createBytecodeInterpreter(
                                 }
 
                                 case Bytecode.ifeq:
-                                case Bytecode.ifnull:
+                                case Bytecode.ifnull: {
+                                  const top = i32[sp];
                                   sp += 2;
                                   if (top === 0) break branch;
                                   break;
+                                }
                                 case Bytecode.if_icmpeq:
                                 case Bytecode.if_acmpeq: {
+                                  const top = i32[sp];
                                   const left = i32[sp + 2];
                                   sp += 4;
                                   if (left === top) break branch;
                                   break;
                                 }
                                 case Bytecode.ifne:
-                                case Bytecode.ifnonnull:
+                                case Bytecode.ifnonnull: {
+                                  const top = i32[sp];
                                   sp += 2;
                                   if (top !== 0) break branch;
                                   break;
+                                }
                                 case Bytecode.if_icmpne:
                                 case Bytecode.if_acmpne: {
+                                  const top = i32[sp];
                                   const left = i32[sp + 2];
                                   sp += 4;
                                   if (left !== top) break branch;
                                   break;
                                 }
-                                case Bytecode.iflt:
+                                case Bytecode.iflt: {
+                                  const top = i32[sp];
                                   sp += 2;
                                   if (top < 0) break branch;
                                   break;
+                                }
                                 case Bytecode.if_icmplt: {
+                                  const top = i32[sp];
                                   const left = i32[sp + 2];
                                   sp += 4;
                                   if (left < top) break branch;
                                   break;
                                 }
-                                case Bytecode.ifge:
+                                case Bytecode.ifge: {
+                                  const top = i32[sp];
                                   sp += 2;
                                   if (top >= 0) break branch;
                                   break;
+                                }
                                 case Bytecode.if_icmpge: {
+                                  const top = i32[sp];
                                   const left = i32[sp + 2];
                                   sp += 4;
                                   if (left >= top) break branch;
                                   break;
                                 }
-                                case Bytecode.ifgt:
+                                case Bytecode.ifgt: {
+                                  const top = i32[sp];
                                   sp += 2;
                                   if (top > 0) break branch;
                                   break;
+                                }
                                 case Bytecode.if_icmpgt: {
+                                  const top = i32[sp];
                                   const left = i32[sp + 2];
                                   sp += 4;
                                   if (left > top) break branch;
                                   break;
                                 }
-                                case Bytecode.ifle:
+                                case Bytecode.ifle: {
+                                  const top = i32[sp];
                                   sp += 2;
                                   if (top <= 0) break branch;
                                   break;
+                                }
                                 case Bytecode.if_icmple: {
+                                  const top = i32[sp];
                                   const left = i32[sp + 2];
                                   sp += 4;
                                   if (left <= top) break branch;
@@ -574,13 +616,14 @@ export function createBytecodeInterpreter(
                                 case Bytecode.goto:
                                   break branch;
                                 case Bytecode.tableswitch:
-                                  index = (top - i32[b + SwitchTable.low]) | 0;
+                                  index = (i32[sp] - i32[b + SwitchTable.low]) | 0;
                                   if (index >= i32[b + SwitchTable.count] || index < 0)
                                     index = SwitchTable.default - SwitchTable.entries;
                                   b = i32[b + SwitchTable.entries + index];
                                   sp += 2;
                                   break jump;
                                 case Bytecode.lookupswitch: {
+                                  const top = i32[sp];
                                   let entry = b + SwitchTable.entries;
                                   let count = i32[b + SwitchTable.count];
                                   b = i32[b + SwitchTable.default];
@@ -600,11 +643,11 @@ export function createBytecodeInterpreter(
                                 case Bytecode.ireturn:
                                 case Bytecode.freturn:
                                 case Bytecode.areturn:
-                                  result = top;
+                                  result = i32[sp];
                                   break returnsWord;
                                 case Bytecode.ireturn_narrow: {
                                   const shift = i32[bcp] >> Instruction.aShift;
-                                  result = ((top << shift) >> shift) & b;
+                                  result = ((i32[sp] << shift) >> shift) & b;
                                   break returnsWord;
                                 }
                                 case Bytecode.lreturn:
@@ -620,29 +663,37 @@ export function createBytecodeInterpreter(
 
                                 case Bytecode.fast_igetfield:
                                 case Bytecode.fast_fgetfield:
-                                case Bytecode.fast_agetfield:
+                                case Bytecode.fast_agetfield: {
+                                  const top = i32[sp];
                                   if (top === 0) break nullPointer;
                                   i32[sp] = i32[top + b];
                                   break;
+                                }
                                 case Bytecode.fast_lgetfield:
-                                case Bytecode.fast_dgetfield:
+                                case Bytecode.fast_dgetfield: {
+                                  const top = i32[sp];
                                   if (top === 0) break nullPointer;
                                   sp -= 2;
                                   i64[sp >> 1] = i64[(top + b) >> 1];
                                   break;
-                                case Bytecode.fast_bgetfield:
+                                }
+                                case Bytecode.fast_bgetfield: {
+                                  const top = i32[sp];
                                   if (top === 0) break nullPointer;
                                   i32[sp] = i8[(top + b) << 2];
                                   break;
-                                case Bytecode.fast_sgetfield:
+                                }
+                                case Bytecode.fast_sgetfield: {
+                                  const top = i32[sp];
                                   if (top === 0) break nullPointer;
                                   i32[sp] = i16[(top + b) << 1];
                                   break;
+                                }
                                 case Bytecode.fast_iputfield:
                                 case Bytecode.fast_fputfield: {
                                   const object = i32[sp + 2];
                                   if (object === 0) break nullPointer;
-                                  i32[object + b] = top;
+                                  i32[object + b] = i32[sp];
                                   sp += 4;
                                   break;
                                 }
@@ -658,7 +709,7 @@ export function createBytecodeInterpreter(
                                   const object = i32[sp + 2];
                                   if (object === 0) break nullPointer;
                                   const place = object + b;
-                                  i32[place] = top;
+                                  i32[place] = i32[sp];
                                   u8[Card.table + (place >> Card.shift)] = Card.dirty;
                                   sp += 4;
                                   break;
@@ -666,7 +717,7 @@ export function createBytecodeInterpreter(
                                 case Bytecode.fast_putfield_masked: {
                                   const object = i32[sp + 2];
                                   if (object === 0) break nullPointer;
-                                  i32[object + b] = top & (i32[bcp] >>> Instruction.aShift);
+                                  i32[object + b] = i32[sp] & (i32[bcp] >>> Instruction.aShift);
                                   sp += 4;
                                   break;
                                 }
@@ -676,7 +727,7 @@ export function createBytecodeInterpreter(
                                   i32[sp] = i32[b];
                                   break;
                                 case Bytecode.fast_iputstatic:
-                                  i32[b] = top;
+                                  i32[b] = i32[sp];
                                   sp += 2;
                                   break;
                                 case Bytecode.fast_lputstatic:
@@ -684,7 +735,7 @@ export function createBytecodeInterpreter(
                                   sp += 4;
                                   break;
                                 case Bytecode.fast_aputstatic:
-                                  i32[b] = top;
+                                  i32[b] = i32[sp];
                                   u8[Card.table + (b >> Card.shift)] = Card.dirty;
                                   sp += 2;
                                   break;
@@ -717,7 +768,8 @@ export function createBytecodeInterpreter(
                                 }
                                 case Bytecode.fast_object_init:
                                   if (
-                                    (i32[i32[top] + KlassField.flags] & KlassFlag.hasFinalizer) !==
+                                    (i32[i32[i32[sp]] + KlassField.flags] &
+                                      KlassFlag.hasFinalizer) !==
                                     0
                                   ) {
                                     outcome = Trap.registerFinalizer;
@@ -738,18 +790,23 @@ export function createBytecodeInterpreter(
                                   i32[sp] = object;
                                   break;
                                 }
-                                case Bytecode.fast_checkcast:
+                                case Bytecode.fast_checkcast: {
+                                  const top = i32[sp];
                                   if (
                                     i32[i32[top] + (i32[bcp] >>> Instruction.aShift)] !== b &&
                                     top !== 0
                                   )
                                     break rare;
                                   break;
+                                }
                                 case Bytecode.fast_instanceof:
                                   i32[sp] =
-                                    i32[i32[top] + (i32[bcp] >>> Instruction.aShift)] === b ? 1 : 0;
+                                    i32[i32[i32[sp]] + (i32[bcp] >>> Instruction.aShift)] === b
+                                      ? 1
+                                      : 0;
                                   break;
                                 case Bytecode.fast_checkcast_secondary: {
+                                  const top = i32[sp];
                                   const klass = i32[top];
                                   if (klass === b || top === 0) break;
                                   const selector = i32[b + KlassField.selector];
@@ -762,7 +819,7 @@ export function createBytecodeInterpreter(
                                   break;
                                 }
                                 case Bytecode.fast_instanceof_secondary: {
-                                  const klass = i32[top];
+                                  const klass = i32[i32[sp]];
                                   const selector = i32[b + KlassField.selector];
                                   let slot =
                                     (selector & i32[klass + KlassField.selectorMask]) +
@@ -828,16 +885,16 @@ export function createBytecodeInterpreter(
                                   bcp += 2;
                                   break;
                                 case Bytecode.dup_store:
-                                  i32[locals + i32[bcp + 3]] = top;
+                                  i32[locals + i32[bcp + 3]] = i32[sp];
                                   bcp += 2;
                                   break;
                                 case Bytecode.store_load:
-                                  i32[locals + b] = top;
+                                  i32[locals + b] = i32[sp];
                                   i32[sp] = i32[locals + i32[bcp + 3]];
                                   bcp += 2;
                                   break;
                                 case Bytecode.store_load_load:
-                                  i32[locals + b] = top;
+                                  i32[locals + b] = i32[sp];
                                   sp -= 2;
                                   i32[sp + 2] = i32[locals + i32[bcp + 3]];
                                   i32[sp] = i32[locals + i32[bcp + 5]];
@@ -975,7 +1032,7 @@ export function createBytecodeInterpreter(
                                   break;
                                 }
                                 case Bytecode.load_xaload:
-                                  array = top;
+                                  array = i32[sp];
                                   index = i32[locals + b];
                                   if (index < 0 || index >= i32[array + ArrayField.length])
                                     break unfused;
@@ -983,7 +1040,7 @@ export function createBytecodeInterpreter(
                                   bcp += 2;
                                   break;
                                 case Bytecode.load_daload:
-                                  array = top;
+                                  array = i32[sp];
                                   index = i32[locals + b];
                                   if (index < 0 || index >= i32[array + ArrayField.length])
                                     break unfused;
@@ -1011,19 +1068,19 @@ export function createBytecodeInterpreter(
                                   break;
 
                                 case Bytecode.load_iadd:
-                                  i32[sp] = top + i32[locals + b];
+                                  i32[sp] += i32[locals + b];
                                   bcp += 2;
                                   break;
                                 case Bytecode.const_iadd:
-                                  i32[sp] = top + b;
+                                  i32[sp] += b;
                                   bcp += 2;
                                   break;
                                 case Bytecode.const_iand:
-                                  i32[sp] = top & b;
+                                  i32[sp] &= b;
                                   bcp += 2;
                                   break;
                                 case Bytecode.const_iushr:
-                                  i32[sp] = top >>> b;
+                                  i32[sp] >>>= b;
                                   bcp += 2;
                                   break;
                                 case Bytecode.load_load_iadd:
@@ -1042,7 +1099,7 @@ export function createBytecodeInterpreter(
                                   bcp += 4;
                                   break;
                                 case Bytecode.iadd_store:
-                                  i32[locals + i32[bcp + 3]] = i32[sp + 2] + top;
+                                  i32[locals + i32[bcp + 3]] = i32[sp + 2] + i32[sp];
                                   sp += 4;
                                   bcp += 2;
                                   break;
@@ -1155,16 +1212,20 @@ export function createBytecodeInterpreter(
                                   if (isTaken) break branch;
                                   break;
                                 }
-                                case Bytecode.load_if_icmpne:
+                                case Bytecode.load_if_icmpne: {
+                                  const top = i32[sp];
                                   sp += 2;
                                   bcp += 2;
                                   if (top !== i32[locals + b]) break branch;
                                   break;
-                                case Bytecode.load_if_icmpge:
+                                }
+                                case Bytecode.load_if_icmpge: {
+                                  const top = i32[sp];
                                   sp += 2;
                                   bcp += 2;
                                   if (top >= i32[locals + b]) break branch;
                                   break;
+                                }
                                 case Bytecode.load_load_if_icmpne: {
                                   const isTaken = i32[locals + b] !== i32[locals + i32[bcp + 3]];
                                   bcp += 4;
@@ -1241,7 +1302,7 @@ export function createBytecodeInterpreter(
                                   bcp += 2;
                                   break branch;
                                 case Bytecode.store_goto:
-                                  i32[locals + b] = top;
+                                  i32[locals + b] = i32[sp];
                                   sp += 2;
                                   bcp += 2;
                                   break branch;
