@@ -7,6 +7,7 @@ import {
   KlassFlag,
   MethodField,
   StackField,
+  StringField,
   ThreadField,
 } from '@zerospot/arena/constants';
 import {
@@ -27,16 +28,17 @@ export type BytecodeInterpreter = (thread: Address, dispatch: Dispatch) => numbe
 /**
  * Makes the dispatch loop for an arena. `entryTable` has the entry of each MethodKind.
  *
- * The loop is shaped by what V8 makes of it:
- * - The views are constants of a closure, so their addresses and lengths become immediates.
- * - It calls nothing, so its variables stay in registers. What is rare leaves the loop instead.
- * - An operation that has never run deoptimises all of it. `warmUp` runs each case, and a path that
- *   it does not take must hold nothing but a constant and a `break`.
- * - A stack word and an instruction are both two units, so the literals are even: `sp += 2` pops a
- *   word, and `i32[sp + 4]` is the third. Null reads as an object with no class and no elements.
+ * A stack word and an instruction are both two units: `sp += 2` pops a word, `i32[sp + 4]` is the
+ * third, and `i32[bcp + 3]` is the next instruction's B. Null reads as an object with no class and
+ * no elements. A case ends with `break` to go on at the next instruction, or with `break label` to
+ * go to the code that follows the label's block, at the bottom.
  *
- * A case ends with `break` to go on at the next instruction, or with `break label` to go to the
- * code after that label's block, at the bottom.
+ * The rest of its shape is for V8's sake:
+ * - The views are constants of a closure, so their addresses and lengths become immediates. They
+ *   are read before the loop because inside it V8 finds that out too late.
+ * - It calls nothing but `notice`, so its variables stay in registers. What is rare leaves it.
+ * - An operation that has never run deoptimises all of it. `warmUp` runs each case, and a path that
+ *   it does not take must hold nothing but constants and jumps.
  */
 export function createBytecodeInterpreter(
   arena: Arena,
@@ -1421,6 +1423,30 @@ export function createBytecodeInterpreter(
                       case MethodKind.empty:
                         sp += i32[method + MethodField.parameterUnits];
                         break next;
+                      case MethodKind.stringLength: {
+                        const value = i32[i32[sp] + StringField.value];
+                        const coder = u8[(i32[sp] + StringField.coder) << 2];
+                        entry = MethodKind.zerolocals;
+                        if (coder > 1 || value === 0) break;
+                        i32[sp] = i32[value + ArrayField.length] >> coder;
+                        break next;
+                      }
+                      case MethodKind.stringCharAt: {
+                        const value = i32[i32[sp + 2] + StringField.value];
+                        const coder = u8[(i32[sp + 2] + StringField.coder) << 2];
+                        index = i32[sp];
+                        entry = MethodKind.zerolocals;
+                        if (
+                          coder > 1 ||
+                          index < 0 ||
+                          index >= i32[value + ArrayField.length] >> coder
+                        )
+                          break;
+                        const byte = ((value + ArrayField.elements) << 2) + (index << coder);
+                        sp += 2;
+                        i32[sp] = u8[byte] | ((u8[byte + coder] * coder) << 8);
+                        break next;
+                      }
                       case MethodKind.bitCast:
                       case MethodKind.bitCast_wide:
                         break next;
@@ -1469,14 +1495,18 @@ export function createBytecodeInterpreter(
             outcome = array === 0 ? Trap.nullPointer : Trap.indexOutOfBounds;
             break leave;
           }
+          // divideByZero:
           outcome = Trap.divideByZero;
           break leave;
         }
+        // nullPointer:
         outcome = Trap.nullPointer;
         break leave;
       }
+      // rare:
       outcome = Message.rareBytecode + opcode;
     }
+    // leave:
     i32[thread + StackField.sp] = sp;
     i32[thread + StackField.topFrame] = frame;
     i32[thread + ThreadField.budget] = budget;

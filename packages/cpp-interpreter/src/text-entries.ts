@@ -31,7 +31,10 @@ function matching(u8: Uint8Array, one: number, other: number, count: number): nu
   return index;
 }
 
-/** The intrinsics on text, whose arguments lie under `end`. Returns the new sp, or else 0. */
+/**
+ * The intrinsics on text, but for the two that the dispatch loop has. The arguments lie under `end`.
+ * Returns the new sp, or else 0.
+ */
 export function enterText(arena: Arena, kind: MethodKind, end: Address): Address {
   const { i32 } = arena;
   const first = end - 2;
@@ -67,17 +70,12 @@ function onString(
   other: number,
   offset: number,
 ): number {
-  const { i32, u8, u16 } = arena;
+  const { i32, u8 } = arena;
   const value = i32[self + StringField.value];
   const coder = u8[(self + StringField.coder) << 2];
   if (value === 0 || coder > 1) return DECLINED;
   const length = i32[value + ArrayField.length];
   const bytes = bytesOf(value);
-  if (kind === MethodKind.stringLength) return length >> coder;
-  if (kind === MethodKind.stringCharAt) {
-    if (other < 0 || other >= length >> coder) return DECLINED;
-    return coder === 0 ? u8[bytes + other] : u16[(bytes >> 1) + other];
-  }
   if (kind === MethodKind.stringEquals) {
     if (other === self) return 1;
     if (i32[other + ObjectField.klass] !== i32[self + ObjectField.klass]) return 0;

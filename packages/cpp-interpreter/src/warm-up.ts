@@ -127,8 +127,10 @@ export function warmUp({ i32, u8 }: Arena, loop: BytecodeInterpreter): boolean {
   run(Bytecode.goto, 0);
   for (let kind = MethodKind.utf16PutChar; kind >= MethodKind.zerolocals; kind--) {
     i32[World.method + MethodField.kind] = kind;
-    i32[World.thread + ThreadField.callee] = World.method;
-    run(Bytecode.nop, World.object);
+    for (const top of [World.object, 0]) {
+      i32[World.thread + ThreadField.callee] = World.method;
+      run(Bytecode.nop, top);
+    }
   }
   i32[World.thread + ThreadField.callee] = 0;
   for (let opcode = 0; opcode < fusions[0].bytecode + fusions.length; opcode++) {
