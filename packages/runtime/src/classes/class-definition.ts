@@ -105,7 +105,9 @@ export function* defineClass(thread: JavaThread, request: ClassRequest): Routine
   }
 
   const key = `${loader.id} ${name}`;
-  if (thread.classesBeingDefined.includes(key)) throw javaLang('ClassCircularityError', name);
+  const isOwnSupertype = !isHidden && (superName === name || file.interfaceNames.includes(name));
+  if (isOwnSupertype || thread.classesBeingDefined.includes(key))
+    throw javaLang('ClassCircularityError', name);
   thread.classesBeingDefined.push(key);
   const interfaces: Klass[] = [];
   let superclass: Klass;
