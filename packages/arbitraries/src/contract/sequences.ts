@@ -67,6 +67,7 @@ export class SequenceFinder {
   find(parts: readonly (readonly Bytecode[])[], turn: number): Sequence | undefined {
     const choices = parts.map((part) => {
       const all = part.flatMap((bytecode) => this.byBytecode.get(bytecode) ?? []);
+      if (turn % 2 === 1) all.reverse();
       return all.map((_, index) => all[(index + turn) % all.length]);
     });
     const failed = new Set<string>();
