@@ -65,10 +65,18 @@ describe.runIf(backends.length === 2)('--compare', () => {
     expect(outcome).toEqual({ stdout: '', stderr: expect.stringContaining(message), status: 1 });
   });
 
+  test('a fault in a fused form, which single steps do not run, is narrowed to its loop', async () => {
+    const { stderr } = await withFaultyLauncher(
+      { backend: 'zero', bytecode: 'iinc_goto' },
+      (main, env) => run(process.execPath, [main, '--compare', '-cp', classes, 'Faults'], { env }),
+    );
+    expect(stderr).toContain('differ only at full speed');
+    expect(stderr).toMatch(/^ +! +\d+ +local \d+ \w+ +int \d+ +int \d+$/m);
+  });
+
   describe.each(['zero', 'template'] as const)('with a fault in the %s backend', (backend) => {
     test.each(faults)('it names %s', async (bytecode) => {
-      const path = join(scratch, `${backend}-${bytecode}.json`);
-      const args = [`--compare-report=${path}`, '-cp', classes, 'Faults'];
+      const args = ['--compare', '-cp', classes, 'Faults'];
       const { stdout, stderr, status } = await withFaultyLauncher(
         { backend, bytecode },
         (main, env) => run(process.execPath, [main, ...args], { env }),
@@ -76,10 +84,8 @@ describe.runIf(backends.length === 2)('--compare', () => {
       expect(stderr).toContain(`differ first at ${bytecode}.`);
       expect(stderr).toMatch(/method +\S+ @ \d+ \(\w+\.java:\d+\)/);
       expect({ stdout, status }).toEqual({ stdout: '', status: 70 });
-      const { divergence } = JSON.parse(readFileSync(path, 'utf8'));
-      expect(divergence).toMatchObject({ precision: 'bytecode', location: { bytecode } });
-      expect(divergence.differences[0].what).toMatch(
-        bytecode === 'putfield' ? /^the field/ : /^operand/,
+      expect(stderr).toMatch(
+        bytecode === 'putfield' ? /^ +the field \w+ of /m : /^ +! +\d+ +operand /m,
       );
     });
   });

@@ -43,7 +43,12 @@ export function sourcePlace({ cases }: BytecodeImplementation): string {
 }
 
 export function machineCode(template: Template | undefined): HTMLElement {
-  if (!template) return element('pre', 'code', 'It has no template of its own.');
+  if (!template)
+    return element(
+      'pre',
+      'code',
+      'Only the switch interpreter fuses it so.\nThe template interpreter chooses sequences of its own, which -XX:+PrintInterpreter shows.',
+    );
   const lines = template.lines.map(({ offset, text, comments }) => [
     comments
       .filter((comment) => !/^\wtos entry$/.test(comment))

@@ -1,4 +1,4 @@
-/** Runs each bytecode in which a test plants a fault, long after start-up, and sees it late. */
+/** Runs each bytecode in which a test plants a fault, and sees a wrong store only after a collection. */
 public class Faults {
     long total;
     long last;
@@ -17,7 +17,7 @@ public class Faults {
 
     public static void main(String[] args) {
         int sum = 0;
-        for (int i = 0; i < 400_000; i++) sum += i;
+        for (int i = 0; i < 30_000; i++) sum += i;
         Faults faults = new Faults();
         faults.store(40);
         System.gc();

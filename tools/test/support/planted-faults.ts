@@ -15,14 +15,14 @@ export const faults = ['isub', 'putfield', 'dup2_x1'] as const;
 
 export interface PlantedFault {
   backend: 'zero' | 'template';
-  /** The JVMS name of the bytecode that goes wrong. */
-  bytecode: (typeof faults)[number];
+  /** The JVMS name of the bytecode that goes wrong, or a fused form of the switch interpreter. */
+  bytecode: (typeof faults)[number] | 'iinc_goto';
 }
 
 function patchOf({ backend, bytecode }: PlantedFault) {
   const name = bytecode === 'putfield' ? 'fast_lputfield' : bytecode;
   if (backend === 'zero') {
-    const operand = bytecode === 'isub' ? 'i32[sp + 2]' : 'i32[sp]';
+    const operand = { isub: 'i32[sp + 2]', iinc_goto: 'i32[locals + b]' }[bytecode] ?? 'i32[sp]';
     const label = `case Bytecode.${name}:`;
     return { filter: /cpp-interpreter.src.*\.ts$/, find: label, put: `${label} ${operand} ^= 1;` };
   }
