@@ -6,6 +6,20 @@ function fdlibm(implementation: (x: number) => number): NativeFunction {
   return (_, x: number) => implementation(x);
 }
 
+/** The first double above `Math.PI / 2`. */
+const PAST_HALF_PI = 1.5707963267948968;
+
+/** The sign, the exponent and the first 20 bits of the fraction. */
+function highWord(value: number): number {
+  return new Int32Array(Float64Array.of(value).buffer)[1];
+}
+
+/** Where x is negative and far smaller than y, fdlibm rounds away from π/2, and V8 does not. */
+function atan2(y: number, x: number): number {
+  const isSteep = x < 0 && Number.isFinite(y) && (highWord(Math.abs(y)) - highWord(-x)) >> 20 > 60;
+  return isSteep ? Math.sign(y) * PAST_HALF_PI : Math.atan2(y, x);
+}
+
 /** IEEE 754's remainder: x - n·y, where n is the integer nearest x/y, and the even one at a tie. */
 export function ieeeRemainder(x: number, y: number): number {
   const divisor = Math.abs(y);
@@ -47,7 +61,7 @@ export const mathNatives = [
     'sinh(D)D': fdlibm(Math.sinh),
     'cosh(D)D': fdlibm(Math.cosh),
     'tanh(D)D': fdlibm(Math.tanh),
-    'atan2(DD)D': (_, y: number, x: number) => Math.atan2(y, x),
+    'atan2(DD)D': (_, y: number, x: number) => atan2(y, x),
     'sqrt(D)D': intrinsic(MethodKind.java_lang_math_sqrt),
     'IEEEremainder(DD)D': (_, x: number, y: number) => ieeeRemainder(x, y),
   }),
