@@ -1,6 +1,17 @@
 import { Global } from '@zerospot/arena/constants';
 import { Bytecode, Instruction } from '@zerospot/interpreter/constants';
-import { Address, Condition, Label, r8, r9, r10, r11, rcx, rdx } from '@zerospot/x86-assembler';
+import {
+  Address,
+  Condition,
+  Label,
+  r8,
+  r9,
+  r10,
+  r11,
+  rcx,
+  rdx,
+  xmm1,
+} from '@zerospot/x86-assembler';
 import { at, bcp, dispatchTable, globalField, heapBase } from './conventions.js';
 import { type EntryPoint, Form } from './image-layout.js';
 import type { InterpreterMacroAssembler } from './interpreter-macro-assembler.js';
@@ -54,6 +65,12 @@ function buildTrie(table: TemplateTable, symbols: Map<Template, number>): Uint8A
   return new Uint8Array(edges.buffer);
 }
 
+/** Has this instruction select again, and the seven before it, whose sequences could now reach it. */
+export function forgetSelections(masm: InterpreterMacroAssembler): void {
+  masm.xorps(xmm1, xmm1);
+  masm.movups(new Address(dispatchTable, -7 * Instruction.units, bcp), xmm1);
+}
+
 /** The data that the selector reads. */
 export class SelectionTables {
   readonly symbols = new Label();
@@ -74,7 +91,7 @@ export class SelectionTables {
 /**
  * Where an instruction goes when it first runs. This finds the longest sequence of plain Bytecodes,
  * from here on and through any goto, that has a form. It is the instruction's selection from then
- * on, unless an unresolved instruction cut the search short: then it serves only this once.
+ * on, unless it was cut short by an instruction that is resolved later.
  */
 export function generateSelector(
   masm: InterpreterMacroAssembler,
@@ -89,7 +106,7 @@ export function generateSelector(
   });
 
   const [form, instruction, key, node, plain, base] = [rcx, rdx, r8, r9, r10, r11];
-  const [found, selected, done] = [new Label(), new Label(), new Label()];
+  const [found, selected] = [new Label(), new Label()];
   const edge = (field: Edge): Address => new Address(base, field, node, Edge.size);
   const loadPlain = (): void =>
     masm.movzbl(plain, new Address(heapBase, Instruction.plainShift / 8, instruction, 4));
@@ -102,8 +119,6 @@ export function generateSelector(
   masm.leal(form, new Address(plain, Form.firstBytecode));
 
   const descend = masm.here();
-  masm.cmpl(plain, Bytecode.resolve);
-  masm.jcc(Condition.equal, done);
   masm.cmpl(globalField(Global.unfused), 0);
   masm.jcc(Condition.notEqual, selected);
   masm.leaq(base, Address.of(tables.symbols));
@@ -136,7 +151,6 @@ export function generateSelector(
 
   masm.bind(selected);
   masm.movw(new Address(dispatchTable, 0, bcp), form);
-  masm.bind(done);
   masm.ret();
   return entryPoint;
 }

@@ -21,7 +21,7 @@ import {
 import { CODE_ALIGNMENT, type Codelet, StubQueue } from './stub-queue.js';
 import type { Template } from './template.js';
 import { createTemplateTable } from './template-table.js';
-import { dtos, ftos, itos, ltos, type TosState, tosStates, vtos } from './tos-state.js';
+import { dtos, itos, ltos, type TosState, tosStates, vtos } from './tos-state.js';
 
 /** A whole interpreter, not yet loaded, and what explains it. */
 export interface GeneratedInterpreter {

@@ -89,14 +89,15 @@ class World {
     return table;
   }
 
-  /** A and B for an instruction. A branch goes two records on. */
+  /** A and B for an instruction. A goto skips one record, and other branches leave the sequence. */
   operands(bytecode, index) {
     const name = Bytecode[bytecode].replace('fast_', '');
     const half = name.startsWith('f') ? 1 : 0;
     // What is stored may be no address, so it goes where nothing is loaded from.
     const isStore = /store|put|iinc/.test(name);
     const place = 2 * (this.below(4) + (isStore ? 5 : 0)) + half;
-    if (/^(if|goto)/.test(name)) return [this.below(2), (code) => code + 2 * (index + 2)];
+    if (name === 'goto') return [this.below(2), (code) => code + 2 * (index + 2)];
+    if (/^if/.test(name)) return [this.below(2), this.arena.i32[this.callee + MethodField.code]];
     if (/switch/.test(name)) return [0, (code) => this.switchTable(code + 2 * (index + 1))];
     if (/^(.load|.store|iinc)$/.test(name)) return [3, -2 - place + 2 * half];
     if (/field/.test(name)) return [0xff0, 8 + place];
@@ -143,7 +144,8 @@ class World {
       const { sp } = this.stack;
       if (index < bytecodes.length) {
         for (let word = this.stack.base; word <= sp; word += 2) spare.add(word + 1).delete(word);
-        if (isWide(to === 'jumps' ? from : to))
+        const copiesWide = bytecodes[index] === Bytecode.dup2 && spare.has(sp + 6);
+        if (copiesWide || isWide(to === 'jumps' ? from : to))
           spare
             .add(sp + 2)
             .add(sp + 3)

@@ -5,7 +5,7 @@ import {
   ObjectField,
   ThreadField,
 } from '@zerospot/arena/constants';
-import { Bytecode, CacheEntry, Trap } from '@zerospot/interpreter/constants';
+import { Bytecode, CacheEntry, Instruction, Trap } from '@zerospot/interpreter/constants';
 import { Address, Condition, Label, r11, rax, rcx, rdx } from '@zerospot/x86-assembler';
 import { FrameField } from '@zerospot/zero-stack/constants';
 import {
@@ -19,6 +19,7 @@ import {
   trapArgument,
 } from '../conventions.js';
 import type { InterpreterMacroAssembler } from '../interpreter-macro-assembler.js';
+import { forgetSelections } from '../selection.js';
 import type { Define } from '../template.js';
 import { itos, vtos } from '../tos-state.js';
 
@@ -44,7 +45,14 @@ export function defineObjects(define: Define): void {
   define(Bytecode.resolve, vtos, 'jumps', (masm) => {
     const unresolved = masm.trapEntry(Trap.resolve);
     const cacheEntry = rax;
-    masm.synchronize();
+    const rewritten = masm.slowPath(() => {
+      forgetSelections(masm);
+      masm.dispatchUnnoticed(rdx);
+    });
+    masm.movzbl(rcx, new Address(heapBase, Instruction.plainShift / 8, bcp, 4));
+    masm.cmpl(rcx, Bytecode.resolve);
+    masm.jcc(Condition.notEqual, rewritten);
+
     masm.movl(cacheEntry, frameField(FrameField.method));
     masm.movl(cacheEntry, at(cacheEntry, MethodField.cacheOffset));
     masm.addl(cacheEntry, bcp);
