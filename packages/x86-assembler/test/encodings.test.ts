@@ -165,6 +165,14 @@ describe('iced-x86 reads back', () => {
     expect(disassemble((masm) => masm.storeLoadFence())).toEqual(['lock add dword ptr [rsp-64],0']);
   });
 
+  test.each([
+    ['fstDouble', 'fst qword ptr'],
+    ['fstpExtended', 'fstp tbyte ptr'],
+    ['fsubDouble', 'fsub st,qword ptr'],
+  ])('%s', (name, text) => {
+    expect(disassemble((masm) => masm[name](new Address(rsp, -8)))).toEqual([`${text} [rsp-8]`]);
+  });
+
   test('every condition', () => {
     const suffixes = 'o no b ae e ne be a s ns p np l ge le g'.split(' ');
     for (const condition of Object.values(Condition)) {
