@@ -6,10 +6,11 @@ import type {
   FileTarget,
   OpenOptions,
 } from '@zerospot/runtime';
+import { runUtility } from './children.js';
 import { EventQueue } from './event-queue.js';
 import type { OpenFile } from './open-file.js';
 import { SystemFile } from './system-file.js';
-import { attempt, failure, toPath } from './system.js';
+import { attempt, failure, ignoreFailure, toPath } from './system.js';
 import { Watcher } from './watcher.js';
 
 function openFlags(options: OpenOptions): number {
@@ -37,7 +38,14 @@ function openFlags(options: OpenOptions): number {
  * It takes a negative number to mean now, but not a negative numeral.
  */
 function toSeconds(nanos: bigint): string {
+  if (nanos % 1_000_000_000n === 0n) return toDecimalSeconds(nanos);
   return String((Number(nanos / 1000n) + (nanos < 0n ? -0.5 : 0.5)) / 1e6);
+}
+
+/** Exact to the microsecond. */
+function toDecimalSeconds(nanos: bigint): string {
+  const digits = String((nanos < 0n ? -nanos : nanos) / 1000n).padStart(7, '0');
+  return `${nanos < 0n ? '-' : ''}${digits.slice(0, -6)}.${digits.slice(-6)}`;
 }
 
 /** The half of the Node Host that deals in descriptors and paths. */
@@ -166,6 +174,18 @@ export class NodeFiles {
       (descriptor) => fs.futimesSync(descriptor, accessed, modified),
       (path) => fs.utimesSync(path, accessed, modified),
       (path) => fs.lutimesSync(path, accessed, modified),
+    );
+    // Newer versions of Node do not cut, and so leave the double's error in the file's time.
+    if (this.status(target).modifiedNanos % 1000n === 0n) return;
+    const touch = ['-c', '-m', '-d', `@${toDecimalSeconds(modifiedNanos)}`];
+    // Where there is no touch, the time stays less than a microsecond off.
+    ignoreFailure(() =>
+      this.apply(
+        target,
+        (descriptor) => runUtility('touch', [...touch, '/dev/stdin'], descriptor),
+        (path) => runUtility('touch', [...touch, '--', String(path)], 'ignore'),
+        (path) => runUtility('touch', [...touch, '-h', '--', String(path)], 'ignore'),
+      ),
     );
   }
 

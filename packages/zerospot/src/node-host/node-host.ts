@@ -3,7 +3,6 @@ import {
   type ByteString,
   type ChildState,
   type Host,
-  HostError,
   type HostEvent,
   type InterfaceAddress,
   type Platform,
@@ -20,7 +19,7 @@ import {
   SuppliedOutput,
 } from './supplied-streams.js';
 import { SystemFile } from './system-file.js';
-import { attempt, builtin, toBytes, toText } from './system.js';
+import { attempt, builtin, ignoreFailure, toBytes, toText } from './system.js';
 
 /** What a VM has in place of the process's own. */
 export interface NodeHostOptions {
@@ -191,15 +190,6 @@ export class NodeHost extends NodeFiles implements Host {
 /** A container may run under a user id that has no entry. */
 function currentUser(): { username: ByteString; homedir: ByteString } | undefined {
   return ignoreFailure(() => attempt(() => builtin('os').userInfo({ encoding: 'latin1' })));
-}
-
-function ignoreFailure<Result>(call: () => Result): Result | undefined {
-  try {
-    return call();
-  } catch (error) {
-    if (error instanceof HostError) return undefined;
-    throw error;
-  }
 }
 
 /** Writes it all before returning, even to a full pipe that another process made non-blocking. */

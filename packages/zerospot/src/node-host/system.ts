@@ -62,3 +62,12 @@ export function attemptUnlessBlocked<Result>(call: () => Result): Result | undef
     throw error;
   }
 }
+
+export function ignoreFailure<Result>(call: () => Result): Result | undefined {
+  try {
+    return call();
+  } catch (error) {
+    if (error instanceof HostError) return undefined;
+    throw error;
+  }
+}
