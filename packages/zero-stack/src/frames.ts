@@ -93,6 +93,11 @@ export class FakeStubFrame extends ZeroFrame {
 export class InterpreterFrame extends ZeroFrame {
   /** Builds a frame for a Method record whose arguments are on top of the stack. */
   static build(stack: ZeroStack, method: Address): InterpreterFrame {
+    return new InterpreterFrame(stack, InterpreterFrame.push(stack, method), stack.sp);
+  }
+
+  /** As `build`, for code that has no use for a view: it returns the frame's address. */
+  static push(stack: ZeroStack, method: Address): Address {
     const { i32 } = stack.arena;
     const parameterUnits = i32[method + MethodField.parameterUnits];
     if (parameterUnits > 0) stack.peek(parameterUnits / Word.units - 1);
@@ -103,7 +108,7 @@ export class InterpreterFrame extends ZeroFrame {
     i32[frame + FrameField.bcp] = i32[method + MethodField.code];
     i32[frame + FrameField.locals] = locals;
     i32[frame + FrameField.stackBase] = frame + FrameField.stackBase;
-    return new InterpreterFrame(stack, frame, stack.sp);
+    return frame;
   }
 
   override get highestAddress(): Address {

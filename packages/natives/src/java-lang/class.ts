@@ -43,6 +43,17 @@ function modifiersOf(klass: Klass): number {
   return (entry?.innerClassAccessFlags ?? klass.accessFlags) & MODIFIERS;
 }
 
+/** Reflection asks for a class's modifiers at every turn. */
+class KnownModifiers {
+  readonly byMirror = new Map<Ref, number>();
+}
+
+function getModifiers({ vm }: JavaThread, mirror: Ref): number {
+  const known = vm.attachment(KnownModifiers).byMirror;
+  if (!known.has(mirror)) known.set(mirror, modifiersOf(vm.objects.klassOfMirror(mirror)));
+  return known.get(mirror)!;
+}
+
 function* forName(thread: JavaThread, name: Ref, initialize: boolean, loader: Ref): Routine<Ref> {
   const { strings, dictionary, loaders } = thread.vm;
   const given = strings.read(name);
@@ -103,7 +114,7 @@ export const classNatives = natives('java/lang/Class', {
     const mirrors = vm.objects.klassOfMirror(self).interfaces.map(({ mirror }) => mirror);
     return vm.objects.newObjectArray('java/lang/Class', mirrors);
   },
-  'getModifiers()I': ({ vm }, self: Ref) => modifiersOf(vm.objects.klassOfMirror(self)),
+  'getModifiers()I': getModifiers,
 
   'getSigners()[Ljava/lang/Object;': ({ vm }, self: Ref) => {
     const signers = vm.arena.i32[self + MirrorField.signers];

@@ -1,6 +1,6 @@
-import type { Address } from '@zerospot/arena';
+import type { Address, Arena } from '@zerospot/arena';
 import { BasicType, MethodField, StackField } from '@zerospot/arena/constants';
-import { type JavaValue, narrow, pushValue } from '@zerospot/interpreter';
+import { type JavaValue, narrow, pushValue, wordsOf } from '@zerospot/interpreter';
 import { InterpreterFrame } from '@zerospot/zero-stack';
 import { FrameField, Word } from '@zerospot/zero-stack/constants';
 import { HeapExhausted, javaLang } from '../java-error.js';
@@ -29,20 +29,34 @@ function bind(method: Method): NativeFunction {
   return (method.native = native);
 }
 
+/** The argument whose first word is at `slot`. */
+function argumentAt(arena: Arena, slot: Address, type: BasicType): JavaValue | boolean {
+  if (type === BasicType.object || type === BasicType.int) return arena.i32[slot];
+  if (type === BasicType.long) return arena.i64[(slot - Word.units) >> 1];
+  if (type === BasicType.double) return arena.f64[(slot - Word.units) >> 1];
+  if (type === BasicType.float) return arena.f32[slot];
+  return type === BasicType.boolean ? arena.i32[slot] !== 0 : arena.i32[slot];
+}
+
 /** Calls the native whose frame is on top, with the arguments that lie there now. */
 function invoke(thread: JavaThread, method: Method): ReturnType<NativeFunction> {
-  const { i32, i64, f32, f64 } = thread.vm.arena;
+  const { arena } = thread.vm;
+  const { i32 } = arena;
   const native = (method.native ?? bind(method)) as (...values: unknown[]) => NativeResult;
   const types = method.parameterTypes;
-  const values: unknown[] = [thread];
   let slot: Address = i32[i32[thread.address + StackField.topFrame] + FrameField.locals];
-  for (let index = 0; index < types.length; index++) {
-    const type = types[index];
-    if (type === BasicType.long) values.push(i64[(slot -= Word.units) >> 1]);
-    else if (type === BasicType.double) values.push(f64[(slot -= Word.units) >> 1]);
-    else if (type === BasicType.float) values.push(f32[slot]);
-    else values.push(type === BasicType.boolean ? i32[slot] !== 0 : i32[slot]);
-    slot -= Word.units;
+  // Most have few arguments, and spreading an array costs more than many a native does.
+  if (types.length === 0) return native(thread);
+  const first = argumentAt(arena, slot, types[0]);
+  if (types.length === 1) return native(thread, first);
+  slot -= wordsOf(types[0]) * Word.units;
+  if (types.length === 2) return native(thread, first, argumentAt(arena, slot, types[1]));
+  const values = new Array<unknown>(types.length + 1);
+  values[0] = thread;
+  values[1] = first;
+  for (let index = 1; index < types.length; index++) {
+    values[index + 1] = argumentAt(arena, slot, types[index]);
+    slot -= wordsOf(types[index]) * Word.units;
   }
   return native(...values);
 }
@@ -85,8 +99,10 @@ export function callNative(thread: JavaThread, record: Address): Routine | undef
   const method = vm.klasses.methodAt(record);
   const type: BasicType = vm.arena.i32[record + MethodField.resultType];
   thread.reserveStack(NATIVE_FRAME_WORDS);
-  const frame = InterpreterFrame.build(thread.stack, record);
-  if (method.isSynchronized) return callSynchronized(thread, method, frame);
+  if (method.isSynchronized) {
+    return callSynchronized(thread, method, InterpreterFrame.build(thread.stack, record));
+  }
+  InterpreterFrame.push(thread.stack, record);
   let outcome: ReturnType<NativeFunction>;
   try {
     outcome = invoke(thread, method);

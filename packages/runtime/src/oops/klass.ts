@@ -61,7 +61,7 @@ export class Klass {
   hasConstantValues = false;
 
   private source: KlassParts['file'];
-  private readonly methodsByIndex: (Method | undefined)[] = [];
+  private readonly methodsByIndex: (Method | undefined)[];
   private methodIndicesByName: Map<string, number[]> | undefined = undefined;
   private fieldList: readonly Field[] | undefined = undefined;
   private superinterfaces: ReadonlySet<Klass> | undefined = undefined;
@@ -79,6 +79,8 @@ export class Klass {
     this.interfaces = parts.interfaces ?? [];
     this.outline = parts.outline;
     this.source = parts.file;
+    // Sized now, or V8 would make a dictionary of it.
+    this.methodsByIndex = new Array<Method | undefined>(parts.outline?.methods.length ?? 0);
     this.layout = parts.layout;
     this.component = parts.component;
     this.isPrivileged = parts.isPrivileged ?? false;

@@ -133,43 +133,79 @@ function takeAsyncException(thread: JavaThread): JavaThrowable {
   return new JavaThrowable(exception);
 }
 
+/** Why `unwindFrames` stopped, if not at the index of a handler whose class is unresolved. */
+const enum Unwound {
+  done = -1,
+  unbalancedLocks = -2,
+}
+
+/** Serves `Trap.athrow`, which seldom needs a routine. */
+export function athrow(thread: JavaThread, exception: Ref): Routine | undefined {
+  if (thread.asyncException !== 0) return throwInJava(thread, undefined);
+  discardOperands(thread);
+  const stop = unwindFrames(thread, exception, 0);
+  return stop === Unwound.done
+    ? undefined
+    : finishUnwinding(thread, thread.handle(exception), stop);
+}
+
 function* unwind(thread: JavaThread, error: unknown): Routine {
+  if (thread.asyncException !== 0) error = takeAsyncException(thread);
+  const exception =
+    error instanceof JavaThrowable ? error.exception : yield* materialize(thread, error);
+  yield* finishUnwinding(thread, exception, unwindFrames(thread, exception.ref, 0));
+}
+
+/** Does the steps that may call Java. An exception from one takes the place of the first. */
+function* finishUnwinding(thread: JavaThread, exception: Handle, stop: number): Routine {
+  const { vm, stack } = thread;
+  while (stop !== Unwound.done) {
+    let next = stop;
+    if (stop === Unwound.unbalancedLocks) {
+      exception = yield* materialize(thread, javaLang('IllegalMonitorStateException'));
+      stack.popFrame();
+      discardOperands(thread);
+      next = 0;
+    } else {
+      const method = vm.klasses.methodAt(vm.arena.i32[stack.topFrameAddress + FrameField.method]);
+      try {
+        yield* method.holder.constants.resolveClass(thread, method.handlers[stop].catchType);
+      } catch (failure) {
+        exception = yield* materialize(thread, failure);
+        next++;
+      }
+    }
+    stop = unwindFrames(thread, exception.ref, next);
+  }
+}
+
+/** Pops frames until one catches, or an EntryFrame. The top frame's search starts at `first`. */
+function unwindFrames(thread: JavaThread, exception: Ref, first: number): number {
   const { vm, stack } = thread;
   const { i32 } = vm.arena;
-  if (thread.asyncException !== 0) error = takeAsyncException(thread);
-  let exception =
-    error instanceof JavaThrowable ? error.exception : yield* materialize(thread, error);
-  for (;;) {
-    // The stack may move whenever this yields, so the frame's address is never kept.
-    if (i32[stack.topFrameAddress + FrameField.frameType] === FrameType.entry) {
-      thread.pendingException = exception.ref;
-      i32[stack.topFrameAddress + FrameField.bcp] = Global.callStubCode + Instruction.units;
-      return;
+  for (; ; first = 0) {
+    const frame = stack.topFrameAddress;
+    if (i32[frame + FrameField.frameType] === FrameType.entry) {
+      thread.pendingException = exception;
+      i32[frame + FrameField.bcp] = Global.callStubCode + Instruction.units;
+      return Unwound.done;
     }
-    const method = vm.klasses.methodAt(i32[stack.topFrameAddress + FrameField.method]);
-    const { constants } = method.holder;
+    const method = vm.klasses.methodAt(i32[frame + FrameField.method]);
     const { handlers } = method;
-    const bci =
-      handlers.length > 0 ? method.bciAt(i32[stack.topFrameAddress + FrameField.bcp]) : -1;
-    for (const { startPc, endPc, handlerPc, catchType } of handlers) {
+    const bci = handlers.length > 0 ? method.bciAt(i32[frame + FrameField.bcp]) : -1;
+    for (let index = first; index < handlers.length; index++) {
+      const { startPc, endPc, handlerPc, catchType } = handlers[index];
       if (bci < startPc || bci >= endPc) continue;
       if (catchType !== 0) {
-        try {
-          const caught =
-            constants.knownClass(catchType) ?? (yield* constants.resolveClass(thread, catchType));
-          if (!vm.objects.isInstance(exception.ref, caught)) continue;
-        } catch (failure) {
-          exception = yield* materialize(thread, failure);
-          continue;
-        }
+        const caught = method.holder.constants.knownClass(catchType);
+        if (caught === undefined) return index;
+        if (!vm.objects.isInstance(exception, caught)) continue;
       }
-      i32[stack.topFrameAddress + FrameField.bcp] = bcpOf(vm.arena, method.address, handlerPc);
-      stack.push(exception.ref);
-      return;
+      i32[frame + FrameField.bcp] = bcpOf(vm.arena, method.address, handlerPc);
+      stack.push(exception);
+      return Unwound.done;
     }
-    if (!unlockAll(thread, method)) {
-      exception = yield* materialize(thread, javaLang('IllegalMonitorStateException'));
-    }
+    if (!unlockAll(thread, method)) return Unwound.unbalancedLocks;
     stack.popFrame();
     discardOperands(thread);
   }

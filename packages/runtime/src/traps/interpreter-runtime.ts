@@ -6,12 +6,12 @@ import { registerFinalizer } from '../calls/java-calls.js';
 import { callNative } from '../calls/native-calls.js';
 import { fillVtableEntry } from '../classes/method-selection.js';
 import { describeOrigins } from '../classes/modules.js';
-import { javaLang, JavaThrowable, nonNull } from '../java-error.js';
+import { javaLang, nonNull } from '../java-error.js';
 import type { Klass } from '../oops/klass.js';
 import type { Routine } from '../routine.js';
 import type { JavaThread } from '../threads/java-thread.js';
 import { allocate, currentBcp, multianewarray } from './allocation.js';
-import { throwInJava } from './exceptions.js';
+import { athrow, throwInJava } from './exceptions.js';
 import { resolveInstruction } from './instruction-resolver.js';
 import { lockMethod, monitorenter, monitorexit, returnUnlocking } from './locking.js';
 import { linkMethod, NO_LIMIT } from './method-linker.js';
@@ -22,7 +22,7 @@ export function serveTrap(thread: JavaThread, trap: Trap): void {
   let routine: Routine | void;
   try {
     routine =
-      trap >= Trap.athrow ? throwInJava(thread, exceptionOf(thread, trap)) : serve(thread, trap);
+      trap > Trap.athrow ? throwInJava(thread, exceptionOf(thread, trap)) : serve(thread, trap);
   } catch (error) {
     routine = throwInJava(thread, error);
   }
@@ -38,6 +38,8 @@ function serve(thread: JavaThread, trap: Trap): Routine | void {
     case Trap.native:
       i32[address + ThreadField.callee] = 0;
       return callNative(thread, callee);
+    case Trap.athrow:
+      return athrow(thread, i32[address + ThreadField.trapArgument]);
     case Trap.returned:
       thread.isInJava = false;
       return;
@@ -115,8 +117,6 @@ function exceptionOf(thread: JavaThread, trap: Trap): unknown {
   const { i32 } = vm.arena;
   const argument = i32[address + ThreadField.trapArgument];
   switch (trap) {
-    case Trap.athrow:
-      return new JavaThrowable(thread.handle(argument));
     case Trap.indexOutOfBounds: {
       const length = i32[address + ThreadField.secondTrapArgument];
       const message = `Index ${argument} out of bounds for length ${length}`;
