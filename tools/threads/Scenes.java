@@ -143,7 +143,11 @@ public class Scenes {
         while (one.getState() != Thread.State.WAITING || two.getState() != Thread.State.BLOCKED) Thread.yield();
         start("spinner", Scenes::spin);
         awaitProgress();
-        System.out.println("stuck");
+        Thread main = Thread.currentThread();
+        start("herald", () -> {
+            while (!main.getStackTrace()[0].getMethodName().equals("readBytes")) Thread.yield();
+            System.out.println("stuck");
+        });
         System.in.read();
     }
 
