@@ -104,6 +104,25 @@ describe('the cache', () => {
     }
   });
 
+  test.each(backends)(
+    "keeps V8's bytecode for %s, whatever flags a long run set",
+    async (backend) => {
+      const source =
+        'class Nap { public static void main(String[] a) throws Exception { Thread.sleep(200); } }';
+      const nap = [backend, '-cp', compileJava({ 'Nap.java': source }), 'Nap'];
+      const launchers = () =>
+        fs
+          .readdirSync(cache)
+          .flatMap((name) => (name.includes('launcher') ? join(cache, name) : []));
+      for (const path of launchers()) fs.rmSync(path);
+      expect(await launch(nap)).toEqual({ stdout: '', stderr: '', status: 0 });
+      const [path] = launchers();
+      const { ino } = fs.statSync(path);
+      await launch(nap);
+      expect(fs.statSync(path).ino).toBe(ino);
+    },
+  );
+
   test('is made again when its files are damaged or cut short', async () => {
     const whole = fs.readFileSync(snapshot);
     for (const name of fs.readdirSync(cache)) fs.truncateSync(join(cache, name), 2);

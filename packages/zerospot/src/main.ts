@@ -38,6 +38,7 @@ async function run(commandLine: CommandLine): Promise<number> {
   const host = new NodeHost({ handleSignals: true });
   const osThreads = workerThreads(backend, options);
   const vm = prepareVm(commandLine, { host, interpreter, osThreads });
+  pacing.watch(vm.scheduler);
   try {
     return await vm.scheduler.run();
   } finally {

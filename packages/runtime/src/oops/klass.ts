@@ -63,6 +63,7 @@ export class Klass {
   private source: KlassParts['file'];
   private readonly methodsByIndex: (Method | undefined)[];
   private methodIndicesByName: Map<string, number[]> | undefined = undefined;
+  private knownPackage: string | undefined = undefined;
   private fieldList: readonly Field[] | undefined = undefined;
   private superinterfaces: ReadonlySet<Klass> | undefined = undefined;
   private cache: ConstantPoolCache | undefined = undefined;
@@ -153,8 +154,7 @@ export class Klass {
 
   /** With slashes; empty for the unnamed package. */
   get packageName(): string {
-    const { bottom } = this;
-    return bottom.outline ? packageOf(bottom.name) : 'java/lang';
+    return (this.knownPackage ??= this.bottom.outline ? packageOf(this.bottom.name) : 'java/lang');
   }
 
   get module(): ModuleEntry {
