@@ -6,17 +6,11 @@ const COMPILE_MILLISECONDS = 1500;
 /** A program that ends sooner is spared the loading of `node:v8`. */
 const SHORT_RUN_MILLISECONDS = 75;
 
-/** Node 20's. Later ones have other flags, and a tier between baseline and optimised code. */
-const HAS_INTERRUPT_BUDGET = process.versions.v8.startsWith('11.3.');
+/** How much a function runs before V8 thinks of optimising it, by default. */
+const INTERRUPT_BUDGET = 67_584;
 
-/** Flags for V8, each with its default. */
-const RUNTIME_FLAGS = [
-  // Class metadata survives, and would be copied at each of the young generation's small steps.
-  ['--semi-space-growth-factor', 16, 2],
-  // Most of the runtime is busy only while classes load. To optimise it all takes V8's four
-  // threads longer than the program runs, and they take the cores from it.
-  ...(HAS_INTERRUPT_BUDGET ? [['--interrupt-budget', 270_336, 67_584]] : []),
-];
+/** That flag is Node 20's. Later releases have others. */
+const HAS_INTERRUPT_BUDGET = process.versions.v8.startsWith('11.3.');
 
 /**
  * Paces V8's work on the runtime and on the switch interpreter's loop. V8 would start to optimise the
@@ -30,13 +24,17 @@ export class OptimizerPacing {
   private v8: typeof import('node:v8') | undefined;
   private timer: NodeJS.Timeout | undefined;
 
-  /** Suits V8 to the runtime, once the program has proved not to be a short one. */
+  /**
+   * Has V8 optimise later. Most of the runtime is busy only while classes load; to optimise it all
+   * takes V8's four threads longer than the program runs, and they take the cores from it.
+   */
   watch(scheduler: Vm['scheduler']): void {
+    if (!HAS_INTERRUPT_BUDGET) return;
     // A timer would come too late: while classes load, the event loop seldom turns.
     scheduler.onSlice = () => {
       if (scheduler.now() < SHORT_RUN_MILLISECONDS) return;
       scheduler.onSlice = undefined;
-      this.set(RUNTIME_FLAGS.map(([name, value]) => `${name}=${value}`).join(' '));
+      this.set(`--interrupt-budget=${4 * INTERRUPT_BUDGET}`);
     };
   }
 
@@ -54,8 +52,8 @@ export class OptimizerPacing {
   /** Restores the defaults, without which V8 would refuse its cached bytecode. */
   end(): void {
     clearTimeout(this.timer);
-    const defaults = RUNTIME_FLAGS.map(([name, , value]) => `${name}=${value}`);
-    this.v8?.setFlagsFromString(`--turbo-filter=* --use-osr ${defaults.join(' ')}`);
+    this.v8?.setFlagsFromString('--turbo-filter=* --use-osr');
+    if (HAS_INTERRUPT_BUDGET) this.v8?.setFlagsFromString(`--interrupt-budget=${INTERRUPT_BUDGET}`);
   }
 
   private set(flags: string): void {
