@@ -145,7 +145,7 @@ test('SIGQUIT prints stacks, locks and deadlocks, and the program goes on', asyn
     [A_LOT, 'Scenes', 'deadlock'],
     onCues(['stuck', (child) => child.kill('SIGQUIT')], ['Found 1 deadlock.']),
   );
-  const plain = text.replace(/<0x\w{16}> |:\d+|@[^/\n]+/g, '');
+  const plain = text.replace(/<0x\w{16}> |:\d+|@[\d.]+(-internal)?/g, '');
   const section = (name) => plain.split('\n\n').find((part) => part.startsWith(`"${name}" #`));
   const scenes = '(a java.lang.Class for Scenes)';
   const lock = '(a java.util.concurrent.locks.ReentrantLock$NonfairSync)';

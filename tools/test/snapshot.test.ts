@@ -41,8 +41,8 @@ let program: string[];
 
 const launch = (args: string[], options: LaunchOptions = {}) =>
   runZerospot(args, { ...options, env: { XDG_CACHE_HOME: scratch, ...options.env } });
-const snapshots = () =>
-  fs.readdirSync(cache).flatMap((name) => (name.includes('snapshot') ? join(cache, name) : []));
+const cached = (kind) =>
+  fs.readdirSync(cache).flatMap((name) => (name.includes(kind) ? join(cache, name) : []));
 
 let expected: string;
 let snapshot: string;
@@ -51,7 +51,7 @@ beforeAll(async () => {
   fs.mkdirSync(firstDirectory);
   const options = { cwd: firstDirectory, env: { TOKEN: 'first-run-secret' } };
   await launch(['-Dmine=first-run-secret', ...program], options);
-  [snapshot] = snapshots();
+  [snapshot] = cached('snapshot');
   expected = (await runJava(program)).stdout;
 });
 afterAll(() => fs.rmSync(scratch, { recursive: true, force: true }));
@@ -75,7 +75,7 @@ describe('a run from the snapshot', () => {
         status: 0,
       });
     }
-    expect(snapshots()).toEqual([snapshot]);
+    expect(cached('snapshot')).toEqual([snapshot]);
   });
 
   test('has its own random numbers', async () => {
@@ -110,13 +110,9 @@ describe('the cache', () => {
       const source =
         'class Nap { public static void main(String[] a) throws Exception { Thread.sleep(200); } }';
       const nap = [backend, '-cp', compileJava({ 'Nap.java': source }), 'Nap'];
-      const launchers = () =>
-        fs
-          .readdirSync(cache)
-          .flatMap((name) => (name.includes('launcher') ? join(cache, name) : []));
-      for (const path of launchers()) fs.rmSync(path);
+      for (const path of cached('launcher')) fs.rmSync(path);
       expect(await launch(nap)).toEqual({ stdout: '', stderr: '', status: 0 });
-      const [path] = launchers();
+      const [path] = cached('launcher');
       const { ino } = fs.statSync(path);
       await launch(nap);
       expect(fs.statSync(path).ino).toBe(ino);
