@@ -9,6 +9,7 @@ const layers = [
   'launcher',
   'compare',
   'arbitraries',
+  'harness',
   'natives',
   'runtime',
   'cpp-interpreter',

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { DifferentialRunner, programs } from '@zerospot/arbitraries';
 import { CppInterpreter } from '@zerospot/cpp-interpreter';
-import { Harness } from '@zerospot/interpreter';
+import { Harness } from '@zerospot/harness';
 import { TemplateInterpreter, whyUnavailable } from '@zerospot/template-interpreter';
 import fc from 'fast-check';
 import { resultsOnHarness, resultsOnJava } from './differential/on-java.js';

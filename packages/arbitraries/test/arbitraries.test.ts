@@ -1,6 +1,6 @@
 import { Arena } from '@zerospot/arena';
 import { decodeInstructions, opcodes, parseClassFile, writeClassFile } from '@zerospot/classfile';
-import { Harness } from '@zerospot/interpreter';
+import { Harness } from '@zerospot/harness';
 import { ZeroStack } from '@zerospot/zero-stack';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';

@@ -18,8 +18,3 @@ export {
   type RewriterOptions,
 } from './rewriter.js';
 export { fusedMultiplyAdd, mathFunctions } from './math.js';
-export type { ClassTable } from './harness/class-table.js';
-export type { HarnessClass, HarnessField, HarnessMethod } from './harness/harness-class.js';
-export { type ClassInput, Harness, type HarnessOptions, type Outcome } from './harness/harness.js';
-export type { ArrayElements, HarnessHeap } from './harness/heap.js';
-export type { HarnessNative } from './harness/natives.js';

@@ -1,6 +1,7 @@
 import { Arena } from '@zerospot/arena';
 import { Access, ClassBuilder, Op } from '@zerospot/classfile';
-import { fusions, Harness } from '@zerospot/interpreter';
+import { Harness } from '@zerospot/harness';
+import { fusions } from '@zerospot/interpreter';
 import { Bytecode, MethodKind } from '@zerospot/interpreter/constants';
 import { describe, expect, it } from 'vitest';
 import { TemplateInterpreter, TosState, whyUnavailable } from '../src/index.js';

@@ -1,6 +1,7 @@
 import { Access, ClassBuilder, Op } from '@zerospot/classfile';
 import { MethodField } from '@zerospot/arena/constants';
-import { Harness, mathFunctions } from '@zerospot/interpreter';
+import { Harness } from '@zerospot/harness';
+import { mathFunctions } from '@zerospot/interpreter';
 import { MethodKind } from '@zerospot/interpreter/constants';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';

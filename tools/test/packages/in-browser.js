@@ -1,7 +1,7 @@
 /* global document */
 import { Access, ClassBuilder, Op, parseClassFile } from '@zerospot/classfile';
 import { CppInterpreter } from '@zerospot/cpp-interpreter';
-import { Harness } from '@zerospot/interpreter';
+import { Harness } from '@zerospot/harness';
 import { EntryFrame, FakeStubFrame, ZeroStack } from '@zerospot/zero-stack';
 
 const builder = new ClassBuilder('Sum');

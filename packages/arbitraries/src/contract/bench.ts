@@ -8,15 +8,12 @@ import {
   parseMethodDescriptor,
   slotsOf,
 } from '@zerospot/classfile';
+import { type ClassInput, Harness, type HarnessOptions, type Outcome } from '@zerospot/harness';
 import {
   type AbstractInterpreter,
   bciOf,
-  type ClassInput,
-  Harness,
-  type HarnessOptions,
   type InterpreterFactory,
   type JavaValue,
-  type Outcome,
 } from '@zerospot/interpreter';
 import { type MethodKind, Trap } from '@zerospot/interpreter/constants';
 import type { InterpreterFrame } from '@zerospot/zero-stack';

@@ -1,7 +1,8 @@
 import { MethodField, ObjectField, ThreadField } from '@zerospot/arena/constants';
 import { opcodes } from '@zerospot/classfile';
 import { Op } from '@zerospot/classfile/constants';
-import { bciOf, type Harness } from '@zerospot/interpreter';
+import { type Harness } from '@zerospot/harness';
+import { bciOf } from '@zerospot/interpreter';
 import { Bytecode, Instruction, MethodKind, Trap } from '@zerospot/interpreter/constants';
 
 const namesOf = (values: object): string[] =>

@@ -1,6 +1,7 @@
 import { Card } from '@zerospot/arena/constants';
 import { Access, ClassBuilder, type CodeBuilder, Op, slotsOf } from '@zerospot/classfile';
-import { bcpOf, fusions, Harness, type JavaValue } from '@zerospot/interpreter';
+import { Harness } from '@zerospot/harness';
+import { bcpOf, fusions, type JavaValue } from '@zerospot/interpreter';
 import { Bytecode } from '@zerospot/interpreter/constants';
 import { FrameMapCache } from '../differential/frame-map-cache.js';
 import { Lockstep } from '../differential/lockstep.js';

@@ -1,10 +1,5 @@
-import {
-  type ClassInput,
-  Harness,
-  type InterpreterFactory,
-  type JavaValue,
-  type Outcome,
-} from '@zerospot/interpreter';
+import { type ClassInput, Harness, type Outcome } from '@zerospot/harness';
+import { type InterpreterFactory, type JavaValue } from '@zerospot/interpreter';
 import { FrameMapCache } from './frame-map-cache.js';
 import { Lockstep, type Pace } from './lockstep.js';
 

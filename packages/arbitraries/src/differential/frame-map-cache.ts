@@ -1,4 +1,5 @@
-import { bciOf, type HarnessMethod } from '@zerospot/interpreter';
+import { type HarnessMethod } from '@zerospot/harness';
+import { bciOf } from '@zerospot/interpreter';
 import { type FrameMap, FrameMaps } from '@zerospot/verifier';
 import type { InterpreterFrame } from '@zerospot/zero-stack';
 

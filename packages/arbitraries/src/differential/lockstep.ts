@@ -1,12 +1,7 @@
 import { ThreadField } from '@zerospot/arena/constants';
 import { decodeInstruction, opcodes, printInstruction } from '@zerospot/classfile';
-import {
-  bciOf,
-  type Harness,
-  type HarnessMethod,
-  type JavaValue,
-  type Outcome,
-} from '@zerospot/interpreter';
+import { type Harness, type HarnessMethod, type Outcome } from '@zerospot/harness';
+import { bciOf, type JavaValue } from '@zerospot/interpreter';
 import { Trap } from '@zerospot/interpreter/constants';
 import type { FrameMapCache } from './frame-map-cache.js';
 import { type Difference, differenceOf, StateComparison } from './state.js';

@@ -8,7 +8,8 @@ import {
   ThreadField,
 } from '@zerospot/arena/constants';
 import { Access } from '@zerospot/classfile/constants';
-import { bciOf, type Harness, type HarnessField, wordsOf } from '@zerospot/interpreter';
+import { type Harness, type HarnessField } from '@zerospot/harness';
+import { bciOf, wordsOf } from '@zerospot/interpreter';
 import { Trap } from '@zerospot/interpreter/constants';
 import { SlotKind } from '@zerospot/verifier';
 import type { InterpreterFrame } from '@zerospot/zero-stack';

@@ -10,7 +10,7 @@ import {
 import { type ClassFile, type Member, parseMethodDescriptor } from '@zerospot/classfile';
 import { Access } from '@zerospot/classfile/constants';
 import { newMethodRecord } from '@zerospot/zero-stack';
-import { basicTypeOf, wordsOf } from '../java-value.js';
+import { basicTypeOf, wordsOf } from '@zerospot/interpreter';
 
 /** A field of a class in a Harness. */
 export interface HarnessField {

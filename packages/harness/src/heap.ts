@@ -1,6 +1,6 @@
 import { type Address, type Arena, arraySize, objectSize, type Ref } from '@zerospot/arena';
 import { ArrayField, KlassField, ObjectField, ThreadField } from '@zerospot/arena/constants';
-import type { JavaValue } from '../java-value.js';
+import type { JavaValue } from '@zerospot/interpreter';
 import type { ClassTable } from './class-table.js';
 import { JavaException } from './java-exception.js';
 

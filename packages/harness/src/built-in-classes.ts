@@ -1,6 +1,6 @@
 import { ClassBuilder, type ClassOptions } from '@zerospot/classfile';
 import { Access, Op } from '@zerospot/classfile/constants';
-import { MethodKind } from '../constants.js';
+import { MethodKind } from '@zerospot/interpreter/constants';
 
 const OBJECT = 'Ljava/lang/Object;';
 

@@ -1,6 +1,6 @@
 import type { Ref } from '@zerospot/arena';
 import { KlassField, KlassFlag, ObjectField } from '@zerospot/arena/constants';
-import type { JavaValue } from '../java-value.js';
+import type { JavaValue } from '@zerospot/interpreter';
 import type { Harness } from './harness.js';
 import { JavaException } from './java-exception.js';
 

@@ -1,14 +1,14 @@
 import { BasicType, KlassField } from '@zerospot/arena/constants';
 import { Access, ConstantTag, Op } from '@zerospot/classfile/constants';
-import { Bytecode } from '../constants.js';
+import { Bytecode } from '@zerospot/interpreter/constants';
 import {
   callResolution,
   fieldResolution,
   newArrayResolution,
   type Resolution,
   typeCheckResolution,
-} from '../resolution.js';
-import { resolvedOperand } from '../rewriter.js';
+} from '@zerospot/interpreter';
+import { resolvedOperand } from '@zerospot/interpreter';
 import { selectMethod } from './class-table.js';
 import { type HarnessClass, type HarnessMethod, has } from './harness-class.js';
 import type { Harness } from './harness.js';

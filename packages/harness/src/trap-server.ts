@@ -3,9 +3,9 @@ import { BasicType, InitState, MethodField, ThreadField } from '@zerospot/arena/
 import { Access } from '@zerospot/classfile/constants';
 import { type InterpreterFrame, setFrameShape } from '@zerospot/zero-stack';
 import { FrameField, Word } from '@zerospot/zero-stack/constants';
-import { Instruction, MethodKind, Trap } from '../constants.js';
-import { type JavaValue, narrow, popValue, pushValue, wordsOf } from '../java-value.js';
-import { bciOf, bcpOf, Rewriter } from '../rewriter.js';
+import { Instruction, MethodKind, Trap } from '@zerospot/interpreter/constants';
+import { type JavaValue, narrow, popValue, pushValue, wordsOf } from '@zerospot/interpreter';
+import { bciOf, bcpOf, Rewriter } from '@zerospot/interpreter';
 import { builtInEntries } from './built-in-classes.js';
 import { type HarnessMethod, has } from './harness-class.js';
 import type { Harness, HarnessOptions, Outcome } from './harness.js';

@@ -1,6 +1,6 @@
 import { InitState, KlassField, ThreadField } from '@zerospot/arena/constants';
 import { Access, ConstantTag } from '@zerospot/classfile/constants';
-import { narrow } from '../java-value.js';
+import { narrow } from '@zerospot/interpreter';
 import { type HarnessClass, has } from './harness-class.js';
 import type { Harness } from './harness.js';
 import { JavaException } from './java-exception.js';
