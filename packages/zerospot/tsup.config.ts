@@ -1,20 +1,8 @@
-import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { defineConfig, type Options } from 'tsup';
+import { buildId } from '../../tools/config/tsup.build-id.js';
 import { embedding } from '../../tools/config/tsup.embedding.js';
-
-/** A digest of every package's source. What one build has cached, no other build reads. */
-function buildId() {
-  const hash = createHash('sha256');
-  for (const name of readdirSync('..').sort()) {
-    const files = readdirSync(`../${name}/src`, { recursive: true, encoding: 'utf8' });
-    for (const file of files.filter((each) => each.endsWith('.ts')).sort()) {
-      hash.update(readFileSync(`../${name}/src/${file}`));
-    }
-  }
-  return hash.digest('hex').slice(0, 16);
-}
 
 // Each bundle is made from every package's source, so that offsets and opcodes are inlined throughout.
 const shared: Options = {
@@ -45,7 +33,12 @@ rmSync('dist', { recursive: true, force: true });
 export default defineConfig([
   {
     ...shared,
-    entry: ['src/start.ts', 'src/main.ts', 'src/os-thread-main.ts', 'src/switch-backend.ts'],
+    entry: {
+      start: 'src/start.ts',
+      main: 'src/main.ts',
+      'switch-backend': 'src/switch-backend.ts',
+      'os-thread-main': '../node-host/src/os-thread-main.ts',
+    },
     format: 'cjs',
     shims: true,
     plugins: [asScript],

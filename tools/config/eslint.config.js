@@ -7,6 +7,7 @@ import typescript from 'typescript-eslint';
 const layers = [
   'tools',
   'launcher',
+  'node-host',
   'compare',
   'arbitraries',
   'harness',
@@ -24,7 +25,7 @@ const layers = [
   'classfile',
 ];
 const backends = ['cpp-interpreter', 'template-interpreter'];
-const choosesBackend = ['tools', 'launcher'];
+const choosesBackend = ['tools', 'launcher', 'node-host'];
 
 const depConstraints = layers.map((sourceTag, index) => ({
   sourceTag,

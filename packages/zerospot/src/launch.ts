@@ -1,7 +1,6 @@
 import { JavaLauncher } from '@zerospot/natives';
+import { findJdk, type Jdk, type JdkVmOptions, newJdkVm } from '@zerospot/node-host';
 import type { JavaThread, Routine, Vm, VmFlags } from '@zerospot/runtime';
-import { findJdk, type Jdk } from './jdk.js';
-import { type JdkVmOptions, newJdkVm } from './jdk-vm.js';
 import type { CommandLine } from './launcher/index.js';
 
 /** What the command line does not decide. */

@@ -1,7 +1,6 @@
 import { ArchiveError } from '@zerospot/classpath';
+import { JdkNotFoundError, loadBackend, NodeHost, workerThreads } from '@zerospot/node-host';
 import { OSThreadError, VmError } from '@zerospot/runtime';
-import { loadBackend } from './backends.js';
-import { JdkNotFoundError } from './jdk.js';
 import { prepareVm } from './launch.js';
 import {
   type CommandLine,
@@ -12,8 +11,6 @@ import {
   parseCommandLine,
 } from './launcher/index.js';
 import { OptimizerPacing } from './optimizer-pacing.js';
-import { NodeHost } from './node-host/index.js';
-import { workerThreads } from './os-threads.js';
 
 function say(stream: OutputStream, lines: readonly string[]): void {
   // Unlike a bare stream, the console passes over a pipe that its reader has closed.

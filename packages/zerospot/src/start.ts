@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
 import { crc32 } from 'node:zlib';
-import { userCache } from './cache.js';
+import { userCache } from '@zerospot/node-host';
 import type * as Launcher from './main.js';
 
 // The command's first module. It loads the launcher with V8's bytecode from an earlier run, which

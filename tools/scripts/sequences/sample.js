@@ -1,5 +1,6 @@
 import { StackField, ThreadField } from '@zerospot/arena/constants';
 import { Bytecode, Instruction, Trap } from '@zerospot/interpreter/constants';
+import { NodeHost } from '@zerospot/node-host';
 import { TemplateInterpreter } from '@zerospot/template-interpreter';
 import { FrameField } from '@zerospot/zero-stack/constants';
 import { prepareVm } from '../../../packages/zerospot/src/launch.js';
@@ -7,7 +8,6 @@ import {
   nodeLauncherFiles,
   parseCommandLine,
 } from '../../../packages/zerospot/src/launcher/index.js';
-import { NodeHost } from '../../../packages/zerospot/src/node-host/index.js';
 
 const STEPS_BETWEEN_SAMPLES = 499;
 /** A sample lands in a long run more often than in a short one, so it takes a later one. */

@@ -38,7 +38,7 @@ export async function provideJdk(alsoNeeds = []) {
 /** Set-up looks where the launcher will, by running the launcher's own source. */
 async function importLauncherSearch() {
   const { default: typescript } = await import('typescript');
-  const source = readFileSync(join(root, 'packages/zerospot/src/jdk.ts'), 'utf8');
+  const source = readFileSync(join(root, 'packages/node-host/src/jdk.ts'), 'utf8');
   const code = typescript.transpile(source, { module: 'esnext', target: 'es2023' });
   return import(`data:text/javascript,${encodeURIComponent(code)}`);
 }

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { findJdk } from '../../../packages/zerospot/src/jdk.js';
+import { findJdk } from '../../../packages/node-host/src/jdk.js';
 
 const jdk = findJdk(process.env, { alsoNeeds: ['bin/java', 'bin/javac'] });
 

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { NodeHost } from '../node-host/index.js';
+import { NodeHost } from '@zerospot/node-host';
 import type { Output, VmOptions } from './api.js';
 
 /** How long calls that are answered at once may follow one another before the event loop turns. */

@@ -1,9 +1,7 @@
 import { delimiter } from 'node:path';
-import { loadBackend } from '../backends.js';
-import { findJdk } from '../jdk.js';
+import { findJdk, loadBackend, workerThreads } from '@zerospot/node-host';
 import { configureVm } from '../launch.js';
 import { type CommandLine, nodeLauncherFiles, parseCommandLine } from '../launcher/index.js';
-import { workerThreads } from '../os-threads.js';
 import type { JavaVm, VmOptions } from './api.js';
 import { EmbeddedHost } from './embedded-host.js';
 import { VmEndedError } from './errors.js';

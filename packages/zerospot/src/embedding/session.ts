@@ -1,5 +1,6 @@
 import type { AbstractInterpreter, InterpreterFactory } from '@zerospot/interpreter';
 import { JavaLauncher } from '@zerospot/natives';
+import type { Backend } from '@zerospot/node-host';
 import {
   JavaCalls,
   type JavaThread,
@@ -8,7 +9,6 @@ import {
   type Vm,
   VmError,
 } from '@zerospot/runtime';
-import type { Backend } from '../backends.js';
 import { LaunchMode } from '../launcher/index.js';
 import type { VmOptions } from './api.js';
 import { Bridge } from './bridge.js';

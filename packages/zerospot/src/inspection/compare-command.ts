@@ -7,8 +7,8 @@ import {
   renderReport,
   type Report,
 } from '@zerospot/compare';
+import { NodeHost } from '@zerospot/node-host';
 import { type CommandLine, CommandLineError, debugFlagsOn, LaunchMode } from '../launcher/index.js';
-import { NodeHost } from '../node-host/index.js';
 import { compareProgram } from './compare-program.js';
 
 /** The exit status after a divergence: sysexits.h's EX_SOFTWARE. */

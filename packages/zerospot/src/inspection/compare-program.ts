@@ -8,7 +8,7 @@ import {
   type VmFactory,
 } from '@zerospot/compare';
 import type { InterpreterFactory } from '@zerospot/interpreter';
-import { loadBackend } from '../backends.js';
+import { loadBackend } from '@zerospot/node-host';
 import { prepareVm } from '../launch.js';
 import type { CommandLine } from '../launcher/index.js';
 import { hostFor, repeatableFlags } from './repeatable.js';

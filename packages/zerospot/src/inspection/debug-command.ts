@@ -1,8 +1,7 @@
 import { applyDebugFlags, swapInterpretersALot } from '@zerospot/compare';
-import { loadBackend } from '../backends.js';
+import { loadBackend, NodeHost } from '@zerospot/node-host';
 import { prepareVm } from '../launch.js';
 import type { CommandLine } from '../launcher/index.js';
-import { NodeHost } from '../node-host/index.js';
 import { hostFor, repeatableFlags } from './repeatable.js';
 
 /** Runs a command line that has debug flags or `--deterministic`, and gives its exit status. */

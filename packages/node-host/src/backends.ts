@@ -2,7 +2,6 @@ import { closeSync, constants, openSync, writeSync } from 'node:fs';
 import type { InterpreterFactory } from '@zerospot/interpreter';
 import { VmError } from '@zerospot/runtime';
 import { userCache } from './cache.js';
-import type { OptimizerPacing } from './optimizer-pacing.js';
 
 export type Backend = 'zero' | 'template';
 
@@ -43,7 +42,7 @@ async function loadTemplateBackend(options: BackendOptions): Promise<Interpreter
 export async function loadBackend(
   backend: Backend | undefined,
   options: BackendOptions = {},
-  pacing?: OptimizerPacing,
+  pacing?: { holdBack(): void; release(): void },
 ): Promise<InterpreterFactory> {
   if (backend !== 'zero') {
     const outcome = await loadTemplateBackend(options);

@@ -1,6 +1,6 @@
 import type { OSThreadFactory, OSThreadStart } from '@zerospot/runtime';
 import type { Backend, BackendOptions } from './backends.js';
-import { builtin } from './node-host/system.js';
+import { builtin } from './host/system.js';
 
 /** What `os-thread-main.ts` is given. */
 export interface WorkerData {

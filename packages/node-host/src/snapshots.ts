@@ -5,7 +5,7 @@ import { makeSnapshot, PER_RUN_PROPERTY } from '@zerospot/natives';
 import { readSnapshot, type Snapshot, Vm, type VmFlags } from '@zerospot/runtime';
 import { userCache } from './cache.js';
 import type { JdkVmOptions } from './jdk-vm.js';
-import { NodeHost } from './node-host/index.js';
+import { NodeHost } from './host/node-host.js';
 
 /** A smaller heap is better off without what a snapshot holds for the sake of speed. */
 const SMALLEST_HEAP_BYTES = 16 << 20;

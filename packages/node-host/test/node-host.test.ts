@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { afterEach, beforeEach, expect, test } from 'vitest';
-import { NodeHost, type NodeHostOptions } from '../src/node-host/index.js';
+import { NodeHost, type NodeHostOptions } from '../src/index.js';
 
 let folder: string;
 let host: NodeHost;

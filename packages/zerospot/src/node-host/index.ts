@@ -1,1 +1,0 @@
-export { NodeHost, type NodeHostOptions } from './node-host.js';
