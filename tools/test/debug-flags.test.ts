@@ -73,7 +73,7 @@ describe.each(backends)('on %s', (backend) => {
     );
     expect(stdout).toBe('3\n');
     expect(stderr).toMatch(
-      backend === '-zero' ? /^case Bytecode\.idiv:/m : /^call stub {2}\[0x[^]+ idiv e\w\w$/m,
+      backend === '-zero' ? /^case Bytecode\.idiv:/m : /^resume stub {2}\[0x[^]+ idiv e\w\w$/m,
     );
   });
 });

@@ -76,11 +76,11 @@ export class CppInterpreter extends AbstractInterpreter<MethodKind> {
     }
   }
 
-  entryForKind(kind: MethodKind): MethodKind {
+  override entryForKind(kind: MethodKind): MethodKind {
     return this.entries[kind];
   }
 
-  setEntryForKind(kind: MethodKind, entry: MethodKind): void {
+  override setEntryForKind(kind: MethodKind, entry: MethodKind): void {
     if (!(kind in this.entries && entry in this.entries)) {
       throw new RangeError(`cannot make ${entry} the entry of the MethodKind ${kind}`);
     }

@@ -1,9 +1,9 @@
 import type { Address, Arena } from '@zerospot/arena';
-import { BasicType, Global, MethodField, ThreadField } from '@zerospot/arena/constants';
+import { type BasicType, Global, MethodField, ThreadField } from '@zerospot/arena/constants';
 import { EntryFrame, type ZeroStack } from '@zerospot/zero-stack';
-import { Word } from '@zerospot/zero-stack/constants';
-import { Bytecode, Instruction, type MethodKind, Trap } from './constants.js';
-import { type JavaValue, popValue, pushValue } from './java-value.js';
+import { Bytecode, Instruction, MethodKind, type Trap } from './constants.js';
+import { type JavaValue, pushValue, resultHandlers } from './java-value.js';
+import { methodKindTraits, trapTraits } from './traits.js';
 
 /** What makes a backend. A VM calls it once, and so does each of its OS threads. */
 export type InterpreterFactory = (arena: Arena) => AbstractInterpreter;
@@ -18,6 +18,8 @@ export abstract class AbstractInterpreter<Entry = unknown> {
   /** What reports call this backend. */
   abstract readonly name: string;
   protected noticing = false;
+  // Hidden, so that a subclass in plain JavaScript cannot overwrite it by chance.
+  readonly #entryTable: (Entry | undefined)[] = [];
 
   constructor(readonly arena: Arena) {
     arena.i32[Global.callStubCode + Instruction.units] =
@@ -27,10 +29,28 @@ export abstract class AbstractInterpreter<Entry = unknown> {
   /** Runs the thread with the budget in its record, by the dispatch that `noticing` selects. */
   protected abstract execute(thread: Address): Trap;
 
-  abstract entryForKind(kind: MethodKind): Entry;
+  /** The entry of a MethodKind. Having none, as at first, declines the kind. */
+  entryForKind(kind: MethodKind): Entry | undefined {
+    return this.#entryTable[kind];
+  }
 
-  /** Makes methods of one kind enter as another does, say `Math.sqrt` by its bytecodes. */
-  abstract setEntryForKind(kind: MethodKind, entry: Entry): void;
+  /**
+   * Gives a MethodKind its entry, which may be another kind's, or with `undefined` declines it.
+   * Throws a RangeError for a kind that cannot be declined.
+   */
+  setEntryForKind(kind: MethodKind, entry: Entry | undefined): void {
+    const traits = methodKindTraits[kind];
+    if (traits === undefined) throw new RangeError(`${kind} is not a MethodKind`);
+    if (entry === undefined && traits.fallback === undefined) {
+      throw new RangeError(`MethodKind.${MethodKind[kind]} cannot be declined`);
+    }
+    this.#entryTable[kind] = entry;
+  }
+
+  /** Whether the runtime must give no method this kind, and use its bytecodes or native instead. */
+  declines(kind: MethodKind): boolean {
+    return methodKindTraits[kind].fallback !== undefined && this.entryForKind(kind) === undefined;
+  }
 
   /** Frees what the backend holds outside the arena. */
   dispose(): void {}
@@ -40,20 +60,17 @@ export abstract class AbstractInterpreter<Entry = unknown> {
     const { i32 } = this.arena;
     i32[thread + ThreadField.budget] = budget;
     const trap = this.execute(thread);
-    if (this.noticing) {
-      const isRetried = trap >= Trap.resolve && trap <= Trap.selectorMiss;
-      i32[thread + ThreadField.noticed] = isRetried ? 1 : 0;
-    }
+    if (this.noticing) i32[thread + ThreadField.noticed] = trapTraits[trap].isRetried ? 1 : 0;
     return trap;
   }
 
   /** Runs `count` instructions, unfused, and returns `Trap.step` unless another trap comes first. */
   step(thread: Address, budget: number, count: number = 1): Trap {
     const wasNoticing = this.noticing;
-    this.noticing = true;
+    this.noticeSafepoints();
     this.arena.i32[thread + ThreadField.steps] = count;
     const trap = this.run(thread, budget);
-    this.noticing = wasNoticing;
+    if (!wasNoticing) this.ignoreSafepoints();
     return trap;
   }
 
@@ -62,6 +79,7 @@ export abstract class AbstractInterpreter<Entry = unknown> {
     this.noticing = true;
   }
 
+  /** Switches back to normal dispatch. */
   ignoreSafepoints(): void {
     this.noticing = false;
   }
@@ -86,27 +104,12 @@ export abstract class AbstractInterpreter<Entry = unknown> {
 
   /** After `Trap.returned`: takes the result, and pops the EntryFrame. */
   resultHandler(stack: ZeroStack, type: BasicType): JavaValue | undefined {
-    const result = type === BasicType.void ? undefined : popValue(stack, type);
+    const result = resultHandlers[type](stack);
     stack.popFrame();
     return result;
   }
 
   methodKind(method: Address): MethodKind {
     return this.arena.i32[method + MethodField.kind];
-  }
-
-  /** How far local `index` lies from local 0. */
-  static localOffsetInBytes(index: number): number {
-    return 0 - index * Word.units * 4;
-  }
-
-  /** The long whose first, and higher, word is at `slot`. */
-  longInSlot(slot: Address): bigint {
-    return this.arena.i64[(slot - Word.units) >> 1];
-  }
-
-  /** Where in a word its reference lies. */
-  static oopAddrInSlot(slot: Address): Address {
-    return slot;
   }
 }

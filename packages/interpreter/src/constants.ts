@@ -384,6 +384,7 @@ export const enum Adapter {
  * Only the two `zerolocals` kinds build a frame. The others replace the arguments with the result
  * and go on after the call, enter another Method, or trap with the thread's `callee` set and the
  * stack untouched. From `getClass` to `unsafeFullFence`, one that cannot finish raises `Trap.native`.
+ * A backend may decline each kind that has a `fallback` in `methodKindTraits`.
  */
 export enum MethodKind {
   /** `Trap.linkMethod`. */
@@ -414,7 +415,7 @@ export enum MethodKind {
    */
   counted,
 
-  // Static methods of doubles. The transcendental ones give the bits of `mathFunctions`.
+  // Static methods of doubles. The transcendental ones give the bits of their rows' `compute`.
   java_lang_math_sin,
   java_lang_math_cos,
   java_lang_math_tan,

@@ -17,4 +17,13 @@ export {
   Rewriter,
   type RewriterOptions,
 } from './rewriter.js';
-export { fusedMultiplyAdd, mathFunctions } from './math.js';
+export { fusedMultiplyAdd } from './math.js';
+export {
+  type BytecodeTraits,
+  bytecodeTraits,
+  mathFunctions,
+  type MethodKindTraits,
+  methodKindTraits,
+  type TrapTraits,
+  trapTraits,
+} from './traits.js';

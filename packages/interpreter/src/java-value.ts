@@ -59,8 +59,25 @@ export function pushValue(stack: ZeroStack, type: BasicType, value: JavaValue): 
   else stack.push(value as number);
 }
 
+const popInt = (stack: ZeroStack): number => stack.pop();
+
+/** For each type, what takes a result of that type off the stack. */
+export const resultHandlers: Readonly<
+  Record<BasicType, (stack: ZeroStack) => JavaValue | undefined>
+> = {
+  [BasicType.boolean]: popInt,
+  [BasicType.char]: popInt,
+  [BasicType.byte]: popInt,
+  [BasicType.short]: popInt,
+  [BasicType.int]: popInt,
+  [BasicType.object]: popInt,
+  [BasicType.long]: (stack) => stack.popLong(),
+  [BasicType.float]: (stack) => stack.popFloat(),
+  [BasicType.double]: (stack) => stack.popDouble(),
+  [BasicType.void]: () => undefined,
+};
+
+/** Takes a value, whose type is not void, off the stack. */
 export function popValue(stack: ZeroStack, type: BasicType): JavaValue {
-  if (type === BasicType.long) return stack.popLong();
-  if (type === BasicType.double) return stack.popDouble();
-  return type === BasicType.float ? stack.popFloat() : stack.pop();
+  return resultHandlers[type](stack)!;
 }

@@ -1,6 +1,3 @@
-import { exp, log, log10, pow } from './transcendental/exponential.js';
-import { cos, sin, tan } from './transcendental/trigonometric.js';
-
 /** A finite double is `significand × 2^exponent`. */
 interface Exact {
   readonly significand: bigint;
@@ -50,23 +47,3 @@ export function fusedMultiplyAdd(a: number, b: number, c: number): number {
   if (sum === 0n) return 0;
   return sum < 0n ? -round(-sum, exponent) : round(sum, exponent);
 }
-
-/**
- * What the entries from `MethodKind.java_lang_math_sin` on compute, in their order. Both backends
- * call these for the transcendental ones, and so give the same bits.
- *
- * Java allows an error of one ulp, but HotSpot's versions nearly always give the nearest double, and
- * programs print it. So these do too, where JavaScript's own are off for several inputs in a hundred.
- */
-export const mathFunctions: readonly ((a: number, b: number, c: number) => number)[] = [
-  sin,
-  cos,
-  tan,
-  log,
-  log10,
-  exp,
-  pow,
-  Math.abs,
-  Math.sqrt,
-  fusedMultiplyAdd,
-];

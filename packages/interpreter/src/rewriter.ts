@@ -1,6 +1,6 @@
 import type { Address, Arena } from '@zerospot/arena';
 import { BasicType, Global, MethodField } from '@zerospot/arena/constants';
-import { type Code, type ConstantPool, instructionLength } from '@zerospot/classfile';
+import { type Code, type ConstantPool, instructionLength, opcodes } from '@zerospot/classfile';
 import { ConstantTag, Op } from '@zerospot/classfile/constants';
 import { Word } from '@zerospot/zero-stack/constants';
 import { Bytecode, CacheEntry, Instruction, MethodKind, SwitchTable } from './constants.js';
@@ -13,6 +13,8 @@ export interface RewriterOptions {
   readonly rewriteBytecodes?: boolean;
   /** If false, nothing is fused. */
   readonly rewriteFrequentPairs?: boolean;
+  /** The backend's `declines`: an empty method or an accessor is not given a kind that it lacks. */
+  readonly declines?: (kind: MethodKind) => boolean;
 }
 
 /** A method's code, which must be verified or trusted. */
@@ -37,6 +39,7 @@ export function resolvedOperand(bytes: Uint8Array, bci: number): number {
 /** Makes the copy of a method that both backends run, and patches it as its constants resolve. */
 export class Rewriter {
   private readonly rewrites: boolean;
+  private readonly declines: RewriterOptions['declines'];
   private readonly fuser: Fuser | undefined;
   /** While a method is translated: the bcp of each bci, and the operands of the instruction. */
   private bcps = new Int32Array(1024);
@@ -48,6 +51,7 @@ export class Rewriter {
     options: RewriterOptions = {},
   ) {
     this.rewrites = options.rewriteBytecodes ?? true;
+    this.declines = options.declines;
     if (this.rewrites && (options.rewriteFrequentPairs ?? true)) this.fuser = new Fuser(arena.u8);
     arena.i32[Global.unfused] = this.fuser ? 0 : 1;
   }
@@ -140,7 +144,7 @@ export class Rewriter {
     const code = i32[method + MethodField.code];
     const count = i32[method + MethodField.cacheOffset] / Instruction.units;
     const first = u8[code * 4 + 1];
-    if (count === 1 && first === Bytecode.return) return MethodKind.empty;
+    if (count === 1 && first === Bytecode.return) return this.unlessDeclined(MethodKind.empty);
     if (count !== 3 || first !== Bytecode.aload || i32[code + Instruction.b] !== 0)
       return undefined;
 
@@ -148,13 +152,15 @@ export class Rewriter {
     const isStatic = i32[method + MethodField.staticLock] !== 0;
     if (isStatic || i32[method + MethodField.parameterUnits] !== Word.units) return undefined;
     const load = code + Instruction.units;
-    const loads = u8[load * 4 + 1];
-    const returns = u8[(load + Instruction.units) * 4 + 1];
-    if (loads < Bytecode.fast_igetfield || loads > Bytecode.fast_agetfield) return undefined;
-    if (returns < Bytecode.ireturn || returns > Bytecode.areturn) return undefined;
+    const kind = this.unlessDeclined(ACCESSOR_KINDS.get(u8[load * 4 + 1]));
+    if (kind === undefined || !WHOLE_RETURNS.has(u8[(load + Instruction.units) * 4 + 1]))
+      return undefined;
     i32[method + MethodField.operand] = i32[load + Instruction.b];
-    const isWide = returns === Bytecode.lreturn || returns === Bytecode.dreturn;
-    return isWide ? MethodKind.accessor_wide : MethodKind.accessor;
+    return kind;
+  }
+
+  private unlessDeclined(kind: MethodKind | undefined): MethodKind | undefined {
+    return kind !== undefined && this.declines?.(kind) ? undefined : kind;
   }
 
   private emit(bytecode: Bytecode, a: number, b: number): Bytecode {
@@ -163,58 +169,29 @@ export class Rewriter {
     return bytecode;
   }
 
-  /** Runs of JVMS opcodes are runs of Bytecodes in the same order, so most of this is arithmetic. */
   private translate(op: Op, bytes: Uint8Array, bci: number, pool: ConstantPool): Bytecode {
     if (op <= Op.ldc2_w) return this.translateConstant(op, bytes, bci, pool);
+    const bytecode = NAMESAKES[op];
     const isWide = bytes[bci] === Op.wide;
     const local = isWide ? u2(bytes, bci + 2) : bytes[bci + 1];
-    if (op <= Op.aload) return this.local(Bytecode.iload, op - Op.iload, local);
-    if (op <= Op.aload_3) {
-      return this.local(Bytecode.iload, (op - Op.iload_0) >> 2, (op - Op.iload_0) & 3);
-    }
-    if (op <= Op.saload) return Bytecode.iaload + op - Op.iaload;
-    if (op <= Op.astore) return this.local(Bytecode.istore, op - Op.istore, local);
-    if (op <= Op.astore_3) {
-      return this.local(Bytecode.istore, (op - Op.istore_0) >> 2, (op - Op.istore_0) & 3);
-    }
-    if (op <= Op.lxor) return Bytecode.iastore + op - Op.iastore;
-    if (op === Op.iinc) {
-      const increment = isWide ? s2(bytes, bci + 4) : (bytes[bci + 2] << 24) >> 24;
-      return this.emit(Bytecode.iinc, increment, -local * Word.units);
-    }
-    if (op <= Op.dcmpg) return Bytecode.i2l + op - Op.i2l;
-    if (op <= Op.if_acmpne) {
-      return this.branch(Bytecode.ifeq + op - Op.ifeq, bci, s2(bytes, bci + 1));
-    }
-    switch (op) {
-      case Op.ifnull:
-        return this.branch(Bytecode.ifnull, bci, s2(bytes, bci + 1));
-      case Op.ifnonnull:
-        return this.branch(Bytecode.ifnonnull, bci, s2(bytes, bci + 1));
-      case Op.goto:
-        return this.branch(Bytecode.goto, bci, s2(bytes, bci + 1));
-      case Op.goto_w:
-        return this.branch(Bytecode.goto, bci, s4(bytes, bci + 1));
-      case Op.jsr:
-        return this.branch(Bytecode.jsr, bci, s2(bytes, bci + 1));
-      case Op.jsr_w:
-        return this.branch(Bytecode.jsr, bci, s4(bytes, bci + 1));
-      case Op.ret:
-        return this.local(Bytecode.ret, 0, local);
-      case Op.tableswitch:
-        return this.emit(Bytecode.tableswitch, 0, this.switchTable(bytes, bci, false));
-      case Op.lookupswitch:
-        return this.emit(Bytecode.lookupswitch, 0, this.switchTable(bytes, bci, true));
-      case Op.arraylength:
-        return Bytecode.arraylength;
-      case Op.athrow:
-        return Bytecode.athrow;
-      case Op.monitorenter:
-        return Bytecode.monitorenter;
-      case Op.monitorexit:
-        return Bytecode.monitorexit;
+    switch (opcodes[op].format) {
+      case 'local':
+        return this.local(bytecode, local);
+      case 'implicitLocal':
+        return this.local(bytecode, (op - (op < Op.istore_0 ? Op.iload_0 : Op.istore_0)) & 3);
+      case 'increment': {
+        const increment = isWide ? s2(bytes, bci + 4) : (bytes[bci + 2] << 24) >> 24;
+        return this.emit(bytecode, increment, -local * Word.units);
+      }
+      case 'branch':
+        return this.branch(bytecode, bci, s2(bytes, bci + 1));
+      case 'wideBranch':
+        return this.branch(bytecode, bci, s4(bytes, bci + 1));
+      case 'tableswitch':
+      case 'lookupswitch':
+        return this.emit(bytecode, 0, this.switchTable(bytes, bci, op === Op.lookupswitch));
       default:
-        return Bytecode.resolve;
+        return bytecode;
     }
   }
 
@@ -254,13 +231,12 @@ export class Rewriter {
       if (type === BasicType.byte) return this.emit(Bytecode.ireturn_narrow, 24, -1);
       if (type === BasicType.short) return this.emit(Bytecode.ireturn_narrow, 16, -1);
     }
-    return Bytecode.ireturn + op - Op.ireturn;
+    return NAMESAKES[op];
   }
 
-  /** @param type 0 to 4 for int, long, float, double and reference. */
-  private local(first: Bytecode, type: number, index: number): Bytecode {
-    const word = index + (type & 1);
-    return this.emit(first + type, word, -word * Word.units);
+  private local(bytecode: Bytecode, index: number): Bytecode {
+    const word = index + (TWO_WORD_LOCALS.has(bytecode) ? 1 : 0);
+    return this.emit(bytecode, word, -word * Word.units);
   }
 
   private branch(bytecode: Bytecode, bci: number, distance: number): Bytecode {
@@ -292,6 +268,26 @@ export class Rewriter {
   }
 }
 
+/** By JVMS opcode: the Bytecode of the same name, short and wide forms folded, or else `resolve`. */
+const NAMESAKES: readonly Bytecode[] = Object.values(opcodes).map(
+  ({ name }) => Bytecode[name.replace(/_[\dw]$/, '') as keyof typeof Bytecode] ?? Bytecode.resolve,
+);
+const TWO_WORD_LOCALS = new Set([Bytecode.lload, Bytecode.dload, Bytecode.lstore, Bytecode.dstore]);
+/** The returns of a value that they leave as it is. */
+const WHOLE_RETURNS = new Set([
+  Bytecode.ireturn,
+  Bytecode.lreturn,
+  Bytecode.freturn,
+  Bytecode.dreturn,
+  Bytecode.areturn,
+]);
+const ACCESSOR_KINDS = new Map([
+  [Bytecode.fast_igetfield, MethodKind.accessor],
+  [Bytecode.fast_fgetfield, MethodKind.accessor],
+  [Bytecode.fast_agetfield, MethodKind.accessor],
+  [Bytecode.fast_lgetfield, MethodKind.accessor_wide],
+  [Bytecode.fast_dgetfield, MethodKind.accessor_wide],
+]);
 const FLOAT_BITS = [0, 0x3f80_0000, 0x4000_0000];
 const DOUBLE_BITS = [0n, 0x3ff0_0000_0000_0000n];
 

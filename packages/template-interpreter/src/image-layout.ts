@@ -2,10 +2,10 @@ import type { TosState } from './tos-state.js';
 
 /**
  * A *form* is the number of a bytecode's codelet, or of a fused sequence's. An instruction's
- * *selection* is the form that runs it, and is `unselected` until it first runs.
+ * *match* is the form that runs it, and is `unmatched` until it first runs.
  */
 export const enum Form {
-  unselected,
+  unmatched,
   /** A Bytecode's form is this much more than the Bytecode. */
   firstBytecode,
   firstSequence = firstBytecode + 256,
@@ -13,8 +13,8 @@ export const enum Form {
 }
 
 /**
- * The generated image, by byte offset. Its tables hold offsets into it, of which the relocation
- * stub makes machine addresses. All else is position-independent.
+ * The generated image, by byte offset. Its tables hold offsets into it, of which loading makes
+ * machine addresses. All else is position-independent.
  *
  *   | entry table | variables | normal DispatchTable | code ... | trie |
  *   |                 read and write                 | read and execute|
@@ -35,17 +35,17 @@ export const enum ImageLayout {
   inlineKind = safepointDispatch + addressSize,
   /** The normal DispatchTable, as offsets of four bytes. */
   formEntries = 4096,
-  /** The call stub comes first. */
+  /** The resume stub comes first. */
   code = formEntries + 5 * Form.limit * 4,
 }
 
 /**
  * What lies around the `dispatchTable` register, by byte offset. There are two such areas.
  *
- *   | DispatchTable | selections: the two bytes at each bcp |
+ *   | DispatchTable | matches: the two bytes at each bcp |
  *                   ↑ dispatchTable
  *
- * Nothing is ever selected in the area for noticing safepoints, so only its first forms are used.
+ * Nothing is ever matched in the area for noticing safepoints, so only its first forms are used.
  */
 export const enum DispatchArea {
   row = Form.limit * ImageLayout.addressSize,
@@ -60,7 +60,7 @@ export function dispatchSlot(state: TosState, form: number): number {
 /** One code offset for each TosState. */
 export type EntryPoint = number[];
 
-/** The call stub's results from here up are no Traps: they ask for this MethodKind's function. */
+/** The resume stub's results from here up are no Traps: they ask for this MethodKind's function. */
 export const enum HostMath {
   first = 0x100,
 }

@@ -36,7 +36,7 @@ export class InterpreterMacroAssembler extends MacroAssembler {
   readonly operands = new OperandCache(this);
   /** How far the instruction being generated lies past the bcp register, in a fused bytecode. */
   bcpOffset = 0;
-  /** Saves the interpreter's state, and leaves the call stub with the Trap in eax. */
+  /** Saves the interpreter's state, and leaves the resume stub with the Trap in eax. */
   readonly exit = new Label();
   /** The traps that have been asked for. Their code is generated last. */
   readonly trapEntries = new Map<Trap, Label>();

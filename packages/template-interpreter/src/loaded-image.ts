@@ -1,4 +1,5 @@
 import type { Arena } from '@zerospot/arena';
+import { methodKindTraits } from '@zerospot/interpreter';
 import { MethodKind } from '@zerospot/interpreter/constants';
 import { DispatchArea, ImageLayout } from './image-layout.js';
 import { addressOf, CodePages } from './native-code.js';
@@ -15,12 +16,12 @@ export class LoadedImage {
   readonly address: number;
   /** The offset of each MethodKind's code. */
   readonly generatedEntries: readonly number[];
-  callStub: (thread: number) => number;
+  resume: (thread: number) => number;
   private pages: CodePages | undefined;
 
   constructor(image: Uint8Array, arena: Arena) {
     const imageEnd = roundToPages(image.length);
-    // An instruction has two units, and its selection two bytes.
+    // An instruction has two units, and its match two bytes.
     const areaBytes = roundToPages(arena.metadata.end) - DispatchArea.table;
     const pages = (this.pages = new CodePages(imageEnd + 2 * areaBytes));
     const address = (this.address = pages.address);
@@ -28,35 +29,37 @@ export class LoadedImage {
     const safepoint = normal + areaBytes;
     const header = new DataView(image.buffer, image.byteOffset);
     const offsetAt = (slot: number): number => header.getInt32(slot, true);
-    this.generatedEntries = Array.from(
-      { length: ImageLayout.entryTableEnd / ImageLayout.addressSize },
-      (_, kind) => offsetAt(ImageLayout.entryTable + kind * ImageLayout.addressSize),
+    this.generatedEntries = methodKindTraits.map((_, kind) =>
+      offsetAt(ImageLayout.entryTable + kind * ImageLayout.addressSize),
     );
 
     pages.write(0, image);
-    this.setVariable(ImageLayout.heapBase, addressOf(arena.u8));
-    this.setVariable(ImageLayout.normalDispatch, address + normal);
-    this.setVariable(ImageLayout.safepointDispatch, address + safepoint);
+    this.setVariables(ImageLayout.heapBase, addressOf(arena.u8));
+    this.setVariables(ImageLayout.normalDispatch, address + normal);
+    this.setVariables(ImageLayout.safepointDispatch, address + safepoint);
     pages.seal(ImageLayout.code, imageEnd);
     pages.functionAt(offsetAt(ImageLayout.relocationStub))(0);
-    this.callStub = pages.functionAt(ImageLayout.code);
+    this.resume = pages.functionAt(ImageLayout.code);
   }
 
-  setEntry(kind: MethodKind, entry: number): void {
-    this.setVariable(ImageLayout.entryTable + kind * ImageLayout.addressSize, this.address + entry);
-    if (kind === MethodKind.zerolocals) {
-      this.setVariable(ImageLayout.inlineKind, entry === this.generatedEntries[kind] ? kind : -1);
-    }
+  /** Fills the entry table, given the offset of each MethodKind's entry. */
+  setEntries(entries: readonly number[]): void {
+    this.setVariables(ImageLayout.entryTable, ...entries.map((entry) => this.address + entry));
+    const kind = MethodKind.zerolocals;
+    this.setVariables(
+      ImageLayout.inlineKind,
+      entries[kind] === this.generatedEntries[kind] ? kind : -1,
+    );
   }
 
   unmap(): void {
     this.pages?.unmap();
     this.pages = undefined;
-    this.callStub = disposed;
+    this.resume = disposed;
   }
 
-  private setVariable(offset: number, value: number | bigint): void {
-    (this.pages ?? disposed()).write(offset, BigInt64Array.of(BigInt(value)));
+  private setVariables(offset: number, ...values: (number | bigint)[]): void {
+    (this.pages ?? disposed()).write(offset, BigInt64Array.from(values, BigInt));
   }
 }
 

@@ -1,4 +1,5 @@
 import { Global, MethodField, StackField, ThreadField } from '@zerospot/arena/constants';
+import { trapTraits } from '@zerospot/interpreter';
 import { Bytecode, CacheEntry, Instruction, Trap } from '@zerospot/interpreter/constants';
 import {
   Address,
@@ -49,11 +50,11 @@ const JAVA_MXCSR = 0x1f80;
 const MXCSR_CONTROL_BITS = 0xffc0;
 
 /**
- * `int callStub(int thread)`: resumes a thread, and returns the Trap that stops it. An arena address
+ * `int resume(int thread)`: resumes a thread, and returns the Trap that stops it. An arena address
  * is even, and its spare bit asks for safepoint-noticing dispatch: each argument costs as much to
  * pass from JavaScript as the whole stub takes to run.
  */
-export function generateCallStub(masm: InterpreterMacroAssembler): void {
+export function generateResumeStub(masm: InterpreterMacroAssembler): void {
   const savedMxcsr = new Address(rsp);
   const ifHostMxcsrDiffers = (generate: () => void): void => {
     masm.movl(rcx, savedMxcsr);
@@ -106,37 +107,27 @@ export function generateCallStub(masm: InterpreterMacroAssembler): void {
   masm.ret();
 }
 
-/** `void relocate()`: completes the entry table and both DispatchTables where the image now lies. */
+/** `void relocate()`: completes both DispatchTables where the image now lies. */
 export function generateRelocationStub(
   masm: InterpreterMacroAssembler,
   safepointEntry: EntryPoint,
 ): void {
   const [image, table, index] = [rdi, r8, rcx];
-  const forEachSlot = (count: number, generate: (slot: Address) => void): void => {
-    masm.movl(index, count - 1);
-    const next = masm.here();
-    generate(new Address(table, 0, index, ImageLayout.addressSize));
-    masm.subl(index, 1);
-    masm.jcc(Condition.aboveEqual, next);
-  };
   masm.leaq(image, masm.imageData(ImageLayout.entryTable));
-  masm.movq(table, image);
-  forEachSlot(ImageLayout.entryTableEnd / ImageLayout.addressSize, (slot) =>
-    masm.addq(slot, image),
-  );
-
   masm.movq(table, masm.imageData(ImageLayout.normalDispatch));
   masm.addq(table, DispatchArea.table);
-  forEachSlot(tosStates.length * Form.limit, (slot) => {
-    masm.movl(rax, new Address(image, ImageLayout.formEntries, index, 4));
-    masm.addq(rax, image);
-    masm.movq(slot, rax);
-  });
+  masm.movl(index, tosStates.length * Form.limit - 1);
+  const next = masm.here();
+  masm.movl(rax, new Address(image, ImageLayout.formEntries, index, 4));
+  masm.addq(rax, image);
+  masm.movq(new Address(table, 0, index, ImageLayout.addressSize), rax);
+  masm.subl(index, 1);
+  masm.jcc(Condition.aboveEqual, next);
 
   masm.movq(table, masm.imageData(ImageLayout.safepointDispatch));
   for (const state of tosStates) {
     masm.leaq(rax, new Address(image, safepointEntry[state]));
-    masm.movq(new Address(table, dispatchSlot(state, Form.unselected)), rax);
+    masm.movq(new Address(table, dispatchSlot(state, Form.unmatched)), rax);
   }
   masm.ret();
 }
@@ -146,29 +137,12 @@ export function generateTrapEntries(masm: InterpreterMacroAssembler): void {
   for (const [trap, entry] of masm.trapEntries) {
     masm.bind(entry);
     masm.comment(`Trap.${Trap[trap]}`);
-    if (trap >= Trap.linkMethod && trap <= Trap.abstractMethod) {
-      masm.movl(threadField(ThreadField.callee), method);
-    }
-    const count = argumentCount(trap);
+    const { hasCallee, argumentCount: count } = trapTraits[trap];
+    if (hasCallee) masm.movl(threadField(ThreadField.callee), method);
     if (count >= 1) masm.movl(threadField(ThreadField.trapArgument), trapArgument);
     if (count >= 2) masm.movl(threadField(ThreadField.secondTrapArgument), secondTrapArgument);
     masm.movl(rax, trap);
     masm.jmp(masm.exit);
-  }
-}
-
-function argumentCount(trap: Trap): number {
-  switch (trap) {
-    case Trap.selectorMiss:
-    case Trap.indexOutOfBounds:
-      return 2;
-    case Trap.athrow:
-    case Trap.negativeArraySize:
-    case Trap.classCast:
-    case Trap.arrayStore:
-      return 1;
-    default:
-      return 0;
   }
 }
 

@@ -9,10 +9,10 @@ import { defineStringEntries } from './entries/strings.js';
 import { defineTextArrayEntries } from './entries/text-arrays.js';
 import { defineUnsafeEntries } from './entries/unsafe.js';
 import { type EntryPoint, Form, ImageLayout } from './image-layout.js';
-import { generateSelector, SelectionTables } from './selection.js';
+import { generateMatcher, MatcherTables } from './matcher.js';
 import { type GeneratorOptions, InterpreterMacroAssembler } from './interpreter-macro-assembler.js';
 import {
-  generateCallStub,
+  generateResumeStub,
   generateRelocationStub,
   generateSafepointEntry,
   generateSpills,
@@ -52,15 +52,15 @@ export class TemplateInterpreterGenerator {
   generateAll(): GeneratedInterpreter {
     const { masm, queue } = this;
     const table = createTemplateTable();
-    const selectionTables = new SelectionTables();
+    const matcherTables = new MatcherTables();
     const entryPoints = new Map<number, EntryPoint>();
     let safepoint: EntryPoint = [];
     let fallback: EntryPoint = [];
-    queue.add('call stub', () => generateCallStub(masm));
+    queue.add('resume stub', () => generateResumeStub(masm));
     queue.add('safepoint entry', () => (safepoint = generateSafepointEntry(masm)));
     const relocation = queue.add('relocation stub', () => generateRelocationStub(masm, safepoint));
-    queue.add('selector', () => {
-      entryPoints.set(Form.unselected, generateSelector(masm, selectionTables));
+    queue.add('matcher', () => {
+      entryPoints.set(Form.unmatched, generateMatcher(masm, matcherTables));
     });
     queue.add('spill and dispatch again', () => {
       fallback = generateSpills(masm, () => masm.jumpToForm(vtos));
@@ -74,7 +74,7 @@ export class TemplateInterpreterGenerator {
       for (const bytecode of bytecodes) entryPoints.set(Form.firstBytecode + bytecode, entryPoint);
     }
     queue.add('trap entries', () => generateTrapEntries(masm));
-    selectionTables.generate(masm, table);
+    matcherTables.generate(masm, table);
 
     const image = masm.code();
     const words = new Int32Array(image.buffer, image.byteOffset, ImageLayout.code / 4);
@@ -87,7 +87,6 @@ export class TemplateInterpreterGenerator {
     for (const [kind, offset] of methodEntries) {
       words[(ImageLayout.entryTable + kind * ImageLayout.addressSize) / 4] = offset;
     }
-    words[ImageLayout.inlineKind / 4] = MethodKind.zerolocals;
     return { image, codelets: queue.codelets, comments: masm.buffer.comments };
   }
 

@@ -1,7 +1,7 @@
 import type { Address, Arena } from '@zerospot/arena';
 import { StackField } from '@zerospot/arena/constants';
-import { AbstractInterpreter, mathFunctions } from '@zerospot/interpreter';
-import { Instruction, MethodKind, type Trap } from '@zerospot/interpreter/constants';
+import { AbstractInterpreter, methodKindTraits } from '@zerospot/interpreter';
+import { Instruction, type MethodKind, type Trap } from '@zerospot/interpreter/constants';
 import { FrameField, Word } from '@zerospot/zero-stack/constants';
 import { type CpuFeatures, detectCpuFeatures, whyUnavailable } from './cpu-features.js';
 import { Disassembly } from './disassembler.js';
@@ -39,7 +39,6 @@ export class TemplateInterpreter extends AbstractInterpreter<number> {
   readonly name = 'TemplateInterpreter';
   private readonly options: GeneratorOptions;
   private readonly code: LoadedImage;
-  private readonly entries: number[];
 
   /** Throws where `whyUnavailable` gives a reason. */
   constructor(arena: Arena, options: TemplateInterpreterOptions = {}) {
@@ -49,13 +48,14 @@ export class TemplateInterpreter extends AbstractInterpreter<number> {
     this.options = generatorOptions(options);
 
     this.code = new LoadedImage(obtainImage(this.options, options.imageCache), arena);
-    this.entries = this.code.generatedEntries.slice();
+    this.code.generatedEntries.forEach((entry, kind) => super.setEntryForKind(kind, entry));
+    this.installEntries();
   }
 
   protected execute(thread: Address): Trap {
     const request = this.noticing ? thread | 1 : thread;
     for (;;) {
-      const outcome = this.code.callStub(request);
+      const outcome = this.code.resume(request);
       if (outcome < HostMath.first) return outcome;
       this.finishMathEntry(thread, outcome - HostMath.first);
     }
@@ -64,27 +64,29 @@ export class TemplateInterpreter extends AbstractInterpreter<number> {
   /** Replaces the arguments with the result, and moves on past the call. */
   private finishMathEntry(thread: Address, kind: MethodKind): void {
     const { i32, f64 } = this.arena;
-    const compute = mathFunctions[kind - MethodKind.java_lang_math_sin];
-    let count = 1;
-    if (kind === MethodKind.java_lang_math_pow) count = 2;
-    else if (kind === MethodKind.java_lang_math_fma) count = 3;
-    const sp = i32[thread + StackField.sp] + (count - 1) * 2 * Word.units;
+    const compute = methodKindTraits[kind].compute!;
+    const sp = i32[thread + StackField.sp] + (compute.length - 1) * 2 * Word.units;
     const first = sp >> 1;
     f64[first] = compute(f64[first], f64[first - 2], f64[first - 4]);
     i32[thread + StackField.sp] = sp;
     i32[i32[thread + StackField.topFrame] + FrameField.bcp] += Instruction.units;
   }
 
-  entryForKind(kind: MethodKind): number {
-    return this.entries[kind];
-  }
-
-  setEntryForKind(kind: MethodKind, entry: number): void {
-    if (entry === 0 || !this.code.generatedEntries.includes(entry) || !(kind in MethodKind)) {
+  override setEntryForKind(kind: MethodKind, entry: number | undefined): void {
+    if (entry !== undefined && !this.code.generatedEntries.includes(entry)) {
       throw new RangeError(`cannot make ${entry} the entry of the MethodKind ${kind}`);
     }
-    this.code.setEntry(kind, entry);
-    this.entries[kind] = entry;
+    super.setEntryForKind(kind, entry);
+    this.installEntries();
+  }
+
+  /** Copies the entry table to the code. A method that has a declined kind already falls back. */
+  private installEntries(): void {
+    this.code.setEntries(
+      methodKindTraits.map(
+        ({ fallback }, kind) => super.entryForKind(kind) ?? super.entryForKind(fallback!)!,
+      ),
+    );
   }
 
   /** Unmaps the code. Running a thread afterwards throws. */

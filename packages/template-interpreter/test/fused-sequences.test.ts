@@ -6,6 +6,7 @@ import {
   MethodField,
   ThreadField,
 } from '@zerospot/arena/constants';
+import { trapTraits } from '@zerospot/interpreter';
 import { Bytecode, CacheEntry, MethodKind, Trap } from '@zerospot/interpreter/constants';
 import { EntryFrame, InterpreterFrame, newMethodRecord, ZeroStack } from '@zerospot/zero-stack';
 import fc from 'fast-check';
@@ -164,7 +165,7 @@ class World {
     const spare = new Set();
     const outcomeOf = (trap) => {
       const { topFrameAddress, top } = stack;
-      const start = trap >= Trap.athrow ? stack.topFrame.stackBase : stack.sp;
+      const start = trapTraits[trap].throws ? stack.topFrame.stackBase : stack.sp;
       const outcome = {
         trap: Trap[trap],
         topFrameAddress,

@@ -41,7 +41,7 @@ describe.skipIf(whyUnavailable())('TemplateInterpreter', () => {
       expect(start).toBeGreaterThanOrEqual(end);
       end = start + size;
     }
-    expect(lines[0]).toMatch(/^[\da-f]+ [\da-f]+ call stub$/);
+    expect(lines[0]).toMatch(/^[\da-f]+ [\da-f]+ resume stub$/);
   });
 });
 

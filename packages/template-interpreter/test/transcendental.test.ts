@@ -1,7 +1,7 @@
 import { Access, ClassBuilder, Op } from '@zerospot/classfile';
 import { MethodField } from '@zerospot/arena/constants';
 import { Harness } from '@zerospot/harness';
-import { mathFunctions } from '@zerospot/interpreter';
+import { methodKindTraits } from '@zerospot/interpreter';
 import { MethodKind } from '@zerospot/interpreter/constants';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
@@ -46,7 +46,7 @@ describe.skipIf(whyUnavailable())('a transcendental entry', () => {
     const [xs, ys] = [sample(), sample()];
     const arrays = [xs, ys].map((values) => harness.heap.newArray('[D', values));
     harness.call('Test.map', ...arrays, COUNT);
-    const compute = mathFunctions[kind - MethodKind.java_lang_math_sin];
+    const compute = methodKindTraits[kind].compute;
     const wrong = [...harness.heap.elements(arrays[0])].flatMap((result, index) =>
       Object.is(result, compute(xs[index], ys[index], 0)) ? [] : [[xs[index], ys[index]]],
     );

@@ -5,7 +5,7 @@ const PER_ROUND = 10;
 const UNFUSED =
   /^(resolve|return_to_runtime|return_unlocking|monitor.*|athrow|jsr|ret|invoke(dynamic|handle)|multianewarray)$/;
 
-/** Cuts a run as the selector does: the longest known sequence first. */
+/** Cuts a run as the matcher does: the longest known sequence first. */
 function cut(run, known) {
   const pieces = [];
   for (let start = 0; start < run.length;) {

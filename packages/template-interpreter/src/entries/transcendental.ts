@@ -1,5 +1,5 @@
 /**
- * Both backends must give the bits of `mathFunctions`, which in their ordinary ranges are right to
+ * Both backends must give the bits of their rows’ `compute`, which in their ordinary ranges are right to
  * about 67 bits before they round. x87 works to 64. So where its result is not close to halfway
  * between two doubles, both round to the same one (Ziv's test). The rest, about one call in a
  * hundred, and all unusual arguments, go to the shared function, which takes several times as long.
@@ -43,7 +43,7 @@ const multiple = r8;
 
 const bitsOf = (value: number): bigint => new BigInt64Array(Float64Array.of(value).buffer)[0];
 
-/** Leaves the call stub, so that the shared function gives the bits. */
+/** Leaves the resume stub, so that the shared function gives the bits. */
 export function askHost(masm: InterpreterMacroAssembler, kind: MethodKind): void {
   masm.movl(rax, HostMath.first + kind);
   masm.jmp(masm.exit);

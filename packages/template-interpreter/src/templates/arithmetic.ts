@@ -8,37 +8,36 @@ type Size = 'l' | 'q';
 const sizeOf = (state: TosState): Size => (state === ltos ? 'q' : 'l');
 
 export function defineArithmetic(define: Define): void {
-  defineIntegerArithmetic(define, itos, 0);
-  defineIntegerArithmetic(define, ltos, Bytecode.ladd - Bytecode.iadd);
-  defineFloatArithmetic(define, ftos, 0);
-  defineFloatArithmetic(define, dtos, Bytecode.dadd - Bytecode.fadd);
+  defineIntegerArithmetic(define, itos, 'i');
+  defineIntegerArithmetic(define, ltos, 'l');
+  defineFloatArithmetic(define, ftos, 'f');
+  defineFloatArithmetic(define, dtos, 'd');
 }
 
-/** @param shift How far each of this type's Bytecodes lies from int's. */
-function defineIntegerArithmetic(define: Define, state: TosState, shift: number): void {
+function defineIntegerArithmetic(define: Define, state: TosState, type: 'i' | 'l'): void {
   const size = sizeOf(state);
   const commutative = (bytecode: Bytecode, name: 'add' | 'imul' | 'and' | 'or' | 'xor'): void =>
-    define(bytecode + shift, state, state, (masm) =>
+    define(bytecode, state, state, (masm) =>
       masm[`${name}${size}`](rax, masm.operands.pop(state, rdx)),
     );
-  commutative(Bytecode.iadd, 'add');
-  commutative(Bytecode.imul, 'imul');
-  commutative(Bytecode.iand, 'and');
-  commutative(Bytecode.ior, 'or');
-  commutative(Bytecode.ixor, 'xor');
+  commutative(Bytecode[`${type}add`], 'add');
+  commutative(Bytecode[`${type}mul`], 'imul');
+  commutative(Bytecode[`${type}and`], 'and');
+  commutative(Bytecode[`${type}or`], 'or');
+  commutative(Bytecode[`${type}xor`], 'xor');
 
-  define(Bytecode.isub + shift, state, state, (masm) => {
+  define(Bytecode[`${type}sub`], state, state, (masm) => {
     const left = masm.operands.pop(state, rdx);
     masm[`sub${size}`](left, rax);
     masm.operands.move(state, rax, left);
   });
-  define(Bytecode.ineg + shift, state, state, (masm) => masm[`neg${size}`](rax));
-  define(Bytecode.idiv + shift, state, state, (masm) => divide(masm, state, 'quotient'));
-  define(Bytecode.irem + shift, state, state, (masm) => divide(masm, state, 'remainder'));
+  define(Bytecode[`${type}neg`], state, state, (masm) => masm[`neg${size}`](rax));
+  define(Bytecode[`${type}div`], state, state, (masm) => divide(masm, state, 'quotient'));
+  define(Bytecode[`${type}rem`], state, state, (masm) => divide(masm, state, 'remainder'));
 
   // The CPU masks the count just as JVMS §6.5 does.
   const shifting = (bytecode: Bytecode, name: 'shl' | 'sar' | 'shr'): void =>
-    define(bytecode + shift, itos, state, (masm) => {
+    define(bytecode, itos, state, (masm) => {
       if (masm.options.features.bmi2) {
         masm[`${name}x${size}`](rax, masm.operands.pop(state, rdx), rax);
       } else {
@@ -47,9 +46,9 @@ function defineIntegerArithmetic(define: Define, state: TosState, shift: number)
         masm[`${name}${size}`](rax);
       }
     });
-  shifting(Bytecode.ishl, 'shl');
-  shifting(Bytecode.ishr, 'sar');
-  shifting(Bytecode.iushr, 'shr');
+  shifting(Bytecode[`${type}shl`], 'shl');
+  shifting(Bytecode[`${type}shr`], 'sar');
+  shifting(Bytecode[`${type}ushr`], 'shr');
 }
 
 function divide(
@@ -91,32 +90,31 @@ function divide(
   if (result === 'remainder') masm.operands.move(state, rax, rdx);
 }
 
-/** @param shift How far each of this type's Bytecodes lies from float's. */
-function defineFloatArithmetic(define: Define, state: TosState, shift: number): void {
+function defineFloatArithmetic(define: Define, state: TosState, type: 'f' | 'd'): void {
   const size = state === dtos ? 'sd' : 'ss';
-  const commutative = (bytecode: Bytecode, name: 'add' | 'mul'): void =>
-    define(bytecode + shift, state, state, (masm) =>
+  const commutative = (name: 'add' | 'mul'): void =>
+    define(Bytecode[`${type}${name}`], state, state, (masm) =>
       masm[`${name}${size}`](xmm0, masm.operands.pop(state, xmm1)),
     );
-  const ordered = (bytecode: Bytecode, name: 'sub' | 'div'): void =>
-    define(bytecode + shift, state, state, (masm) => {
+  const ordered = (name: 'sub' | 'div'): void =>
+    define(Bytecode[`${type}${name}`], state, state, (masm) => {
       const left = masm.operands.pop(state, xmm1);
       masm[`${name}${size}`](left, xmm0);
       masm.movaps(xmm0, left);
     });
-  commutative(Bytecode.fadd, 'add');
-  commutative(Bytecode.fmul, 'mul');
-  ordered(Bytecode.fsub, 'sub');
-  ordered(Bytecode.fdiv, 'div');
+  commutative('add');
+  commutative('mul');
+  ordered('sub');
+  ordered('div');
 
-  define(Bytecode.fneg + shift, state, state, (masm) => {
+  define(Bytecode[`${type}neg`], state, state, (masm) => {
     masm.loadConstant(rcx, state === dtos ? 1n << 63n : 1n << 31n);
     masm.movdq(xmm1, rcx);
     masm.xorps(xmm0, xmm1);
   });
 
   // SSE has no remainder. x87's is exact, and truncates as Java's does.
-  define(Bytecode.frem + shift, state, state, (masm) => {
+  define(Bytecode[`${type}rem`], state, state, (masm) => {
     const precision = state === dtos ? 'Double' : 'Single';
     const redZone = new Address(rsp, -8);
     for (const operand of [xmm0, masm.operands.pop(state, xmm1)]) {

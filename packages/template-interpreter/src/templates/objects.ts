@@ -19,7 +19,7 @@ import {
   trapArgument,
 } from '../conventions.js';
 import type { InterpreterMacroAssembler } from '../interpreter-macro-assembler.js';
-import { forgetSelections } from '../selection.js';
+import { forgetMatches } from '../matcher.js';
 import type { Define } from '../template.js';
 import { itos, vtos } from '../tos-state.js';
 
@@ -46,7 +46,7 @@ export function defineObjects(define: Define): void {
     const unresolved = masm.trapEntry(Trap.resolve);
     const cacheEntry = rax;
     const rewritten = masm.slowPath(() => {
-      forgetSelections(masm);
+      forgetMatches(masm);
       masm.dispatchUnnoticed(rdx);
     });
     masm.movzbl(rcx, new Address(heapBase, Instruction.plainShift / 8, bcp, 4));

@@ -27,7 +27,7 @@ import { tosStates } from './tos-state.js';
  */
 const enum Edge {
   key = 0,
-  /** The form of the sequence that ends here, or `Form.unselected` if none does. */
+  /** The form of the sequence that ends here, or `Form.unmatched` if none does. */
   form = 4,
   hasChildren = 6,
   size = 8,
@@ -65,14 +65,14 @@ function buildTrie(table: TemplateTable, symbols: Map<Template, number>): Uint8A
   return new Uint8Array(edges.buffer);
 }
 
-/** Has this instruction select again, and the seven before it, whose sequences could now reach it. */
-export function forgetSelections(masm: InterpreterMacroAssembler): void {
+/** Has this instruction match again, and the seven before it, whose sequences could now reach it. */
+export function forgetMatches(masm: InterpreterMacroAssembler): void {
   masm.xorps(xmm1, xmm1);
   masm.movups(new Address(dispatchTable, -7 * Instruction.units, bcp), xmm1);
 }
 
-/** The data that the selector reads. */
-export class SelectionTables {
+/** The data that the matcher reads. */
+export class MatcherTables {
   readonly symbols = new Label();
   readonly trie = new Label();
 
@@ -90,29 +90,29 @@ export class SelectionTables {
 
 /**
  * Where an instruction goes when it first runs. This finds the longest sequence of plain Bytecodes,
- * from here on and through any goto, that has a form. It is the instruction's selection from then
+ * from here on and through any goto, that has a form. It is the instruction's match from then
  * on, unless it was cut short by an instruction that is resolved later.
  */
-export function generateSelector(
+export function generateMatcher(
   masm: InterpreterMacroAssembler,
-  tables: SelectionTables,
+  tables: MatcherTables,
 ): EntryPoint {
-  const select = new Label();
+  const match = new Label();
   const entryPoint = tosStates.map((state) => {
     const entry = masm.offset;
-    masm.call(select);
+    masm.call(match);
     masm.jumpToForm(state);
     return entry;
   });
 
   const [form, instruction, key, node, plain, base] = [rcx, rdx, r8, r9, r10, r11];
-  const [found, selected] = [new Label(), new Label()];
+  const [found, matched] = [new Label(), new Label()];
   const edge = (field: Edge): Address => new Address(base, field, node, Edge.size);
   const loadPlain = (): void =>
     masm.movzbl(plain, new Address(heapBase, Instruction.plainShift / 8, instruction, 4));
 
-  masm.bind(select);
-  masm.comment('select: leaves the form in ecx');
+  masm.bind(match);
+  masm.comment('match: leaves the form in ecx');
   masm.movl(instruction, bcp);
   masm.movl(node, -1);
   loadPlain();
@@ -120,7 +120,7 @@ export function generateSelector(
 
   const descend = masm.here();
   masm.cmpl(globalField(Global.unfused), 0);
-  masm.jcc(Condition.notEqual, selected);
+  masm.jcc(Condition.notEqual, matched);
   masm.leaq(base, Address.of(tables.symbols));
   masm.movzbl(key, new Address(base, 0, plain));
   masm.addl(node, 1);
@@ -133,7 +133,7 @@ export function generateSelector(
   masm.cmpl(key, edge(Edge.key));
   masm.jccb(Condition.equal, found);
   masm.cmpl(edge(Edge.key), 0);
-  masm.jcc(Condition.equal, selected);
+  masm.jcc(Condition.equal, matched);
   masm.addl(node, 1);
   masm.jmp(probe);
 
@@ -142,14 +142,14 @@ export function generateSelector(
   masm.testl(key, key);
   masm.cmovl(Condition.notZero, form, key);
   masm.cmpb(edge(Edge.hasChildren), 0);
-  masm.jccb(Condition.equal, selected);
+  masm.jccb(Condition.equal, matched);
   masm.addl(instruction, Instruction.units);
   masm.cmpl(plain, Bytecode.goto);
   masm.cmovl(Condition.equal, instruction, at(instruction, Instruction.b - Instruction.units));
   loadPlain();
   masm.jmp(descend);
 
-  masm.bind(selected);
+  masm.bind(matched);
   masm.movw(new Address(dispatchTable, 0, bcp), form);
   masm.ret();
   return entryPoint;
