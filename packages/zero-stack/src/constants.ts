@@ -4,8 +4,10 @@
  */
 export const enum Word {
   units = 2,
+  bytes = 8,
 }
 
+/** What word 1 of a frame holds. */
 export const enum FrameType {
   entry = 1,
   interpreter = 2,

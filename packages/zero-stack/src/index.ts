@@ -1,4 +1,7 @@
+export { StackBoundsError } from './checks.js';
 export { EntryFrame, FakeStubFrame, InterpreterFrame, ZeroFrame } from './frames.js';
 export { newMethodRecord, setFrameShape, type FrameShape } from './method-record.js';
 export { printStack } from './print-stack.js';
-export { StackBoundsError, ZeroStack } from './zero-stack.js';
+export { localOffsetInBytes, longInSlot, oopAddrInSlot } from './slots.js';
+export { StackFrameStream } from './stack-frame-stream.js';
+export { ZeroStack } from './zero-stack.js';

@@ -16,16 +16,14 @@ const indexBelow = (first: Address, address: Address): number => (first - addres
 
 function interpreterWord(frame: InterpreterFrame, address: Address): string {
   if (address > frame.address) return `local[${indexBelow(frame.locals, address)}]`;
-  if (address < frame.stackBase) return `stack[${indexBelow(frame.stackBase, address) - 1}]`;
   const firstMonitor = frame.address + FrameField.firstMonitor;
   return HEADER[address - frame.address] ?? `monitor[${indexBelow(firstMonitor, address)}]`;
 }
 
 function wordName(frame: ZeroFrame, address: Address): string {
+  if (address < frame.stackBase) return `stack[${indexBelow(frame.stackBase, address) - 1}]`;
   if (frame.isInterpreterFrame()) return interpreterWord(frame, address);
   const offset = address - frame.address;
-  const last = frame.isEntryFrame() ? EntryFrameField.last : FrameField.frameType;
-  if (offset < last) return `stack[${indexBelow(last, offset) - 1}]`;
   return offset === EntryFrameField.callWrapper ? 'call_wrapper' : HEADER[offset];
 }
 
