@@ -42,7 +42,7 @@ function casesOf(ts: typeof TypeScript, file: string, text: string) {
       group.push(clause);
       if (clause.statements.length === 0) continue;
       const labels = group.flatMap(
-        (each) => /^case Bytecode\.(\w+)/.exec(each.getText())?.[1] ?? [],
+        (each) => /^case (?:Bytecode|Fused)\.(\w+)/.exec(each.getText())?.[1] ?? [],
       );
       const own = excerpt(group);
       if (labels.length > 0) cases.push({ labels, excerpts: [own, ...tails(node, own.text)] });

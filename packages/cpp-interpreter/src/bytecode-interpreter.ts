@@ -22,6 +22,88 @@ import { FrameField, FrameType } from '@zerospot/zero-stack/constants';
 import { Dispatch, Message } from './messages.js';
 import { notice } from './notice.js';
 
+const enum Fused {
+  load_load = 255,
+  load_load_load = 254,
+  load_const = 253,
+  load_load_const = 252,
+  load_load_iinc = 251,
+  load_getstatic = 250,
+  getstatic_load = 249,
+  load_store = 248,
+  const_store = 247,
+  dup_store = 246,
+  store_load = 245,
+  store_load_load = 244,
+  load_getfield = 243,
+  load_bgetfield = 242,
+  load_wgetfield = 241,
+  load_load_getfield = 240,
+  load_dup_getfield = 239,
+  load_getfield_load = 238,
+  load_getfield_load_getfield = 237,
+  load_getfield_store = 236,
+  load_load_putfield = 235,
+  load_load_aputfield = 234,
+  load_checkcast = 233,
+  load_object_init = 232,
+  new_dup = 231,
+  load_arraylength = 230,
+  load_xaload = 229,
+  load_daload = 228,
+  load_load_xaload = 227,
+  load_load_baload = 226,
+  load_iadd = 225,
+  const_iadd = 224,
+  const_iand = 223,
+  const_iushr = 222,
+  load_load_iadd = 221,
+  load_const_iadd = 220,
+  load_const_isub = 219,
+  iadd_store = 218,
+  load_i2l = 217,
+  wload_wload = 216,
+  wload_lconst = 215,
+  wstore_wload = 214,
+  wconst_land = 213,
+  ladd_wstore = 212,
+  dadd_wstore = 211,
+  wload_dmul = 210,
+  wload_wload_dmul = 209,
+  wload_const_lshl = 208,
+  wload_const_lushr = 207,
+  load_ifeq = 206,
+  load_ifne = 205,
+  load_iflt = 204,
+  getstatic_ifeq = 203,
+  load_getfield_ifeq = 202,
+  load_getfield_ifne = 201,
+  load_instanceof_ifeq = 200,
+  load_if_icmpne = 199,
+  load_if_icmpge = 198,
+  load_load_if_icmpne = 197,
+  load_load_if_icmplt = 196,
+  load_load_if_icmpge = 195,
+  load_load_if_icmpgt = 194,
+  load_load_if_icmple = 193,
+  load_const_if_icmpne = 192,
+  load_const_if_icmpge = 191,
+  load_load_arraylength_if_icmplt = 190,
+  load_load_arraylength_if_icmpge = 189,
+  lcmp_ifge = 188,
+  iinc_goto = 187,
+  const_goto = 186,
+  store_goto = 185,
+  load_xreturn = 184,
+  const_xreturn = 183,
+  load_invokestatic = 182,
+  load_load_invokestatic = 181,
+  load_invokedirect = 180,
+  load_load_invokedirect = 179,
+  load_invokevirtual = 178,
+  load_invokeinterface = 177,
+}
+
 /** Enters a thread's `callee` or goes on at its top frame's bcp. Returns a Trap or a Message. */
 export type BytecodeInterpreter = (thread: Address, dispatch: Dispatch) => number;
 
@@ -98,6 +180,10 @@ export function createBytecodeInterpreter(
                                   }
                                   if (mask === Dispatch.noticing)
                                     opcode = notice(arena, thread, frame, bcp);
+                                  else if (u8[bcp * 4 + 1] !== Bytecode.resolve) {
+                                    outcome = Message.chooseOpcodes;
+                                    break leave;
+                                  }
                                   if (opcode === Bytecode.resolve) {
                                     const entry =
                                       bcp +
@@ -833,69 +919,69 @@ export function createBytecodeInterpreter(
                                 }
 
                                 // The fused forms. One that cannot finish has changed nothing, and runs `unfused`.
-                                case Bytecode.load_load:
+                                case Fused.load_load:
                                   sp -= 4;
                                   i32[sp + 2] = i32[locals + b];
                                   i32[sp] = i32[locals + i32[bcp + 3]];
                                   bcp += 2;
                                   break;
-                                case Bytecode.load_load_load:
+                                case Fused.load_load_load:
                                   sp -= 6;
                                   i32[sp + 4] = i32[locals + b];
                                   i32[sp + 2] = i32[locals + i32[bcp + 3]];
                                   i32[sp] = i32[locals + i32[bcp + 5]];
                                   bcp += 4;
                                   break;
-                                case Bytecode.load_const:
+                                case Fused.load_const:
                                   sp -= 4;
                                   i32[sp + 2] = i32[locals + b];
                                   i32[sp] = i32[bcp + 3];
                                   bcp += 2;
                                   break;
-                                case Bytecode.load_load_const:
+                                case Fused.load_load_const:
                                   sp -= 6;
                                   i32[sp + 4] = i32[locals + b];
                                   i32[sp + 2] = i32[locals + i32[bcp + 3]];
                                   i32[sp] = i32[bcp + 5];
                                   bcp += 4;
                                   break;
-                                case Bytecode.load_load_iinc:
+                                case Fused.load_load_iinc:
                                   sp -= 4;
                                   i32[sp + 2] = i32[locals + b];
                                   i32[sp] = i32[locals + i32[bcp + 3]];
                                   i32[locals + i32[bcp + 5]] += i32[bcp + 4] >> Instruction.aShift;
                                   bcp += 4;
                                   break;
-                                case Bytecode.load_getstatic:
+                                case Fused.load_getstatic:
                                   sp -= 4;
                                   i32[sp + 2] = i32[locals + b];
                                   i32[sp] = i32[i32[bcp + 3]];
                                   bcp += 2;
                                   break;
-                                case Bytecode.getstatic_load:
+                                case Fused.getstatic_load:
                                   sp -= 4;
                                   i32[sp + 2] = i32[b];
                                   i32[sp] = i32[locals + i32[bcp + 3]];
                                   bcp += 2;
                                   break;
-                                case Bytecode.load_store:
+                                case Fused.load_store:
                                   i32[locals + i32[bcp + 3]] = i32[locals + b];
                                   bcp += 2;
                                   break;
-                                case Bytecode.const_store:
+                                case Fused.const_store:
                                   i32[locals + i32[bcp + 3]] = b;
                                   bcp += 2;
                                   break;
-                                case Bytecode.dup_store:
+                                case Fused.dup_store:
                                   i32[locals + i32[bcp + 3]] = i32[sp];
                                   bcp += 2;
                                   break;
-                                case Bytecode.store_load:
+                                case Fused.store_load:
                                   i32[locals + b] = i32[sp];
                                   i32[sp] = i32[locals + i32[bcp + 3]];
                                   bcp += 2;
                                   break;
-                                case Bytecode.store_load_load:
+                                case Fused.store_load_load:
                                   i32[locals + b] = i32[sp];
                                   sp -= 2;
                                   i32[sp + 2] = i32[locals + i32[bcp + 3]];
@@ -903,7 +989,7 @@ export function createBytecodeInterpreter(
                                   bcp += 4;
                                   break;
 
-                                case Bytecode.load_getfield: {
+                                case Fused.load_getfield: {
                                   const object = i32[locals + b];
                                   if (object === 0) break unfused;
                                   sp -= 2;
@@ -911,7 +997,7 @@ export function createBytecodeInterpreter(
                                   bcp += 2;
                                   break;
                                 }
-                                case Bytecode.load_bgetfield: {
+                                case Fused.load_bgetfield: {
                                   const object = i32[locals + b];
                                   if (object === 0) break unfused;
                                   sp -= 2;
@@ -919,7 +1005,7 @@ export function createBytecodeInterpreter(
                                   bcp += 2;
                                   break;
                                 }
-                                case Bytecode.load_wgetfield: {
+                                case Fused.load_wgetfield: {
                                   const object = i32[locals + b];
                                   if (object === 0) break unfused;
                                   sp -= 4;
@@ -927,7 +1013,7 @@ export function createBytecodeInterpreter(
                                   bcp += 2;
                                   break;
                                 }
-                                case Bytecode.load_load_getfield: {
+                                case Fused.load_load_getfield: {
                                   const object = i32[locals + i32[bcp + 3]];
                                   if (object === 0) break unfused;
                                   sp -= 4;
@@ -936,7 +1022,7 @@ export function createBytecodeInterpreter(
                                   bcp += 4;
                                   break;
                                 }
-                                case Bytecode.load_dup_getfield: {
+                                case Fused.load_dup_getfield: {
                                   const object = i32[locals + b];
                                   if (object === 0) break unfused;
                                   sp -= 4;
@@ -945,7 +1031,7 @@ export function createBytecodeInterpreter(
                                   bcp += 4;
                                   break;
                                 }
-                                case Bytecode.load_getfield_load: {
+                                case Fused.load_getfield_load: {
                                   const object = i32[locals + b];
                                   if (object === 0) break unfused;
                                   sp -= 4;
@@ -954,7 +1040,7 @@ export function createBytecodeInterpreter(
                                   bcp += 4;
                                   break;
                                 }
-                                case Bytecode.load_getfield_load_getfield: {
+                                case Fused.load_getfield_load_getfield: {
                                   const first = i32[locals + b];
                                   if (first === 0) break unfused;
                                   const second = i32[locals + i32[bcp + 5]];
@@ -965,21 +1051,21 @@ export function createBytecodeInterpreter(
                                   bcp += 6;
                                   break;
                                 }
-                                case Bytecode.load_getfield_store: {
+                                case Fused.load_getfield_store: {
                                   const object = i32[locals + b];
                                   if (object === 0) break unfused;
                                   i32[locals + i32[bcp + 5]] = i32[object + i32[bcp + 3]];
                                   bcp += 4;
                                   break;
                                 }
-                                case Bytecode.load_load_putfield: {
+                                case Fused.load_load_putfield: {
                                   const object = i32[locals + b];
                                   if (object === 0) break unfused;
                                   i32[object + i32[bcp + 5]] = i32[locals + i32[bcp + 3]];
                                   bcp += 4;
                                   break;
                                 }
-                                case Bytecode.load_load_aputfield: {
+                                case Fused.load_load_aputfield: {
                                   const object = i32[locals + b];
                                   if (object === 0) break unfused;
                                   const place = object + i32[bcp + 5];
@@ -988,7 +1074,7 @@ export function createBytecodeInterpreter(
                                   bcp += 4;
                                   break;
                                 }
-                                case Bytecode.load_checkcast: {
+                                case Fused.load_checkcast: {
                                   const object = i32[locals + b];
                                   if (
                                     i32[i32[object] + (i32[bcp + 2] >>> Instruction.aShift)] !==
@@ -1000,7 +1086,7 @@ export function createBytecodeInterpreter(
                                   bcp += 2;
                                   break;
                                 }
-                                case Bytecode.load_object_init:
+                                case Fused.load_object_init:
                                   if (
                                     (i32[i32[i32[locals + b]] + KlassField.flags] &
                                       KlassFlag.hasFinalizer) !==
@@ -1009,7 +1095,7 @@ export function createBytecodeInterpreter(
                                     break unfused;
                                   bcp += 2;
                                   break;
-                                case Bytecode.new_dup: {
+                                case Fused.new_dup: {
                                   const object = i32[thread + ThreadField.tlabTop];
                                   const end = object + i32[b + KlassField.instanceSize];
                                   if (end > i32[thread + ThreadField.tlabEnd]) {
@@ -1025,7 +1111,7 @@ export function createBytecodeInterpreter(
                                   break;
                                 }
 
-                                case Bytecode.load_arraylength: {
+                                case Fused.load_arraylength: {
                                   const object = i32[locals + b];
                                   if (object === 0) break unfused;
                                   sp -= 2;
@@ -1033,7 +1119,7 @@ export function createBytecodeInterpreter(
                                   bcp += 2;
                                   break;
                                 }
-                                case Bytecode.load_xaload:
+                                case Fused.load_xaload:
                                   array = i32[sp];
                                   index = i32[locals + b];
                                   if (index < 0 || index >= i32[array + ArrayField.length])
@@ -1041,7 +1127,7 @@ export function createBytecodeInterpreter(
                                   i32[sp] = i32[array + index + ArrayField.elements];
                                   bcp += 2;
                                   break;
-                                case Bytecode.load_daload:
+                                case Fused.load_daload:
                                   array = i32[sp];
                                   index = i32[locals + b];
                                   if (index < 0 || index >= i32[array + ArrayField.length])
@@ -1050,7 +1136,7 @@ export function createBytecodeInterpreter(
                                   i64[sp >> 1] = i64[((array + ArrayField.elements) >> 1) + index];
                                   bcp += 2;
                                   break;
-                                case Bytecode.load_load_xaload:
+                                case Fused.load_load_xaload:
                                   array = i32[locals + b];
                                   index = i32[locals + i32[bcp + 3]];
                                   if (index < 0 || index >= i32[array + ArrayField.length])
@@ -1059,7 +1145,7 @@ export function createBytecodeInterpreter(
                                   i32[sp] = i32[array + index + ArrayField.elements];
                                   bcp += 4;
                                   break;
-                                case Bytecode.load_load_baload:
+                                case Fused.load_load_baload:
                                   array = i32[locals + b];
                                   index = i32[locals + i32[bcp + 3]];
                                   if (index < 0 || index >= i32[array + ArrayField.length])
@@ -1069,97 +1155,97 @@ export function createBytecodeInterpreter(
                                   bcp += 4;
                                   break;
 
-                                case Bytecode.load_iadd:
+                                case Fused.load_iadd:
                                   i32[sp] += i32[locals + b];
                                   bcp += 2;
                                   break;
-                                case Bytecode.const_iadd:
+                                case Fused.const_iadd:
                                   i32[sp] += b;
                                   bcp += 2;
                                   break;
-                                case Bytecode.const_iand:
+                                case Fused.const_iand:
                                   i32[sp] &= b;
                                   bcp += 2;
                                   break;
-                                case Bytecode.const_iushr:
+                                case Fused.const_iushr:
                                   i32[sp] >>>= b;
                                   bcp += 2;
                                   break;
-                                case Bytecode.load_load_iadd:
+                                case Fused.load_load_iadd:
                                   sp -= 2;
                                   i32[sp] = i32[locals + b] + i32[locals + i32[bcp + 3]];
                                   bcp += 4;
                                   break;
-                                case Bytecode.load_const_iadd:
+                                case Fused.load_const_iadd:
                                   sp -= 2;
                                   i32[sp] = i32[locals + b] + i32[bcp + 3];
                                   bcp += 4;
                                   break;
-                                case Bytecode.load_const_isub:
+                                case Fused.load_const_isub:
                                   sp -= 2;
                                   i32[sp] = i32[locals + b] - i32[bcp + 3];
                                   bcp += 4;
                                   break;
-                                case Bytecode.iadd_store:
+                                case Fused.iadd_store:
                                   i32[locals + i32[bcp + 3]] = i32[sp + 2] + i32[sp];
                                   sp += 4;
                                   bcp += 2;
                                   break;
-                                case Bytecode.load_i2l:
+                                case Fused.load_i2l:
                                   sp -= 4;
                                   i64[sp >> 1] = BigInt(i32[locals + b]);
                                   bcp += 2;
                                   break;
-                                case Bytecode.wload_wload:
+                                case Fused.wload_wload:
                                   sp -= 8;
                                   i64[(sp >> 1) + 2] = i64[(locals + b) >> 1];
                                   i64[sp >> 1] = i64[(locals + i32[bcp + 3]) >> 1];
                                   bcp += 2;
                                   break;
-                                case Bytecode.wload_lconst:
+                                case Fused.wload_lconst:
                                   sp -= 8;
                                   i64[(sp >> 1) + 2] = i64[(locals + b) >> 1];
                                   i64[sp >> 1] = BigInt(i32[bcp + 3]);
                                   bcp += 2;
                                   break;
-                                case Bytecode.wstore_wload:
+                                case Fused.wstore_wload:
                                   i64[(locals + b) >> 1] = i64[sp >> 1];
                                   i64[sp >> 1] = i64[(locals + i32[bcp + 3]) >> 1];
                                   bcp += 2;
                                   break;
-                                case Bytecode.wconst_land:
+                                case Fused.wconst_land:
                                   i64[sp >> 1] &= i64[b >> 1];
                                   bcp += 2;
                                   break;
-                                case Bytecode.ladd_wstore:
+                                case Fused.ladd_wstore:
                                   i64[(locals + i32[bcp + 3]) >> 1] =
                                     i64[(sp >> 1) + 2] + i64[sp >> 1];
                                   sp += 8;
                                   bcp += 2;
                                   break;
-                                case Bytecode.dadd_wstore:
+                                case Fused.dadd_wstore:
                                   f64[(locals + i32[bcp + 3]) >> 1] =
                                     f64[(sp >> 1) + 2] + f64[sp >> 1];
                                   sp += 8;
                                   bcp += 2;
                                   break;
-                                case Bytecode.wload_dmul:
+                                case Fused.wload_dmul:
                                   f64[sp >> 1] *= f64[(locals + b) >> 1];
                                   bcp += 2;
                                   break;
-                                case Bytecode.wload_wload_dmul:
+                                case Fused.wload_wload_dmul:
                                   sp -= 4;
                                   f64[sp >> 1] =
                                     f64[(locals + b) >> 1] * f64[(locals + i32[bcp + 3]) >> 1];
                                   bcp += 4;
                                   break;
-                                case Bytecode.wload_const_lshl:
+                                case Fused.wload_const_lshl:
                                   sp -= 4;
                                   i64[sp >> 1] =
                                     i64[(locals + b) >> 1] * powersOfTwo[i32[bcp + 3] & 63];
                                   bcp += 4;
                                   break;
-                                case Bytecode.wload_const_lushr: {
+                                case Fused.wload_const_lushr: {
                                   const count = i32[bcp + 3];
                                   const low = i32[locals + b];
                                   sp -= 4;
@@ -1173,23 +1259,23 @@ export function createBytecodeInterpreter(
                                   break;
                                 }
 
-                                case Bytecode.load_ifeq:
+                                case Fused.load_ifeq:
                                   bcp += 2;
                                   if (i32[locals + b] === 0) break branch;
                                   break;
-                                case Bytecode.load_ifne:
+                                case Fused.load_ifne:
                                   bcp += 2;
                                   if (i32[locals + b] !== 0) break branch;
                                   break;
-                                case Bytecode.load_iflt:
+                                case Fused.load_iflt:
                                   bcp += 2;
                                   if (i32[locals + b] < 0) break branch;
                                   break;
-                                case Bytecode.getstatic_ifeq:
+                                case Fused.getstatic_ifeq:
                                   bcp += 2;
                                   if (i32[b] === 0) break branch;
                                   break;
-                                case Bytecode.load_getfield_ifeq: {
+                                case Fused.load_getfield_ifeq: {
                                   const object = i32[locals + b];
                                   if (object === 0) break unfused;
                                   const isTaken = i32[object + i32[bcp + 3]] === 0;
@@ -1197,7 +1283,7 @@ export function createBytecodeInterpreter(
                                   if (isTaken) break branch;
                                   break;
                                 }
-                                case Bytecode.load_getfield_ifne: {
+                                case Fused.load_getfield_ifne: {
                                   const object = i32[locals + b];
                                   if (object === 0) break unfused;
                                   const isTaken = i32[object + i32[bcp + 3]] !== 0;
@@ -1205,7 +1291,7 @@ export function createBytecodeInterpreter(
                                   if (isTaken) break branch;
                                   break;
                                 }
-                                case Bytecode.load_instanceof_ifeq: {
+                                case Fused.load_instanceof_ifeq: {
                                   const klass = i32[i32[locals + b]];
                                   const isTaken =
                                     i32[klass + (i32[bcp + 2] >>> Instruction.aShift)] !==
@@ -1214,63 +1300,63 @@ export function createBytecodeInterpreter(
                                   if (isTaken) break branch;
                                   break;
                                 }
-                                case Bytecode.load_if_icmpne: {
+                                case Fused.load_if_icmpne: {
                                   const top = i32[sp];
                                   sp += 2;
                                   bcp += 2;
                                   if (top !== i32[locals + b]) break branch;
                                   break;
                                 }
-                                case Bytecode.load_if_icmpge: {
+                                case Fused.load_if_icmpge: {
                                   const top = i32[sp];
                                   sp += 2;
                                   bcp += 2;
                                   if (top >= i32[locals + b]) break branch;
                                   break;
                                 }
-                                case Bytecode.load_load_if_icmpne: {
+                                case Fused.load_load_if_icmpne: {
                                   const isTaken = i32[locals + b] !== i32[locals + i32[bcp + 3]];
                                   bcp += 4;
                                   if (isTaken) break branch;
                                   break;
                                 }
-                                case Bytecode.load_load_if_icmplt: {
+                                case Fused.load_load_if_icmplt: {
                                   const isTaken = i32[locals + b] < i32[locals + i32[bcp + 3]];
                                   bcp += 4;
                                   if (isTaken) break branch;
                                   break;
                                 }
-                                case Bytecode.load_load_if_icmpge: {
+                                case Fused.load_load_if_icmpge: {
                                   const isTaken = i32[locals + b] >= i32[locals + i32[bcp + 3]];
                                   bcp += 4;
                                   if (isTaken) break branch;
                                   break;
                                 }
-                                case Bytecode.load_load_if_icmpgt: {
+                                case Fused.load_load_if_icmpgt: {
                                   const isTaken = i32[locals + b] > i32[locals + i32[bcp + 3]];
                                   bcp += 4;
                                   if (isTaken) break branch;
                                   break;
                                 }
-                                case Bytecode.load_load_if_icmple: {
+                                case Fused.load_load_if_icmple: {
                                   const isTaken = i32[locals + b] <= i32[locals + i32[bcp + 3]];
                                   bcp += 4;
                                   if (isTaken) break branch;
                                   break;
                                 }
-                                case Bytecode.load_const_if_icmpne: {
+                                case Fused.load_const_if_icmpne: {
                                   const isTaken = i32[locals + b] !== i32[bcp + 3];
                                   bcp += 4;
                                   if (isTaken) break branch;
                                   break;
                                 }
-                                case Bytecode.load_const_if_icmpge: {
+                                case Fused.load_const_if_icmpge: {
                                   const isTaken = i32[locals + b] >= i32[bcp + 3];
                                   bcp += 4;
                                   if (isTaken) break branch;
                                   break;
                                 }
-                                case Bytecode.load_load_arraylength_if_icmplt: {
+                                case Fused.load_load_arraylength_if_icmplt: {
                                   const object = i32[locals + i32[bcp + 3]];
                                   if (object === 0) break unfused;
                                   const isTaken = i32[locals + b] < i32[object + ArrayField.length];
@@ -1278,7 +1364,7 @@ export function createBytecodeInterpreter(
                                   if (isTaken) break branch;
                                   break;
                                 }
-                                case Bytecode.load_load_arraylength_if_icmpge: {
+                                case Fused.load_load_arraylength_if_icmpge: {
                                   const object = i32[locals + i32[bcp + 3]];
                                   if (object === 0) break unfused;
                                   const isTaken =
@@ -1287,48 +1373,48 @@ export function createBytecodeInterpreter(
                                   if (isTaken) break branch;
                                   break;
                                 }
-                                case Bytecode.lcmp_ifge: {
+                                case Fused.lcmp_ifge: {
                                   const isTaken = i64[(sp >> 1) + 2] >= i64[sp >> 1];
                                   sp += 8;
                                   bcp += 2;
                                   if (isTaken) break branch;
                                   break;
                                 }
-                                case Bytecode.iinc_goto:
+                                case Fused.iinc_goto:
                                   i32[locals + b] += i32[bcp] >> Instruction.aShift;
                                   bcp += 2;
                                   break branch;
-                                case Bytecode.const_goto:
+                                case Fused.const_goto:
                                   sp -= 2;
                                   i32[sp] = b;
                                   bcp += 2;
                                   break branch;
-                                case Bytecode.store_goto:
+                                case Fused.store_goto:
                                   i32[locals + b] = i32[sp];
                                   sp += 2;
                                   bcp += 2;
                                   break branch;
 
-                                case Bytecode.load_xreturn:
+                                case Fused.load_xreturn:
                                   result = i32[locals + b];
                                   break returnsWord;
-                                case Bytecode.const_xreturn:
+                                case Fused.const_xreturn:
                                   result = b;
                                   break returnsWord;
-                                case Bytecode.load_invokestatic:
+                                case Fused.load_invokestatic:
                                   sp -= 2;
                                   i32[sp] = i32[locals + b];
                                   method = i32[bcp + 3];
                                   bcp += 2;
                                   break invoke;
-                                case Bytecode.load_load_invokestatic:
+                                case Fused.load_load_invokestatic:
                                   sp -= 4;
                                   i32[sp + 2] = i32[locals + b];
                                   i32[sp] = i32[locals + i32[bcp + 3]];
                                   method = i32[bcp + 5];
                                   bcp += 4;
                                   break invoke;
-                                case Bytecode.load_invokedirect:
+                                case Fused.load_invokedirect:
                                   sp -= 2;
                                   i32[sp] = i32[locals + b];
                                   bcp += 2;
@@ -1336,7 +1422,7 @@ export function createBytecodeInterpreter(
                                     break nullPointer;
                                   method = i32[bcp + Instruction.b];
                                   break invoke;
-                                case Bytecode.load_load_invokedirect:
+                                case Fused.load_load_invokedirect:
                                   sp -= 4;
                                   i32[sp + 2] = i32[locals + b];
                                   i32[sp] = i32[locals + i32[bcp + 3]];
@@ -1345,10 +1431,12 @@ export function createBytecodeInterpreter(
                                     break nullPointer;
                                   method = i32[bcp + Instruction.b];
                                   break invoke;
-                                case Bytecode.load_invokevirtual:
+                                case Fused.load_invokevirtual:
                                   sp -= 2;
                                   i32[sp] = i32[locals + b];
                                   bcp += 2;
+                                  if (i32[sp + (i32[bcp] >>> Instruction.aShift)] === 0)
+                                    break nullPointer;
                                   method =
                                     i32[
                                       i32[i32[sp + (i32[bcp] >>> Instruction.aShift)]] +
@@ -1357,7 +1445,7 @@ export function createBytecodeInterpreter(
                                   if (method !== 0) break invoke;
                                   opcode = Bytecode.fast_invokevirtual;
                                   continue;
-                                case Bytecode.load_invokeinterface: {
+                                case Fused.load_invokeinterface: {
                                   sp -= 2;
                                   i32[sp] = i32[locals + b];
                                   bcp += 2;

@@ -1,8 +1,10 @@
 import type { Address, Arena } from '@zerospot/arena';
 import { ThreadField } from '@zerospot/arena/constants';
-import { AbstractInterpreter } from '@zerospot/interpreter';
+import { AbstractInterpreter, type Fusion } from '@zerospot/interpreter';
 import { MethodKind, type Trap } from '@zerospot/interpreter/constants';
 import { type BytecodeInterpreter, createBytecodeInterpreter } from './bytecode-interpreter.js';
+import { Fuser } from './fuser.js';
+import { fusions } from './fusions.js';
 import { Dispatch, Message } from './messages.js';
 import { enterMethod } from './method-entries.js';
 import { lockMethod } from './monitors.js';
@@ -30,8 +32,10 @@ const COLD_TICKS = 25_000;
  */
 export class CppInterpreter extends AbstractInterpreter<MethodKind> {
   readonly name = 'CppInterpreter';
+  override readonly fusions: readonly Fusion[] = fusions;
   private readonly entries = new Uint8Array(KIND_COUNT).map((_, kind) => kind);
   private readonly loop: BytecodeInterpreter;
+  private readonly fuser = new Fuser(this.arena);
   private coldTicks: number;
   private isWarm = false;
 
@@ -71,6 +75,8 @@ export class CppInterpreter extends AbstractInterpreter<MethodKind> {
         outcome = enterMethod(arena, thread, outcome - Message.entry);
       } else if (outcome === Message.lockMethod) {
         outcome = lockMethod(arena, thread);
+      } else if (outcome === Message.chooseOpcodes) {
+        this.fuser.chooseOpcodes(thread);
       }
       if (outcome < Message.proceed) return outcome;
     }

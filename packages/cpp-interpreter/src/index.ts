@@ -1,1 +1,2 @@
 export { CppInterpreter, type CppInterpreterOptions } from './cpp-interpreter.js';
+export { fusions } from './fusions.js';

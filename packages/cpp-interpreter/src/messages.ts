@@ -10,6 +10,8 @@ export const enum Message {
   proceed = 64,
   /** The frame of a synchronized method has been built, and its monitor is yet to be made. */
   lockMethod,
+  /** The instruction at bcp has no opcode yet. */
+  chooseOpcodes,
   /** Plus a MethodKind: the loop leaves this entry of `callee` to `enterMethod`. */
   entry = 128,
   /** Plus an opcode: the loop leaves the instruction at bcp, untouched, to `runSlowPath`. */

@@ -8,7 +8,6 @@ import {
   StackField,
   ThreadField,
 } from '@zerospot/arena/constants';
-import { fusions } from '@zerospot/interpreter';
 import {
   Bytecode,
   CacheEntry,
@@ -18,6 +17,7 @@ import {
 } from '@zerospot/interpreter/constants';
 import { FrameField } from '@zerospot/zero-stack/constants';
 import type { BytecodeInterpreter } from './bytecode-interpreter.js';
+import { fusions } from './fusions.js';
 import { Dispatch } from './messages.js';
 
 /**
@@ -99,7 +99,7 @@ export function warmUp({ i32, u8 }: Arena, loop: BytecodeInterpreter): boolean {
 
   const run = (opcode: Bytecode, top: number, rest: number = World.object): void => {
     let bcp: Address = World.code;
-    for (const [bytecode] of fusions[opcode - fusions[0].bytecode]?.parts ?? [[opcode]]) {
+    for (const [bytecode] of fusions[255 - opcode]?.parts ?? [[opcode]]) {
       i32[bcp] = (bytecode << Instruction.plainShift) | (KlassField.display << Instruction.aShift);
       i32[bcp + Instruction.b] = bytecode === Bytecode.iconst ? top : operandOf(bytecode);
       bcp += Instruction.units;
@@ -133,13 +133,14 @@ export function warmUp({ i32, u8 }: Arena, loop: BytecodeInterpreter): boolean {
     }
   }
   i32[World.thread + ThreadField.callee] = 0;
-  for (let opcode = 0; opcode < fusions[0].bytecode + fusions.length; opcode++) {
+  for (let opcode = 0; opcode < 256; opcode++) {
     run(opcode, World.object);
     run(opcode, 0);
   }
   run(Bytecode.iaload, -1);
   // V8 expects the result of `>>>` to fit in an int32 until it has seen one that does not.
-  for (const opcode of [Bytecode.lshr, Bytecode.lushr, Bytecode.wload_const_lushr, Bytecode.l2d]) {
+  const { bytecode: fusedShift } = fusions.find(({ name }) => name === 'wload_const_lushr')!;
+  for (const opcode of [Bytecode.lshr, Bytecode.lushr, fusedShift, Bytecode.l2d]) {
     run(opcode, 0, -1);
     run(opcode, -32, -1);
   }

@@ -1,10 +1,9 @@
 import { Arena } from '@zerospot/arena';
 import { Global } from '@zerospot/arena/constants';
-import { fusions } from '@zerospot/interpreter';
 import { Bytecode, MethodKind } from '@zerospot/interpreter/constants';
 import { describe, expect, it, vi } from 'vitest';
 import { createBytecodeInterpreter } from '../src/bytecode-interpreter.js';
-import { CppInterpreter } from '../src/index.js';
+import { CppInterpreter, fusions } from '../src/index.js';
 import { warmUp } from '../src/warm-up.js';
 
 // What each bytecode and entry does is tested by the contract suite, on every backend.
@@ -18,7 +17,7 @@ describe('the warm-up', () => {
     const before = Buffer.from(arena.u8);
     const loop = loopOn(arena);
     expect(warmUp(arena, loop)).toBe(true);
-    expect(loop.mock.calls.length).toBeGreaterThan(fusions.at(-1).bytecode);
+    expect(loop.mock.calls.length).toBeGreaterThan(256);
     expect(before.equals(arena.u8)).toBe(true);
   });
 
@@ -36,12 +35,8 @@ describe('the warm-up', () => {
   });
 });
 
-it('has a row of `fusions` for each fused Bytecode, in their order, within a byte', () => {
-  const bytecodes = Object.values(Bytecode).filter((bytecode) => typeof bytecode === 'number');
-  expect(fusions.map(({ bytecode }) => bytecode)).toEqual(
-    bytecodes.slice(Bytecode.monitorexit + 1),
-  );
-  expect(bytecodes.length).toBeLessThanOrEqual(256);
+it('gives each fused form an opcode that no Bytecode has', () => {
+  expect(fusions.filter(({ bytecode }) => bytecode in Bytecode)).toEqual([]);
 });
 
 it('has an entry for every MethodKind, and takes no other', () => {

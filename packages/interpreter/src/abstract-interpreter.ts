@@ -9,6 +9,18 @@ import { methodKindTraits, trapTraits } from './traits.js';
 export type InterpreterFactory = (arena: Arena) => AbstractInterpreter;
 
 /**
+ * A sequence of instructions that a backend runs as one. It behaves exactly as they would in turn:
+ * if one of them traps, those before it are done and bcp is that instruction's.
+ */
+export interface Fusion {
+  readonly name: string;
+  /** For each instruction, the Bytecodes that it may be. */
+  readonly parts: readonly (readonly Bytecode[])[];
+  /** What the first instruction's `opcode` becomes, if the backend notes the form there. */
+  readonly bytecode?: number;
+}
+
+/**
  * An interpreter is a function over the arena: it runs a thread's bytecodes until it needs the
  * runtime, and keeps no state of that thread. `constants.ts` is the contract.
  *
@@ -17,6 +29,8 @@ export type InterpreterFactory = (arena: Arena) => AbstractInterpreter;
 export abstract class AbstractInterpreter<Entry = unknown> {
   /** What reports call this backend. */
   abstract readonly name: string;
+  /** The fused forms that the contract suite is to check. */
+  readonly fusions: readonly Fusion[] = [];
   protected noticing = false;
   // Hidden, so that a subclass in plain JavaScript cannot overwrite it by chance.
   readonly #entryTable: (Entry | undefined)[] = [];

@@ -11,10 +11,10 @@
  *   unit 0  | A: 16 | plain: 8 | opcode: 8 |
  *   unit 1  | B: 32                        |
  *
- * `opcode` is what normal dispatch runs. It differs from `plain` only where a fused Bytecode
- * stands for this instruction and those after it, whose records stay whole and executable. A backend
- * may fuse by `plain` itself and remember its choice, so code lies in the metadata region, where no
- * address is used twice, and `plain` changes only from `resolve`.
+ * `plain` is the Bytecode. `opcode` starts as 0 and belongs to the CppInterpreter, which notes there
+ * how it runs the instruction; another backend neither reads nor writes it. A backend may run
+ * several instructions as one and remember that choice, so code lies in the metadata region, where
+ * no address is used twice, and `plain` changes only from `resolve`.
  */
 export const enum Instruction {
   units = 2,
@@ -275,88 +275,6 @@ export enum Bytecode {
   monitorenter,
   /** Frees the last slot that holds the object. With none, or no thin lock: `Trap.monitorexit`. */
   monitorexit,
-
-  // Fused forms, which `fusions` spells out. One behaves exactly as its instructions would in turn:
-  // if one of them traps, those before it are done and bcp is that instruction's.
-  load_load,
-  load_load_load,
-  load_const,
-  load_load_const,
-  load_load_iinc,
-  load_getstatic,
-  getstatic_load,
-  load_store,
-  const_store,
-  dup_store,
-  store_load,
-  store_load_load,
-  load_getfield,
-  load_bgetfield,
-  load_wgetfield,
-  load_load_getfield,
-  load_dup_getfield,
-  load_getfield_load,
-  load_getfield_load_getfield,
-  load_getfield_store,
-  load_load_putfield,
-  load_load_aputfield,
-  load_checkcast,
-  load_object_init,
-  new_dup,
-  load_arraylength,
-  load_xaload,
-  load_daload,
-  load_load_xaload,
-  load_load_baload,
-  load_iadd,
-  const_iadd,
-  const_iand,
-  const_iushr,
-  load_load_iadd,
-  load_const_iadd,
-  load_const_isub,
-  iadd_store,
-  load_i2l,
-  wload_wload,
-  wload_lconst,
-  wstore_wload,
-  wconst_land,
-  ladd_wstore,
-  dadd_wstore,
-  wload_dmul,
-  wload_wload_dmul,
-  wload_const_lshl,
-  wload_const_lushr,
-  load_ifeq,
-  load_ifne,
-  load_iflt,
-  getstatic_ifeq,
-  load_getfield_ifeq,
-  load_getfield_ifne,
-  load_instanceof_ifeq,
-  load_if_icmpne,
-  load_if_icmpge,
-  load_load_if_icmpne,
-  load_load_if_icmplt,
-  load_load_if_icmpge,
-  load_load_if_icmpgt,
-  load_load_if_icmple,
-  load_const_if_icmpne,
-  load_const_if_icmpge,
-  load_load_arraylength_if_icmplt,
-  load_load_arraylength_if_icmpge,
-  lcmp_ifge,
-  iinc_goto,
-  const_goto,
-  store_goto,
-  load_xreturn,
-  const_xreturn,
-  load_invokestatic,
-  load_load_invokestatic,
-  load_invokedirect,
-  load_load_invokedirect,
-  load_invokevirtual,
-  load_invokeinterface,
 }
 
 /**

@@ -1,5 +1,8 @@
-export { AbstractInterpreter, type InterpreterFactory } from './abstract-interpreter.js';
-export { type Fusion, fusions } from './fusions.js';
+export {
+  AbstractInterpreter,
+  type Fusion,
+  type InterpreterFactory,
+} from './abstract-interpreter.js';
 export { basicTypeOf, type JavaValue, narrow, popValue, pushValue, wordsOf } from './java-value.js';
 export {
   callResolution,

@@ -4,7 +4,6 @@ import { type Code, type ConstantPool, instructionLength, opcodes } from '@zeros
 import { ConstantTag, Op } from '@zerospot/classfile/constants';
 import { Word } from '@zerospot/zero-stack/constants';
 import { Bytecode, CacheEntry, Instruction, MethodKind, SwitchTable } from './constants.js';
-import { Fuser } from './fuser.js';
 import type { Resolution } from './resolution.js';
 
 /** Each turns one technique off, to show what it is worth. */
@@ -40,7 +39,6 @@ export function resolvedOperand(bytes: Uint8Array, bci: number): number {
 export class Rewriter {
   private readonly rewrites: boolean;
   private readonly declines: RewriterOptions['declines'];
-  private readonly fuser: Fuser | undefined;
   /** While a method is translated: the bcp of each bci, and the operands of the instruction. */
   private bcps = new Int32Array(1024);
   private a = 0;
@@ -52,8 +50,7 @@ export class Rewriter {
   ) {
     this.rewrites = options.rewriteBytecodes ?? true;
     this.declines = options.declines;
-    if (this.rewrites && (options.rewriteFrequentPairs ?? true)) this.fuser = new Fuser(arena.u8);
-    arena.i32[Global.unfused] = this.fuser ? 0 : 1;
+    arena.i32[Global.unfused] = this.rewrites && (options.rewriteFrequentPairs ?? true) ? 0 : 1;
   }
 
   /** Fills in the code and kind of a Method record that has its sizes and result type. */
@@ -87,12 +84,11 @@ export class Rewriter {
         const known = source.knownResolution(op, resolvedOperand(bytes, bci));
         if (known !== undefined) bytecode = this.emit(known.bytecode, known.a, known.b);
       }
-      i32[bcp] = bytecode | (bytecode << Instruction.plainShift) | (this.a << Instruction.aShift);
+      i32[bcp] = (bytecode << Instruction.plainShift) | (this.a << Instruction.aShift);
       i32[bcp + Instruction.b] = this.b;
       i32[bcp + cacheOffset] = bci | (op << CacheEntry.originalShift);
       bci += instructionLength(bytes, bci);
     }
-    this.fuser?.fuse(start, end, start, end - Instruction.units);
 
     i32[method + MethodField.code] = start;
     i32[method + MethodField.cacheOffset] = cacheOffset;
@@ -114,9 +110,7 @@ export class Rewriter {
     u8[(bcp + cacheOffset) * 4 + CacheEntry.resolvedShift / 8] = bytecode;
     if (guard !== 0 || !this.rewrites) return;
 
-    u16[bcp * 2] = bytecode | (bytecode << Instruction.plainShift);
-    const start = i32[method + MethodField.code];
-    this.fuser?.fuse(start, start + cacheOffset, bcp, bcp);
+    u8[bcp * 4 + Instruction.plainShift / 8] = bytecode;
     const kind = this.framelessKind(method);
     if (kind !== undefined) this.setKind(method, kind);
   }

@@ -1,5 +1,5 @@
 import { Arena } from '@zerospot/arena';
-import { BasicType, MethodField } from '@zerospot/arena/constants';
+import { BasicType, Global, MethodField } from '@zerospot/arena/constants';
 import { ClassBuilder, decodeInstructions, Op } from '@zerospot/classfile';
 import { newMethodRecord } from '@zerospot/zero-stack';
 import { describe, expect, test } from 'vitest';
@@ -29,7 +29,6 @@ function link(body, { options = {}, resultType = BasicType.int, ...source } = {}
     method,
     resolve: (index, resolution, guard) => rewriter.resolve(method, bcps[index], resolution, guard),
     kind: () => MethodKind[i32[method + MethodField.kind]],
-    opcodes: () => bcps.map((bcp) => Bytecode[u8[bcp * 4]]),
     plain: () => bcps.map((bcp) => Bytecode[u8[bcp * 4 + 1]]),
     b: () => bcps.map((bcp) => i32[bcp + Instruction.b]),
   };
@@ -62,9 +61,9 @@ describe('Rewriter', () => {
     expect(bcps.map((bcp) => i32[bcp] >>> Instruction.aShift)).toEqual([0, 1]);
   });
 
-  test('a resolved instruction is rewritten, fuses, and can make its method an accessor', () => {
+  test('a resolved instruction is rewritten, and can make its method an accessor', () => {
     const linked = link(getter);
-    expect([linked.kind(), ...linked.opcodes()]).toEqual([
+    expect([linked.kind(), ...linked.plain()]).toEqual([
       'zerolocals',
       'aload',
       'resolve',
@@ -77,19 +76,18 @@ describe('Rewriter', () => {
       'fast_igetfield',
       'ireturn',
     ]);
-    expect(linked.opcodes()[0]).toMatch(/^load_getfield/);
     expect(i32[linked.method + MethodField.operand]).toBe(5);
   });
 
   test.each([
-    ['under a guard', {}, 1234, 'resolve'],
-    ['with rewriteBytecodes off', { rewriteBytecodes: false }, 0, 'resolve'],
-    ['with rewriteFrequentPairs off', { rewriteFrequentPairs: false }, 0, 'fast_igetfield'],
-  ])('%s nothing fuses', (_, options, guard, second) => {
+    ['under a guard', {}, 1234, 'resolve', 0],
+    ['with rewriteBytecodes off', { rewriteBytecodes: false }, 0, 'resolve', 1],
+    ['with rewriteFrequentPairs off', { rewriteFrequentPairs: false }, 0, 'fast_igetfield', 1],
+  ])('%s there is nothing to fuse, or no leave to', (_, options, guard, second, unfused) => {
     const linked = link(getter, { options });
     linked.resolve(1, intField, guard);
-    expect(linked.opcodes()).toEqual(['aload', second, 'ireturn']);
-    expect(linked.b()[1]).toBe(5);
+    expect(linked.plain()).toEqual(['aload', second, 'ireturn']);
+    expect([linked.b()[1], i32[Global.unfused]]).toEqual([5, unfused]);
   });
 
   test.each([

@@ -1,7 +1,6 @@
 import { Arena } from '@zerospot/arena';
 import { Access, ClassBuilder, Op } from '@zerospot/classfile';
 import { Harness } from '@zerospot/harness';
-import { fusions } from '@zerospot/interpreter';
 import { Bytecode, MethodKind } from '@zerospot/interpreter/constants';
 import { describe, expect, it } from 'vitest';
 import { TemplateInterpreter, TosState, whyUnavailable } from '../src/index.js';
@@ -75,7 +74,7 @@ describe.skipIf(whyUnavailable())('the disassembly', () => {
 
   it('has a template for every Bytecode in every TosState', async () => {
     const disassembly = await disassemble();
-    for (const bytecode of membersOf(Bytecode).filter((each) => each < fusions[0].bytecode)) {
+    for (const bytecode of membersOf(Bytecode)) {
       for (const state of membersOf(TosState)) {
         expect(textOf(disassembly.template(bytecode, state))).toMatch(/\bjmp /);
       }

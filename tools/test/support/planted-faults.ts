@@ -23,7 +23,7 @@ function patchOf({ backend, bytecode }: PlantedFault) {
   const name = bytecode === 'putfield' ? 'fast_lputfield' : bytecode;
   if (backend === 'zero') {
     const operand = { isub: 'i32[sp + 2]', iinc_goto: 'i32[locals + b]' }[bytecode] ?? 'i32[sp]';
-    const label = `case Bytecode.${name}:`;
+    const label = `case ${bytecode === 'iinc_goto' ? 'Fused' : 'Bytecode'}.${name}:`;
     return { filter: /cpp-interpreter.src.*\.ts$/, find: label, put: `${label} ${operand} ^= 1;` };
   }
   const flip = {

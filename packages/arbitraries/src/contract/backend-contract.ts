@@ -64,8 +64,8 @@ export function backendContract(
     unsafeCases,
     textCases,
     dispatchCases,
-    fusionCases,
   ];
   for (const group of groups) group(add);
+  fusionCases(add, factory, options.swapWith);
   return { cases, uncovered: () => coverage.missing() };
 }

@@ -1,7 +1,8 @@
+import { Arena } from '@zerospot/arena';
 import { Card } from '@zerospot/arena/constants';
 import { Access, ClassBuilder, type CodeBuilder, Op, slotsOf } from '@zerospot/classfile';
 import { Harness } from '@zerospot/harness';
-import { bcpOf, fusions, type JavaValue } from '@zerospot/interpreter';
+import { bcpOf, type Fusion, type InterpreterFactory, type JavaValue } from '@zerospot/interpreter';
 import { Bytecode } from '@zerospot/interpreter/constants';
 import { FrameMapCache } from '../differential/frame-map-cache.js';
 import { Lockstep } from '../differential/lockstep.js';
@@ -157,7 +158,7 @@ class FusionTester {
   }
 
   /** Returns the opcode that the first instruction has in the end, or undefined if there is no such code. */
-  test(parts: readonly (readonly Bytecode[])[], turn: number): Bytecode | undefined {
+  test(parts: readonly (readonly Bytecode[])[], turn: number): number | undefined {
     const sequence = this.finder.find(parts, turn);
     if (sequence === undefined) return undefined;
     const { bench, unfused } = this;
@@ -195,14 +196,28 @@ class FusionTester {
   }
 }
 
-/** A case for each row of `fusions`. */
-export function fusionCases(add: AddCase): void {
+function fusionsOf(factory: InterpreterFactory): readonly Fusion[] {
+  const interpreter = factory(new Arena());
+  interpreter.dispose();
+  return interpreter.fusions;
+}
+
+/** A case for each of the backend's `fusions`. Its partner's make good sequences to try as well. */
+export function fusionCases(
+  add: AddCase,
+  factory: InterpreterFactory,
+  partner?: InterpreterFactory,
+): void {
+  const own = fusionsOf(factory);
+  const borrowed = (partner ? fusionsOf(partner) : [])
+    .filter(({ name }) => !own.some((each) => each.name === name))
+    .map(({ name, parts }): Fusion => ({ name, parts }));
   let tester: FusionTester | undefined;
   const testerFor = (bench: Bench): FusionTester => (tester ??= new FusionTester(bench));
 
-  for (const { bytecode, parts } of fusions) {
+  for (const { name, bytecode, parts } of [...own, ...borrowed]) {
     add(
-      `the fused ${Bytecode[bytecode]}: ${parts.map((part) => Bytecode[part[0]]).join(' ')}`,
+      `the fused ${name}: ${parts.map((part) => Bytecode[part[0]]).join(' ')}`,
       (bench) => {
         // Each Bytecode of each part takes a turn, with whatever fits it in the other parts.
         const variants = parts.flatMap((part, index) =>
@@ -211,8 +226,10 @@ export function fusionCases(add: AddCase): void {
         const found = [parts, parts, ...variants].map((variant, turn) =>
           testerFor(bench).test(variant, turn),
         );
-        same(found.includes(bytecode), true, 'whether any instructions were rewritten to it');
-        bench.coverage.noteBytecode(bytecode);
+        const wasRun = found.some(
+          (opcode) => opcode !== undefined && opcode === (bytecode ?? opcode),
+        );
+        same(wasRun, true, 'whether any instructions were run as it');
       },
       ['normal'],
     );

@@ -1,5 +1,6 @@
 import { Arena } from '@zerospot/arena';
 import type { BytecodeImplementation } from '@zerospot/compare';
+import { fusions } from '@zerospot/cpp-interpreter';
 import type { AbstractInterpreter } from '@zerospot/interpreter';
 import { Bytecode } from '@zerospot/interpreter/constants';
 import {
@@ -43,10 +44,14 @@ export async function describeImplementations(
   const interpreter = new TemplateInterpreter(new Arena(), options);
   const disassembly = await interpreter.disassemble();
   interpreter.dispose();
-  return membersOf<Bytecode>(Bytecode).map((bytecode) => ({
+  const plain = membersOf<Bytecode>(Bytecode).map((bytecode) => ({
     name: Bytecode[bytecode],
+    bytecode,
+  }));
+  return [...plain, ...fusions].map(({ name, bytecode }) => ({
+    name,
     cases: switchCases
-      .filter(({ labels }) => labels.includes(Bytecode[bytecode]))
+      .filter(({ labels }) => labels.includes(name))
       .flatMap(({ excerpts }) => excerpts),
     templates: templatesOf(disassembly, bytecode),
   }));
