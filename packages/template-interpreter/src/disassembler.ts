@@ -104,7 +104,7 @@ export class Disassembly {
    * and its own slow paths last. Code that it shares with other codelets is left out.
    */
   template(bytecode: number, state: TosState): ListingLine[] {
-    const codelet = this.codelets.find((candidate) => candidate.bytecodes?.includes(bytecode));
+    const codelet = this.codelets.findLast((candidate) => candidate.bytecodes?.includes(bytecode));
     if (!codelet?.entryPoint) throw new RangeError(`${bytecode} is not a Bytecode`);
     const reached = new Set<Decoded>();
     const waiting = [codelet.entryPoint[state]];

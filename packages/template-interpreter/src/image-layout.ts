@@ -16,8 +16,8 @@ export const enum Form {
  * The generated image, by byte offset. Its tables hold offsets into it, of which loading makes
  * machine addresses. All else is position-independent.
  *
- *   | entry table | variables | normal DispatchTable | code ... | trie |
- *   |                 read and write                 | read and execute|
+ *   | entry table | variables | normal DispatchTable | code ... | trie | replaced templates |
+ *   |                 read and write                 |           read and execute           |
  *
  * The entry table has an address for each MethodKind, and a DispatchTable is [TosState][form].
  */
@@ -27,12 +27,16 @@ export const enum ImageLayout {
   entryTableEnd = entryTable + 128 * addressSize,
   /** The offset of the stub that fills in the machine addresses. */
   relocationStub = entryTableEnd,
-  heapBase = relocationStub + addressSize,
+  /** The offset of the resume stub's exit. */
+  exit = relocationStub + addressSize,
+  heapBase = exit + addressSize,
   /** What the `dispatchTable` register holds in normal dispatch, and in safepoint-noticing. */
   normalDispatch = heapBase + addressSize,
   safepointDispatch = normalDispatch + addressSize,
   /** The MethodKind whose entry the call templates carry inline, or -1 once that is replaced. */
   inlineKind = safepointDispatch + addressSize,
+  /** A byte for each Bytecode: its symbol in the trie of fused sequences, or 0 if it is in none. */
+  symbols = inlineKind + addressSize,
   /** The normal DispatchTable, as offsets of four bytes. */
   formEntries = 4096,
   /** The resume stub comes first. */

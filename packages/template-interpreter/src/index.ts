@@ -2,4 +2,24 @@ export { type CpuFeatures, whyUnavailable } from './cpu-features.js';
 export type { CodeletListing, Disassembly, ListingLine } from './disassembler.js';
 export type { ImageCache } from './image-cache.js';
 export { TemplateInterpreter, type TemplateInterpreterOptions } from './template-interpreter.js';
-export { TosState } from './tos-state.js';
+
+// What a template is written with.
+export {
+  Address,
+  Condition,
+  Label,
+  r8,
+  r9,
+  r10,
+  r11,
+  rax,
+  rcx,
+  rdx,
+  xmm0,
+  xmm1,
+} from '@zerospot/x86-assembler';
+export * as conventions from './conventions.js';
+export type { InterpreterMacroAssembler } from './interpreter-macro-assembler.js';
+export type { Define, Template } from './template.js';
+export type { TemplateChanges } from './template-table.js';
+export { dtos, ftos, itos, ltos, TosState, vtos } from './tos-state.js';

@@ -13,7 +13,7 @@ import {
   xmm1,
 } from '@zerospot/x86-assembler';
 import { at, bcp, dispatchTable, globalField, heapBase } from './conventions.js';
-import { type EntryPoint, Form } from './image-layout.js';
+import { type EntryPoint, Form, ImageLayout } from './image-layout.js';
 import type { InterpreterMacroAssembler } from './interpreter-macro-assembler.js';
 import type { Template } from './template.js';
 import type { TemplateTable } from './template-table.js';
@@ -51,6 +51,7 @@ function buildTrie(table: TemplateTable, symbols: Map<Template, number>): Uint8A
   const slots = (1 << SLOT_BITS) + SPARE_SLOTS;
   const edges = new DataView(new ArrayBuffer(slots * Edge.size));
   for (const { form, templates } of table.forms) {
+    if (templates.length === 1) continue;
     let node = -1;
     for (const template of templates) {
       if (node >= 0) edges.setUint8(node * Edge.size + Edge.hasChildren, 1);
@@ -71,21 +72,17 @@ export function forgetMatches(masm: InterpreterMacroAssembler): void {
   masm.movups(new Address(dispatchTable, -7 * Instruction.units, bcp), xmm1);
 }
 
-/** The data that the matcher reads. */
-export class MatcherTables {
-  readonly symbols = new Label();
-  readonly trie = new Label();
-
-  generate(masm: InterpreterMacroAssembler, table: TemplateTable): void {
-    const symbols = symbolsOf(table);
-    masm.alignUnreached(Edge.size);
-    masm.bind(this.symbols);
-    for (let bytecode = 0; bytecode < 256; bytecode++) {
-      masm.buffer.emitInt8(symbols.get(table.bytecodes.get(bytecode)!) ?? 0);
-    }
-    masm.bind(this.trie);
-    for (const byte of buildTrie(table, symbols)) masm.buffer.emitInt8(byte);
-  }
+/** Emits the trie, and returns what belongs at `ImageLayout.symbols`. */
+export function generateTrie(
+  masm: InterpreterMacroAssembler,
+  trie: Label,
+  table: TemplateTable,
+): Uint8Array {
+  const symbols = symbolsOf(table);
+  masm.alignUnreached(Edge.size);
+  masm.bind(trie);
+  for (const byte of buildTrie(table, symbols)) masm.buffer.emitInt8(byte);
+  return new Uint8Array(256).map((_, bytecode) => symbols.get(table.bytecodes.get(bytecode)!) ?? 0);
 }
 
 /**
@@ -93,10 +90,7 @@ export class MatcherTables {
  * from here on and through any goto, that has a form. It is the instruction's match from then
  * on, unless it was cut short by an instruction that is resolved later.
  */
-export function generateMatcher(
-  masm: InterpreterMacroAssembler,
-  tables: MatcherTables,
-): EntryPoint {
+export function generateMatcher(masm: InterpreterMacroAssembler, trie: Label): EntryPoint {
   const match = new Label();
   const entryPoint = tosStates.map((state) => {
     const entry = masm.offset;
@@ -121,14 +115,14 @@ export function generateMatcher(
   const descend = masm.here();
   masm.cmpl(globalField(Global.unfused), 0);
   masm.jcc(Condition.notEqual, matched);
-  masm.leaq(base, Address.of(tables.symbols));
+  masm.leaq(base, masm.imageData(ImageLayout.symbols));
   masm.movzbl(key, new Address(base, 0, plain));
   masm.addl(node, 1);
   masm.shll(node, 8);
   masm.orl(key, node);
   masm.imull(node, key, HASH_FACTOR);
   masm.shrl(node, 32 - SLOT_BITS);
-  masm.leaq(base, Address.of(tables.trie));
+  masm.leaq(base, Address.of(trie));
   const probe = masm.here();
   masm.cmpl(key, edge(Edge.key));
   masm.jccb(Condition.equal, found);

@@ -1,4 +1,5 @@
-import { Instruction, MethodKind } from '@zerospot/interpreter/constants';
+import { Bytecode, Instruction, MethodKind } from '@zerospot/interpreter/constants';
+import { Label } from '@zerospot/x86-assembler';
 import { generateArraycopy } from './entries/arraycopy.js';
 import { defineFrameEntries } from './entries/frames.js';
 import { defineMathEntries } from './entries/math.js';
@@ -9,7 +10,7 @@ import { defineStringEntries } from './entries/strings.js';
 import { defineTextArrayEntries } from './entries/text-arrays.js';
 import { defineUnsafeEntries } from './entries/unsafe.js';
 import { type EntryPoint, Form, ImageLayout } from './image-layout.js';
-import { generateMatcher, MatcherTables } from './matcher.js';
+import { generateMatcher, generateTrie } from './matcher.js';
 import { type GeneratorOptions, InterpreterMacroAssembler } from './interpreter-macro-assembler.js';
 import {
   generateResumeStub,
@@ -20,7 +21,12 @@ import {
 } from './stub-generator.js';
 import { CODE_ALIGNMENT, type Codelet, StubQueue } from './stub-queue.js';
 import type { Template } from './template.js';
-import { createTemplateTable } from './template-table.js';
+import {
+  changedTemplates,
+  createTemplateTable,
+  type FormDefinition,
+  type TemplateChanges,
+} from './template-table.js';
 import { dtos, itos, ltos, type TosState, tosStates, vtos } from './tos-state.js';
 
 /** A whole interpreter, not yet loaded, and what explains it. */
@@ -36,10 +42,14 @@ export interface GeneratedInterpreter {
  */
 const ADAPTED_STATES: readonly (readonly TosState[])[] = [[ltos, dtos], [], [dtos], [itos], [ltos]];
 
+const wordsOf = (image: Uint8Array): Int32Array =>
+  new Int32Array(image.buffer, image.byteOffset, ImageLayout.code / 4);
+
 /** Emits the stubs, the method entries and every bytecode's code, and fills in the tables. */
 export class TemplateInterpreterGenerator {
   private readonly masm: InterpreterMacroAssembler;
   private readonly queue: StubQueue;
+  private readonly entryPoints = new Map<number, EntryPoint>();
   /** Takes the code of trial runs, which is thrown away. */
   private readonly scratch: InterpreterMacroAssembler;
 
@@ -50,44 +60,84 @@ export class TemplateInterpreterGenerator {
   }
 
   generateAll(): GeneratedInterpreter {
-    const { masm, queue } = this;
+    const { masm, queue, entryPoints } = this;
     const table = createTemplateTable();
-    const matcherTables = new MatcherTables();
-    const entryPoints = new Map<number, EntryPoint>();
+    const trie = new Label();
     let safepoint: EntryPoint = [];
-    let fallback: EntryPoint = [];
     queue.add('resume stub', () => generateResumeStub(masm));
     queue.add('safepoint entry', () => (safepoint = generateSafepointEntry(masm)));
     const relocation = queue.add('relocation stub', () => generateRelocationStub(masm, safepoint));
-    queue.add('matcher', () => {
-      entryPoints.set(Form.unmatched, generateMatcher(masm, matcherTables));
-    });
+    queue.add('matcher', () => entryPoints.set(Form.unmatched, generateMatcher(masm, trie)));
+    const methodEntries = this.generateMethodEntries();
+    this.generateForms(table.forms);
+    const symbols = generateTrie(masm, trie, table);
+
+    const image = masm.code();
+    const words = wordsOf(image);
+    image.set(symbols, ImageLayout.symbols);
+    words[ImageLayout.relocationStub / 4] = relocation.start;
+    words[ImageLayout.exit / 4] = masm.exit.position;
+    for (const [kind, offset] of methodEntries) {
+      words[(ImageLayout.entryTable + kind * ImageLayout.addressSize) / 4] = offset;
+    }
+    return this.finish(image);
+  }
+
+  /**
+   * A copy of an image, with new codelets for the templates that `changes` replaces. Their Bytecodes
+   * drop out of the fused sequences, so such a template always runs by itself.
+   */
+  generateChanges(original: Uint8Array, changes: TemplateChanges): GeneratedInterpreter {
+    const { masm } = this;
+    const changed = changedTemplates(changes);
+    masm.buffer.emitRepeated(0, original.length - masm.offset);
+    masm.exit.position = new DataView(original.buffer, original.byteOffset).getInt32(
+      ImageLayout.exit,
+      true,
+    );
+    this.generateForms(
+      changed.map(([bytecode, template]) => ({
+        form: Form.firstBytecode + bytecode,
+        name: `${Bytecode[bytecode]} (replaced)`,
+        bytecodes: [bytecode],
+        templates: [template],
+      })),
+    );
+    const image = masm.code();
+    image.set(original);
+    for (const [bytecode] of changed) image[ImageLayout.symbols + bytecode] = 0;
+    return this.finish(image);
+  }
+
+  private generateForms(forms: readonly FormDefinition[]): void {
+    const { masm, queue, entryPoints } = this;
+    let fallback: EntryPoint = [];
     queue.add('spill and dispatch again', () => {
       fallback = generateSpills(masm, () => masm.jumpToForm(vtos));
     });
-    const methodEntries = this.generateMethodEntries();
-    for (const { form, name, bytecodes, templates } of table.forms) {
+    for (const { form, name, bytecodes, templates } of forms) {
       const entryPoint = fallback.slice();
-      const codelet = queue.add(name, () => this.generateEntryPoint(templates, entryPoint));
-      Object.assign(codelet, { bytecodes, entryPoint });
+      try {
+        const codelet = queue.add(name, () => this.generateEntryPoint(templates, entryPoint));
+        Object.assign(codelet, { bytecodes, entryPoint });
+      } catch (cause) {
+        throw new Error(`the template of ${name}: ${(cause as Error).message}`, { cause });
+      }
       entryPoints.set(form, entryPoint);
       for (const bytecode of bytecodes) entryPoints.set(Form.firstBytecode + bytecode, entryPoint);
     }
     queue.add('trap entries', () => generateTrapEntries(masm));
-    matcherTables.generate(masm, table);
+  }
 
-    const image = masm.code();
-    const words = new Int32Array(image.buffer, image.byteOffset, ImageLayout.code / 4);
-    for (const [form, entryPoint] of entryPoints) {
+  /** Enters the forms that have been generated in the image's DispatchTable. */
+  private finish(image: Uint8Array): GeneratedInterpreter {
+    const words = wordsOf(image);
+    for (const [form, entryPoint] of this.entryPoints) {
       for (const state of tosStates) {
         words[ImageLayout.formEntries / 4 + state * Form.limit + form] = entryPoint[state];
       }
     }
-    words[ImageLayout.relocationStub / 4] = relocation.start;
-    for (const [kind, offset] of methodEntries) {
-      words[(ImageLayout.entryTable + kind * ImageLayout.addressSize) / 4] = offset;
-    }
-    return { image, codelets: queue.codelets, comments: masm.buffer.comments };
+    return { image, codelets: this.queue.codelets, comments: this.masm.buffer.comments };
   }
 
   private generateMethodEntries(): Map<MethodKind, number> {

@@ -13,6 +13,7 @@ import {
   type GeneratedInterpreter,
   TemplateInterpreterGenerator,
 } from './template-interpreter-generator.js';
+import type { TemplateChanges } from './template-table.js';
 
 export interface TemplateInterpreterOptions {
   /** If false, every bytecode finds and leaves its operands in memory. The default is true. */
@@ -20,6 +21,8 @@ export interface TemplateInterpreterOptions {
   /** Set a feature to false to do without it, though the CPU has it. */
   readonly cpuFeatures?: Partial<CpuFeatures>;
   readonly imageCache?: ImageCache;
+  /** Replaces or adds templates. Their code is generated afresh each time, and never cached. */
+  readonly templates?: TemplateChanges;
 }
 
 function generatorOptions(options: TemplateInterpreterOptions): GeneratorOptions {
@@ -39,6 +42,7 @@ export class TemplateInterpreter extends AbstractInterpreter<number> {
   readonly name = 'TemplateInterpreter';
   private readonly options: GeneratorOptions;
   private readonly code: LoadedImage;
+  private readonly changed: GeneratedInterpreter | undefined;
 
   /** Throws where `whyUnavailable` gives a reason. */
   constructor(arena: Arena, options: TemplateInterpreterOptions = {}) {
@@ -47,7 +51,11 @@ export class TemplateInterpreter extends AbstractInterpreter<number> {
     if (reason !== undefined) throw new Error(`the template interpreter cannot run: ${reason}`);
     this.options = generatorOptions(options);
 
-    this.code = new LoadedImage(obtainImage(this.options, options.imageCache), arena);
+    const image = obtainImage(this.options, options.imageCache);
+    this.changed =
+      options.templates &&
+      new TemplateInterpreterGenerator(this.options).generateChanges(image, options.templates);
+    this.code = new LoadedImage(this.changed?.image ?? image, arena);
     this.code.generatedEntries.forEach((entry, kind) => super.setEntryForKind(kind, entry));
     this.installEntries();
   }
@@ -112,6 +120,13 @@ export class TemplateInterpreter extends AbstractInterpreter<number> {
 
   /** Generation repeats exactly, so names and comments need be neither kept nor cached. */
   private explain(): GeneratedInterpreter {
-    return new TemplateInterpreterGenerator(this.options).generateAll();
+    const builtIn = new TemplateInterpreterGenerator(this.options).generateAll();
+    const { changed } = this;
+    if (!changed) return builtIn;
+    return {
+      image: changed.image,
+      codelets: [...builtIn.codelets, ...changed.codelets],
+      comments: new Map([...builtIn.comments, ...changed.comments]),
+    };
   }
 }

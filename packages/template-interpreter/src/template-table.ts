@@ -1,3 +1,4 @@
+import { bytecodeTraits } from '@zerospot/interpreter';
 import { Bytecode } from '@zerospot/interpreter/constants';
 import { Form } from './image-layout.js';
 import { expressionPatterns } from './sequences/expressions.js';
@@ -15,6 +16,7 @@ import { defineMonitors } from './templates/monitors.js';
 import { defineObjects } from './templates/objects.js';
 import { defineReturns } from './templates/returns.js';
 import { defineStackShuffles } from './templates/stack-shuffles.js';
+import { tosStates } from './tos-state.js';
 
 /** The Templates that one codelet runs in turn: one, or several if it is fused. */
 export interface FormDefinition {
@@ -26,17 +28,27 @@ export interface FormDefinition {
 }
 
 export interface TemplateTable {
-  /** The Template of every Bytecode that is not fused. */
+  /** The Template of every Bytecode. */
   readonly bytecodes: ReadonlyMap<Bytecode, Template>;
   readonly forms: readonly FormDefinition[];
 }
 
-function defineTemplates(): Map<Bytecode, Template> {
-  const table = new Map<Bytecode, Template>();
-  const define: Define = (bytecodes, from, to, generate) => {
+/**
+ * Changes the built-in templates. `define` replaces or adds one. `table` has them all, so that a new
+ * template can wrap the old one, or a teacher can delete one for a student to add.
+ */
+export type TemplateChanges = (define: Define, table: Map<Bytecode, Template>) => void;
+
+function definerOf(table: Map<Bytecode, Template>): Define {
+  return (bytecodes, from, to, generate) => {
     const template = { from, to, generate };
     for (const bytecode of [bytecodes].flat()) table.set(bytecode, template);
   };
+}
+
+function builtInTemplates(): Map<Bytecode, Template> {
+  const table = new Map<Bytecode, Template>();
+  const define = definerOf(table);
   defineLoadsAndStores(define);
   defineStackShuffles(define);
   defineArithmetic(define);
@@ -51,8 +63,40 @@ function defineTemplates(): Map<Bytecode, Template> {
   return table;
 }
 
+/** Throws unless the table has a Template for each Bytecode, and nothing else. */
+function check(table: ReadonlyMap<Bytecode, Template>): void {
+  const missing = bytecodeTraits.flatMap((_, bytecode) =>
+    table.has(bytecode) ? [] : Bytecode[bytecode],
+  );
+  if (missing.length > 0) throw new Error(`there is no template for ${missing.join(', ')}`);
+  for (const [bytecode, { from, to, generate }] of table) {
+    if (typeof bytecode !== 'number' || !bytecodeTraits[bytecode]) {
+      throw new RangeError(
+        `a template is defined for ${JSON.stringify(bytecode)}, which is not a Bytecode`,
+      );
+    }
+    const isState = (state: Template['to']): boolean =>
+      [...tosStates, 'any'].some((each) => each === state);
+    if (!isState(from) || !(isState(to) || to === 'jumps') || typeof generate !== 'function') {
+      throw new TypeError(
+        `the template of ${Bytecode[bytecode]} needs two TosStates and a function`,
+      );
+    }
+  }
+}
+
+/** The Templates that `changes` replaces. */
+export function changedTemplates(changes: TemplateChanges): [Bytecode, Template][] {
+  const builtIn = builtInTemplates();
+  const table = new Map(builtIn);
+  changes(definerOf(table), table);
+  check(table);
+  return [...table].filter(([bytecode, template]) => template !== builtIn.get(bytecode));
+}
+
 export function createTemplateTable(): TemplateTable {
-  const bytecodes = defineTemplates();
+  const bytecodes = builtInTemplates();
+  check(bytecodes);
   const firstWith = new Map<Template, Bytecode>();
   for (const [bytecode, template] of [...bytecodes].reverse()) firstWith.set(template, bytecode);
 

@@ -1,9 +1,9 @@
 import { Arena } from '@zerospot/arena';
 import { Access, ClassBuilder, Op } from '@zerospot/classfile';
 import { Harness } from '@zerospot/harness';
-import { Bytecode, MethodKind } from '@zerospot/interpreter/constants';
+import { Bytecode, MethodKind, Trap } from '@zerospot/interpreter/constants';
 import { describe, expect, it } from 'vitest';
-import { TemplateInterpreter, TosState, whyUnavailable } from '../src/index.js';
+import { itos, rax, TemplateInterpreter, TosState, whyUnavailable } from '../src/index.js';
 
 const sums = new ClassBuilder('Sums');
 sums.method(Access.static, 'upTo', '(I)I', (code) => {
@@ -41,6 +41,78 @@ describe.skipIf(whyUnavailable())('TemplateInterpreter', () => {
       end = start + size;
     }
     expect(lines[0]).toMatch(/^[\da-f]+ [\da-f]+ resume stub$/);
+  });
+});
+
+describe.skipIf(whyUnavailable())('a replaced template', () => {
+  /** Adds `extra` to what the built-in template leaves. */
+  const adding = (bytecode, extra) => (define, table) => {
+    const { from, generate } = table.get(bytecode);
+    define(bytecode, from, itos, (masm) => {
+      generate(masm);
+      masm.addl(rax, extra);
+    });
+  };
+  const sumWith = (options) => harnessWith(options).call('Sums.upTo', 100).value;
+
+  it.each([true, false])(
+    'runs in place of fused sequences, with TOS caching %s',
+    (useTosCaching) => {
+      expect(sumWith({ useTosCaching, templates: adding(Bytecode.iadd, 1) })).toBe(5150);
+    },
+  );
+
+  it('leaves alone a Bytecode that shared the old template', () => {
+    const same = new ClassBuilder('Same');
+    same.method(Access.static, 'int', '(I)I', (code) => code.load('I', 0).return('I'));
+    same.method(Access.static, 'object', '([I)[I', (code) =>
+      code.op(Op.nop).load('A', 0).op(Op.nop).return('A'),
+    );
+    const templates = adding(Bytecode.iload, 2);
+    const harness = new Harness((arena) => new TemplateInterpreter(arena, { templates }), [same]);
+    expect([harness.call('Same.int', 0), harness.call('Same.object', 0)]).toEqual([
+      { value: 2 },
+      { value: 0 },
+    ]);
+  });
+
+  it('can raise a trap', () => {
+    const templates = (define) =>
+      define(Bytecode.iadd, itos, 'jumps', (masm) => masm.jmp(masm.throwing(Trap.divideByZero)));
+    expect(harnessWith({ templates }).call('Sums.upTo', 1).thrown).toBe(
+      'java/lang/ArithmeticException',
+    );
+  });
+
+  it('neither comes from the image cache nor gets into it', () => {
+    const imageCache = new Map();
+    const changes = [adding(Bytecode.iadd, 1), undefined, adding(Bytecode.iadd, 2), undefined];
+    expect(changes.map((templates) => sumWith({ imageCache, templates }))).toEqual([
+      5150, 5050, 5250, 5050,
+    ]);
+  });
+
+  it('is what the disassembly shows', async () => {
+    const interpreter = new TemplateInterpreter(new Arena(), {
+      templates: adding(Bytecode.iadd, 7),
+    });
+    const lines = (await interpreter.disassemble()).template(Bytecode.iadd, itos);
+    expect(lines.map(({ text }) => text)).toContain('add eax, 7');
+  });
+
+  it.each([
+    ['there is no template for iadd', (_, table) => table.delete(Bytecode.iadd)],
+    [
+      'undefined, which is not a Bytecode',
+      (define) => define(Bytecode.getfield, itos, itos, () => {}),
+    ],
+    ['iadd needs two TosStates', (define) => define(Bytecode.iadd, itos, () => {})],
+    [
+      'iadd (replaced): masm.add is not',
+      (define) => define(Bytecode.iadd, itos, itos, (masm) => masm.add()),
+    ],
+  ])('is refused with "%s"', (message, templates) => {
+    expect(() => new TemplateInterpreter(new Arena(), { templates })).toThrow(message);
   });
 });
 
