@@ -105,7 +105,11 @@ const enum Fused {
 }
 
 /** Enters a thread's `callee` or goes on at its top frame's bcp. Returns a Trap or a Message. */
-export type BytecodeInterpreter = (thread: Address, dispatch: Dispatch) => number;
+export type BytecodeInterpreter = (
+  thread: Address,
+  dispatch: Dispatch,
+  builtIn: Bytecode,
+) => number;
 
 /**
  * Makes the dispatch loop for an arena. `entryTable` has the entry of each MethodKind.
@@ -125,6 +129,7 @@ export type BytecodeInterpreter = (thread: Address, dispatch: Dispatch) => numbe
 export function createBytecodeInterpreter(
   arena: Arena,
   entryTable: Uint8Array,
+  handled: Uint8Array,
 ): BytecodeInterpreter {
   const views = {
     i8: arena.i8,
@@ -140,7 +145,7 @@ export function createBytecodeInterpreter(
     powersOfTwo: new BigInt64Array(64).map((_, exponent) => 1n << BigInt(exponent)),
   };
 
-  return function interpret(threadRecord, dispatch) {
+  return function interpret(threadRecord, dispatch, builtIn) {
     const { i8, u8, i16, u16, i32, f32, f64, i64, powersOfTwo, entries } = views;
     const thread = threadRecord | 0;
     const mask = dispatch & 0xff;
@@ -150,7 +155,7 @@ export function createBytecodeInterpreter(
     let locals = i32[frame + FrameField.locals];
     let budget = i32[thread + ThreadField.budget];
     if (i32[thread + ThreadField.callee] !== 0) bcp = Global.callStubCode;
-    let opcode = i32[bcp] & mask;
+    let opcode = builtIn || i32[bcp] & mask;
     let outcome: number, array: Address, index: number;
 
     leave: {
@@ -178,10 +183,16 @@ export function createBytecodeInterpreter(
                                     i32[thread + ThreadField.callee] = 0;
                                     break invoke;
                                   }
-                                  if (mask === Dispatch.noticing)
-                                    opcode = notice(arena, thread, frame, bcp);
-                                  else if (u8[bcp * 4 + 1] !== Bytecode.resolve) {
+                                  opcode = u8[bcp * 4 + 1];
+                                  if (dispatch === Dispatch.normal && opcode !== Bytecode.resolve) {
                                     outcome = Message.chooseOpcodes;
+                                    break leave;
+                                  }
+                                  if (
+                                    dispatch === Dispatch.noticing &&
+                                    !notice(arena, thread, frame, bcp)
+                                  ) {
+                                    outcome = Trap.step;
                                     break leave;
                                   }
                                   if (opcode === Bytecode.resolve) {
@@ -190,14 +201,19 @@ export function createBytecodeInterpreter(
                                       i32[i32[frame + FrameField.method] + MethodField.cacheOffset];
                                     opcode = i32[entry] >>> CacheEntry.resolvedShift;
                                     const guard = i32[entry + CacheEntry.guard];
-                                    const initThread = i32[guard + KlassField.initThread];
                                     if (
-                                      opcode === Bytecode.resolve ||
-                                      (initThread !== thread && guard !== 0)
-                                    ) {
-                                      outcome = Trap.resolve;
-                                      break leave;
-                                    }
+                                      i32[guard + KlassField.initThread] !== thread &&
+                                      guard !== 0
+                                    )
+                                      opcode = Bytecode.resolve;
+                                  }
+                                  if (handled[opcode] !== 0) {
+                                    outcome = Message.handler + opcode;
+                                    break leave;
+                                  }
+                                  if (opcode === Bytecode.resolve) {
+                                    outcome = Trap.resolve;
+                                    break leave;
                                   }
                                   continue;
                                 }

@@ -1,7 +1,12 @@
-/** What the loop keeps of an instruction's first unit. With none, all look like `resolve`. */
+/**
+ * How the loop dispatches. The low byte is what it keeps of an instruction's first unit: with none,
+ * every instruction gets the closer look that `resolve` does, and nothing is fused.
+ */
 export const enum Dispatch {
   normal = 0xff,
-  noticing = 0,
+  /** Some Bytecodes have handlers. */
+  handling = 0,
+  noticing = 0x100,
 }
 
 /** What the parts of the interpreter tell the frame manager. They lie above every Trap. */
@@ -12,13 +17,12 @@ export const enum Message {
   lockMethod,
   /** The instruction at bcp has no opcode yet. */
   chooseOpcodes,
+  /** A handler wants the switch's own case to run the instruction. */
+  builtIn,
   /** Plus a MethodKind: the loop leaves this entry of `callee` to `enterMethod`. */
-  entry = 128,
-  /** Plus an opcode: the loop leaves the instruction at bcp, untouched, to `runSlowPath`. */
-  rareBytecode = 256,
-}
-
-/** An opcode that no code holds. */
-export const enum Pseudo {
-  step = 256,
+  entry = 256,
+  /** Plus a Bytecode: the loop leaves the instruction at bcp, untouched, to `runSlowPath`. */
+  rareBytecode = 512,
+  /** Plus a Bytecode: the same, to its handler. */
+  handler = 768,
 }

@@ -7,7 +7,7 @@ import {
   StackField,
   ThreadField,
 } from '@zerospot/arena/constants';
-import { mathFunctions } from '@zerospot/interpreter';
+import { methodKindTraits } from '@zerospot/interpreter';
 import { MethodKind, Trap } from '@zerospot/interpreter/constants';
 import { InterpreterFrame, ZeroStack } from '@zerospot/zero-stack';
 import { Word } from '@zerospot/zero-stack/constants';
@@ -22,11 +22,10 @@ import { enterUnsafe } from './unsafe-entries.js';
  * Returns a Trap or a Message.
  */
 export function enterMethod(arena: Arena, thread: Address, entry: MethodKind): number {
-  const { i32, f64 } = arena;
+  const { i32 } = arena;
   const method = i32[thread + ThreadField.callee];
   const sp = i32[thread + StackField.sp];
   const end = sp + i32[method + MethodField.parameterUnits];
-  let result: Address;
   switch (entry) {
     case MethodKind.unlinked:
       return Trap.linkMethod;
@@ -65,22 +64,27 @@ export function enterMethod(arena: Arena, thread: Address, entry: MethodKind): n
     }
 
     default:
-      if (entry <= MethodKind.java_lang_math_fma) {
-        result = end - 2 * Word.units;
-        const first = result >> 1;
-        const compute = mathFunctions[entry - MethodKind.java_lang_math_sin];
-        f64[first] = compute(f64[first], f64[first - 2], f64[first - 4]);
-      } else if (entry >= MethodKind.stringLength) {
-        result = enterText(arena, entry, end);
-        if (result === 0) return enterBytecodes(arena, thread, method);
-      } else {
-        result =
-          entry < MethodKind.unsafeGetBoolean
-            ? enterObjectIntrinsic(arena, thread, entry, method, sp)
-            : enterUnsafe(arena, thread, entry, method, end);
-        if (result === 0) return Trap.native;
-      }
+      return enterIntrinsic(arena, thread, entry, method);
   }
+}
+
+/** An intrinsic replaces the arguments with its result. One that cannot takes its kind's fallback. */
+function enterIntrinsic(arena: Arena, thread: Address, entry: MethodKind, method: Address): number {
+  const { i32, f64 } = arena;
+  const { family, fallback, compute } = methodKindTraits[entry];
+  const sp = i32[thread + StackField.sp];
+  const end = sp + i32[method + MethodField.parameterUnits];
+  let result: Address;
+  if (family === 'text') result = enterText(arena, entry, end);
+  else if (family === 'object') result = enterObjectIntrinsic(arena, thread, entry, method, sp);
+  else if (family === 'unsafe') result = enterUnsafe(arena, thread, entry, method, end);
+  else {
+    result = end - 2 * Word.units;
+    const first = result >> 1;
+    f64[first] = compute!(f64[first], f64[first - 2], f64[first - 4]);
+  }
+  if (result === 0)
+    return fallback === MethodKind.native ? Trap.native : enterBytecodes(arena, thread, method);
   i32[thread + ThreadField.callee] = 0;
   return advance(arena, thread, result);
 }

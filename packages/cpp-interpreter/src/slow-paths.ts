@@ -8,7 +8,7 @@ import {
 } from '@zerospot/arena/constants';
 import { Adapter, Bytecode, Instruction, Trap } from '@zerospot/interpreter/constants';
 import { FrameField } from '@zerospot/zero-stack/constants';
-import { Message, Pseudo } from './messages.js';
+import { Message } from './messages.js';
 import { monitorenter, monitorexit, returnUnlocking } from './monitors.js';
 import { computeRare } from './rare-arithmetic.js';
 import { advance, allocateArray, fence, raise, tick } from './thread-state.js';
@@ -25,7 +25,6 @@ export function runSlowPath(arena: Arena, thread: Address, opcode: number): numb
   const a = i32[bcp] >>> Instruction.aShift;
   const b = i32[bcp + Instruction.b];
   const top = i32[sp];
-  if (opcode === Pseudo.step) return Trap.step;
 
   switch (opcode) {
     case Bytecode.jsr:

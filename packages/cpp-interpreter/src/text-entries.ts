@@ -39,10 +39,14 @@ export function enterText(arena: Arena, kind: MethodKind, end: Address): Address
   const { i32 } = arena;
   const first = end - 2;
   if (kind === MethodKind.stringHashCode) return hashCode(arena, first);
-  const result =
-    kind <= MethodKind.builderAppendString
-      ? onString(arena, kind, i32[first], i32[end - 4], i32[end - 6])
-      : onArray(arena, kind, end);
+  const hasReceiver =
+    kind === MethodKind.stringEquals ||
+    kind === MethodKind.stringStartsWith ||
+    kind === MethodKind.builderAppendChar ||
+    kind === MethodKind.builderAppendString;
+  const result = hasReceiver
+    ? onString(arena, kind, i32[first], i32[end - 4], i32[end - 6])
+    : onArray(arena, kind, end);
   if (result === DECLINED) return 0;
   i32[first] = result;
   return kind === MethodKind.latin1Inflate || kind === MethodKind.utf16PutChar ? end : first;

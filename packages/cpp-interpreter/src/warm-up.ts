@@ -119,7 +119,7 @@ export function warmUp({ i32, u8 }: Arena, loop: BytecodeInterpreter): boolean {
     i32[World.thread + StackField.sp] = World.sp;
     i32[World.thread + StackField.topFrame] = World.frame;
     i32[World.thread + ThreadField.tlabTop] = World.object;
-    loop(World.thread, Dispatch.normal);
+    loop(World.thread, Dispatch.normal, Bytecode.resolve);
     i32[World.thread + ThreadField.budget] = 2;
   };
 

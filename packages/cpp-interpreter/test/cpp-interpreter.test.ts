@@ -9,7 +9,8 @@ import { warmUp } from '../src/warm-up.js';
 // What each bytecode and entry does is tested by the contract suite, on every backend.
 
 const kinds = Object.values(MethodKind).filter((kind) => typeof kind === 'number');
-const loopOn = (arena) => vi.fn(createBytecodeInterpreter(arena, Uint8Array.from(kinds)));
+const loopOn = (arena) =>
+  vi.fn(createBytecodeInterpreter(arena, Uint8Array.from(kinds), new Uint8Array(256)));
 
 describe('the warm-up', () => {
   it('leaves the arena as it was', () => {

@@ -5,6 +5,7 @@ import { TemplateInterpreter, whyUnavailable } from '@zerospot/template-interpre
 // The entry of the bundle that `bundleBackends` makes.
 
 export * from '@zerospot/arbitraries';
+export { CppInterpreter };
 export { Harness } from '@zerospot/harness';
 
 export const zero: InterpreterFactory = (arena) => new CppInterpreter(arena);
