@@ -10,10 +10,8 @@ const shared: Options = {
   noExternal: [/^@zerospot\//],
   define: { BUILD_ID: JSON.stringify(buildId()) },
   esbuildPlugins: [embedding],
-  esbuildOptions(options, { format }) {
+  esbuildOptions(options) {
     options.conditions = ['source'];
-    // start.ts runs the launcher as a plain script, which has `require` but no `import()`.
-    if (format === 'cjs') options.supported = { 'dynamic-import': false };
   },
 };
 
@@ -23,8 +21,10 @@ const asScript: NonNullable<Options['plugins']>[number] = {
   renderChunk(code, { path }) {
     if (basename(path) !== 'main.cjs') return undefined;
     const escape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-    const ascii = code.replace(/[\u0080-\uffff]/g, escape);
-    return { code: `(function (module, require, __filename) {${ascii}\n})` };
+    const ascii = code
+      .replace(/[\u0080-\uffff]/g, escape)
+      .replaceAll('await import(', 'await __import(');
+    return { code: `(function (module, require, __filename, __import) {${ascii}\n})` };
   },
 };
 

@@ -135,7 +135,7 @@ describe.runIf(hasOSThreads)('starting OSThreads', () => {
     const { stderr, status } = await runWithWorker(script, [TWO_CORES, 'Scenes', 'handOver']);
     expect(status).toBe(1);
     expect(stderr).toMatch(
-      /^Error: OSThread-1 died in the thread ".*": it exited with status 9\n$/,
+      /^Error: OSThread-1 died: it exited with status 9\n {2}in the thread ".*".*\n$/,
     );
   });
 });

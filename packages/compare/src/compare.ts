@@ -20,6 +20,8 @@ export interface CompareOptions {
   readonly host: Host;
   /** VMs that differ only in their interpreters. The first leads and counts: make it the faster. */
   readonly vms: Both<VmFactory>;
+  /** What tells the two apart, if their interpreters have the same name. */
+  readonly labels?: Both<string>;
   /** Asks for a profile, whose window opens at the first call of a method that this picks. */
   readonly profileFrom?: MethodFilter;
   /** Told often what is going on, in a few words. */
@@ -28,9 +30,16 @@ export interface CompareOptions {
 
 const round = (millis: number): number => Math.round(millis * 1000) / 1000;
 
+function distinctNames(names: Both<string>, labels: Both<string> | undefined): Both<string> {
+  if (names[0] !== names[1]) return names;
+  const [first, second] = labels && labels[0] !== labels[1] ? labels : ['first', 'second'];
+  return [`${names[0]} (${first})`, `${names[1]} (${second})`];
+}
+
 /** Replays a recording on which both agree, to count and to time it. */
 async function measure(
   { vms, profileFrom, onProgress }: CompareOptions,
+  names: Both<string>,
   recording: Recording,
   replayer: Replayer,
 ): Promise<Omit<Agreement, 'exitStatus'>> {
@@ -41,11 +50,11 @@ async function measure(
   ): Promise<Result> {
     const vm = await vms[side](recording.replay(), activity === 'timing');
     try {
-      const status = `${activity} on ${vm.interpreter.name}`;
+      const status = `${activity} on ${names[side]}`;
       return run(vm, (fraction) => onProgress?.(`${status}: ${Math.floor(100 * fraction)}%`));
     } catch (error) {
       if (!(error instanceof DepartureError)) throw error;
-      throw new CompareError(`a replay on ${vm.interpreter.name} went astray: ${error.message}`);
+      throw new CompareError(`a replay on ${names[side]} went astray: ${error.message}`);
     } finally {
       vm.dispose();
     }
@@ -107,7 +116,10 @@ export async function compare(options: CompareOptions): Promise<Comparison> {
       end: { traps: pair.traps, ticks: leader.ticks },
       slices: leader.slices,
       exitStatus: leader.vm.exitStatus!,
-      interpreters: [leader.vm.interpreter.name, follower.vm.interpreter.name] as const,
+      interpreters: distinctNames(
+        [leader.vm.interpreter.name, follower.vm.interpreter.name],
+        options.labels,
+      ),
       divergence: result.addresses && pair.describe('trap', result.addresses),
     };
   }, recording.record(host));
@@ -118,6 +130,6 @@ export async function compare(options: CompareOptions): Promise<Comparison> {
     onProgress?.('the interpreters differ: looking for the bytecode');
     return { ...figures, divergence: (await narrowDown(withPair, result, end)) ?? run.divergence };
   }
-  const measured = await measure(options, recording, new Replayer(run.slices));
+  const measured = await measure(options, interpreters, recording, new Replayer(run.slices));
   return { ...figures, agreement: { exitStatus, ...measured } };
 }

@@ -3,11 +3,32 @@ import type { InterpreterFactory } from '@zerospot/interpreter';
 import { VmError } from '@zerospot/runtime';
 import { userCache } from './cache.js';
 
-export type Backend = 'zero' | 'template';
+/**
+ * `'template'` or `'zero'`; the path, URL or package name of a module whose default export is an
+ * InterpreterFactory; or such a factory. Undefined is `'template'` where that runs, else `'zero'`.
+ */
+export type Backend = BuiltInBackend | (string & {}) | URL | InterpreterFactory;
 
+/** One of zerospot's own interpreters. */
+export type BuiltInBackend = 'template' | 'zero' | undefined;
+
+/** For the template interpreter. */
 export interface BackendOptions {
   readonly useTosCaching?: boolean;
   readonly writePerfMap?: boolean;
+}
+
+/** Lets the owner of the process choose when V8 optimises the switch interpreter's loop. */
+export interface Pacing {
+  /** The interpreter is about to be made. */
+  holdBack(): void;
+  /** It has run long enough to be worth optimising. */
+  release(): void;
+}
+
+/** Whether a backend is one of zerospot's own. */
+export function isBuiltIn(backend: Backend): backend is BuiltInBackend {
+  return backend === undefined || backend === 'template' || backend === 'zero';
 }
 
 /** Linux `perf` looks only here. Anyone may write to /tmp, so a link is not followed. */
@@ -35,14 +56,14 @@ async function loadTemplateBackend(options: BackendOptions): Promise<Interpreter
 }
 
 /**
- * Imports one backend. With no choice it is the template interpreter, where that can run.
+ * Imports one of zerospot's own interpreters.
  *
- * @throws VmError if the chosen one cannot run here.
+ * @throws VmError if it cannot run here.
  */
-export async function loadBackend(
-  backend: Backend | undefined,
+export async function loadBuiltInBackend(
+  backend: BuiltInBackend,
   options: BackendOptions = {},
-  pacing?: { holdBack(): void; release(): void },
+  pacing?: Pacing,
 ): Promise<InterpreterFactory> {
   if (backend !== 'zero') {
     const outcome = await loadTemplateBackend(options);

@@ -1,6 +1,6 @@
-export { type Backend, type BackendOptions, loadBackend } from './backends.js';
-export { type UserCache, userCache } from './cache.js';
+export { BackendError } from './backend-error.js';
+export { type Backend, isBuiltIn, loadBuiltInBackend } from './backends.js';
+export { userCache } from './cache.js';
 export { NodeHost, type NodeHostOptions } from './host/node-host.js';
 export { findJdk, type Jdk, JdkNotFoundError } from './jdk.js';
 export { type JdkVmOptions, newJdkVm } from './jdk-vm.js';
-export { workerThreads } from './os-threads.js';

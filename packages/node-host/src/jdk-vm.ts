@@ -1,55 +1,114 @@
 import { join } from 'node:path';
+import type { Address } from '@zerospot/arena';
 import { ClassPath, JImage } from '@zerospot/classpath';
-import { jdkNatives, startMainThread } from '@zerospot/natives';
+import { jdkNatives } from '@zerospot/natives';
+import { type Snapshot, Vm, type VmOptions, whereabouts } from '@zerospot/runtime';
 import {
-  type JavaThread,
-  type Routine,
-  type Snapshot,
-  Vm,
-  type VmOptions,
-} from '@zerospot/runtime';
-import { type Jdk, JDK_RELEASE } from './jdk.js';
+  type Backend,
+  type BackendOptions,
+  isBuiltIn,
+  loadBuiltInBackend,
+  type Pacing,
+} from './backends.js';
+import { NodeHost } from './host/node-host.js';
+import { findJdk, type Jdk, JDK_RELEASE } from './jdk.js';
+import { workerThreads } from './os-threads.js';
 import { obtainSnapshot } from './snapshots.js';
 
-/** What a VM on an installed JDK is made from. */
-export interface JdkVmOptions extends Omit<
-  VmOptions,
-  'natives' | 'javaHome' | 'image' | 'bootClassPath' | 'modulePatches' | 'onDispose'
+/** What a VM on an installed JDK is made from. The command line is parsed to one of these. */
+export interface JdkVmOptions extends Partial<
+  Pick<
+    VmOptions,
+    'host' | 'natives' | 'properties' | 'vmArguments' | 'flags' | 'invocationCounters'
+  >
 > {
-  readonly jdk: Jdk;
+  /** No Worker can load a factory, so with one all Java threads share the VM thread. */
+  readonly interpreter?: Backend;
+  readonly backendOptions?: BackendOptions;
+  readonly pacing?: Pacing;
+  /** By default, what `findJdk` finds. */
+  readonly jdk?: Jdk;
+  /** Directories and jars: those of `-Xbootclasspath/a`, and of `--patch-module` by module. */
   readonly bootClassPath?: readonly string[];
   readonly modulePatches?: ReadonlyMap<string, readonly string[]>;
-  /** False to boot from the start, neither reading nor writing a snapshot. */
-  readonly useSnapshot?: boolean;
-  /** True if the interpreter is in doubt, and so must not be the one to make a snapshot. */
-  readonly onlyCachedSnapshot?: boolean;
+  /** False to boot from the start. `'ifCached'` reads a snapshot, but makes none. */
+  readonly useSnapshot?: boolean | 'ifCached';
 }
 
-function openVm(options: JdkVmOptions, snapshot?: Snapshot): Vm {
-  const { jdk, bootClassPath = [], modulePatches = [] } = options;
+type Interpreters = Pick<VmOptions, 'interpreter' | 'osThreads'>;
+
+async function loadInterpreters(
+  { interpreter: backend, backendOptions: options, pacing }: JdkVmOptions,
+  locate: (thread: Address) => string,
+): Promise<Interpreters> {
+  if (isBuiltIn(backend)) {
+    const interpreter = await loadBuiltInBackend(backend, options, pacing);
+    return { interpreter, osThreads: workerThreads({ name: backend, options }) };
+  }
+  const { guard } = await import('./backend-guard.js');
+  if (typeof backend === 'function') {
+    return { interpreter: guard({ factory: backend, label: 'factory' }, locate) };
+  }
+  const { importFactory, resolveModule } = await import('./backend-module.js');
+  const label = String(backend);
+  const url = await resolveModule(backend);
+  return {
+    interpreter: guard({ factory: await importFactory(url, label), label, url }, locate),
+    osThreads: workerThreads({ href: url.href, label }),
+  };
+}
+
+function openVm(jdk: Jdk, options: JdkVmOptions & Interpreters, snapshot?: Snapshot): Vm {
+  const { bootClassPath = [], modulePatches = [], natives = [], properties = [] } = options;
   const open = (path: readonly string[]): ClassPath =>
     new ClassPath(path, { release: JDK_RELEASE });
   const image = JImage.open(join(jdk.home, 'lib', 'modules'));
   const appended = open(bootClassPath);
   const patches = new Map(Array.from(modulePatches, ([name, path]) => [name, open(path)]));
-  return new Vm(
-    {
-      ...options,
-      natives: jdkNatives,
-      javaHome: jdk.home,
-      image,
-      bootClassPath: appended,
-      modulePatches: patches,
-      properties: new Map([['java.vm.version', jdk.version], ...options.properties]),
-      onDispose: () => [image, appended, ...patches.values()].forEach((each) => each.close()),
-    },
-    snapshot,
-  );
+  const close = (): void => [image, appended, ...patches.values()].forEach((each) => each.close());
+  try {
+    return new Vm(
+      {
+        ...options,
+        host: options.host ?? new NodeHost(),
+        natives: [...jdkNatives, ...natives],
+        javaHome: jdk.home,
+        image,
+        bootClassPath: appended,
+        modulePatches: patches,
+        properties: new Map([['java.vm.version', jdk.version], ...properties]),
+        onDispose: close,
+      },
+      snapshot,
+    );
+  } catch (error) {
+    close();
+    throw error;
+  }
 }
 
-/** Makes a VM whose main thread will boot and then do `main`, once its scheduler runs. */
-export function newJdkVm(options: JdkVmOptions, main: (thread: JavaThread) => Routine): Vm {
-  const vm = openVm(options, obtainSnapshot(options, openVm));
-  startMainThread(vm, main);
+/**
+ * Makes a VM on an installed JDK, for `startMainThread` of `@zerospot/natives`. The Host is a new
+ * NodeHost unless one is given, and `natives` are added to the JDK's.
+ *
+ * @throws JdkNotFoundError
+ * @throws BackendError if a backend from outside does not load, or makes no interpreter.
+ */
+export async function newJdkVm(options: JdkVmOptions = {}): Promise<Vm> {
+  const { jdk = findJdk(), interpreter: backend, pacing } = options;
+  const interpreters = await loadInterpreters(options, (address) => {
+    const thread = [...vm.threads.list.values()].find((each) => each.address === address)!;
+    return `\n${whereabouts(thread)}`;
+  });
+  // Other runs will trust the snapshot, so a backend from outside never takes part in making it.
+  const snapshot = await obtainSnapshot(jdk, options, async (neutral) => {
+    const interpreter = await loadBuiltInBackend(
+      isBuiltIn(backend) ? backend : undefined,
+      {},
+      pacing,
+    );
+    return openVm(jdk, { ...neutral, interpreter });
+  });
+  const vm: Vm = openVm(jdk, { ...options, ...interpreters }, snapshot);
   return vm;
 }

@@ -41,7 +41,7 @@ const HOW_TO_INSTALL = `Install it with one of these, or set JAVA_HOME to a JDK 
  *
  * @throws JdkNotFoundError
  */
-export function findJdk(environment: Environment, search: JdkSearch = {}): Jdk {
+export function findJdk(environment: Environment = process.env, search: JdkSearch = {}): Jdk {
   const needs = [...DATA_FILES, ...(search.alsoNeeds ?? [])];
 
   const named = environment.JAVA_HOME;

@@ -4,8 +4,9 @@ import { crc32 } from 'node:zlib';
 import { makeSnapshot, PER_RUN_PROPERTY } from '@zerospot/natives';
 import { readSnapshot, type Snapshot, Vm, type VmFlags } from '@zerospot/runtime';
 import { userCache } from './cache.js';
-import type { JdkVmOptions } from './jdk-vm.js';
 import { NodeHost } from './host/node-host.js';
+import type { Jdk } from './jdk.js';
+import type { JdkVmOptions } from './jdk-vm.js';
 
 /** A smaller heap is better off without what a snapshot holds for the sake of speed. */
 const SMALLEST_HEAP_BYTES = 16 << 20;
@@ -40,7 +41,9 @@ function needsOwnBoot(options: JdkVmOptions): boolean {
   return Boolean(
     options.useSnapshot === false ||
     options.invocationCounters ||
+    options.natives?.length ||
     options.bootClassPath?.length ||
+    options.modulePatches?.size ||
     flags.verboseClass ||
     flags.verify === 'all' ||
     flags.systemAssertions ||
@@ -55,11 +58,12 @@ function needsOwnBoot(options: JdkVmOptions): boolean {
  * The snapshot that a VM with these options can start from, if any. The first call for a JDK takes
  * one, on a VM from `newVm`, and caches it.
  */
-export function obtainSnapshot(
+export async function obtainSnapshot(
+  jdk: Jdk,
   options: JdkVmOptions,
-  newVm: (options: JdkVmOptions) => Vm,
-): Snapshot | undefined {
-  const { jdk, interpreter, properties } = options;
+  newVm: (options: JdkVmOptions) => Promise<Vm>,
+): Promise<Snapshot | undefined> {
+  const { properties = new Map<string, string>(), useSnapshot } = options;
   const moduleOptions = [...properties].filter(([name]) => name.startsWith('jdk.module.'));
   if (needsOwnBoot(options) || !moduleOptions.every(([name]) => MODULE_OPTION.test(name))) {
     return undefined;
@@ -71,14 +75,14 @@ export function obtainSnapshot(
   const cache = userCache();
   const read = (): Snapshot | undefined =>
     readSnapshot(Vm.newArena(options.flags), (place) => cache.get(key, identity, place));
-  const make = (): Snapshot | undefined => {
+  const make = async (): Promise<Snapshot | undefined> => {
     // A boot that warns or fails must be seen to, in every run. A mark saves trying again.
     const mark = `${key}-refused`;
     if (cache.get(mark, identity)) return undefined;
     let hasPrinted = false;
     const host = new NeutralHost(() => (hasPrinted = true));
     const neutral = new Map([...NEUTRAL_PROPERTIES, ...moduleOptions]);
-    const vm = newVm({ jdk, interpreter, host, properties: neutral });
+    const vm = await newVm({ host, properties: neutral });
     const bytes = makeSnapshot(vm);
     vm.dispose();
     if (hasPrinted) cache.set(mark, new Uint8Array(1), identity);
@@ -86,7 +90,7 @@ export function obtainSnapshot(
     return read();
   };
   const snapshot =
-    read() ?? (!options.onlyCachedSnapshot && cache.isWritable() ? make() : undefined);
+    read() ?? (useSnapshot !== 'ifCached' && cache.isWritable() ? await make() : undefined);
   if (!snapshot) return undefined;
   const isTooLate = (name: string): boolean =>
     !PER_RUN_PROPERTY.test(name) &&

@@ -80,6 +80,7 @@ export {
   monitorsOf,
 } from './threads/stack-walk.js';
 export { SIGQUIT } from './threads/thread-dump.js';
+export { whereabouts } from './threads/whereabouts.js';
 export { isThrown, materialize } from './traps/exceptions.js';
 export { serveTrap } from './traps/interpreter-runtime.js';
 export { Vm } from './vm.js';

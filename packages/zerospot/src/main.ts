@@ -1,5 +1,5 @@
 import { ArchiveError } from '@zerospot/classpath';
-import { JdkNotFoundError, loadBackend, NodeHost, workerThreads } from '@zerospot/node-host';
+import { BackendError, isBuiltIn, JdkNotFoundError, NodeHost } from '@zerospot/node-host';
 import { OSThreadError, VmError } from '@zerospot/runtime';
 import { prepareVm } from './launch.js';
 import {
@@ -18,7 +18,7 @@ function say(stream: OutputStream, lines: readonly string[]): void {
 }
 
 async function run(commandLine: CommandLine): Promise<number> {
-  const { action, backend, flags } = commandLine;
+  const { action, flags } = commandLine;
   if (action.kind === 'help') {
     say(action.stream, [action.text.trimEnd()]);
     return action.status;
@@ -29,12 +29,8 @@ async function run(commandLine: CommandLine): Promise<number> {
   if (commandLine.deterministicSeed !== undefined || debugFlagsOn(flags).length > 0) {
     return (await import('./inspection/debug-command.js')).runInspected(commandLine);
   }
-  const options = { useTosCaching: flags.UseTosCaching, writePerfMap: flags.WritePerfMap };
   const pacing = new OptimizerPacing();
-  const interpreter = await loadBackend(backend, options, pacing);
-  const host = new NodeHost({ handleSignals: true });
-  const osThreads = workerThreads(backend, options);
-  const vm = prepareVm(commandLine, { host, interpreter, osThreads });
+  const vm = await prepareVm(commandLine, { host: new NodeHost({ handleSignals: true }), pacing });
   pacing.watch(vm.scheduler);
   try {
     return await vm.scheduler.run();
@@ -44,19 +40,28 @@ async function run(commandLine: CommandLine): Promise<number> {
   }
 }
 
-/** Prints an error that the user can mend. Any other is a fault of ours, and keeps its trace. */
-function report(error: unknown): void {
+/**
+ * Prints an error that the user can mend. Any other is a fault of ours, and keeps its trace,
+ * unless a backend from outside, the `suspect`, may have damaged the VM.
+ */
+function report(error: unknown, suspect: string | undefined): void {
   if (error instanceof CommandLineError) {
     say('stderr', error.warnings);
     say(error.stream, [error.message]);
   } else if (error instanceof VmError) {
     if (error.message) say('stdout', ['Error occurred during initialization of VM', error.message]);
   } else if (
+    error instanceof BackendError ||
     error instanceof JdkNotFoundError ||
     error instanceof OSThreadError ||
     error instanceof ArchiveError
   ) {
     say('stderr', [`Error: ${error.message}`]);
+  } else if (suspect !== undefined) {
+    say('stderr', [
+      `Error: The VM failed while it ran on the backend ${suspect}: ${String(error)}`,
+      `--compare=zero,${suspect} looks for the first bytecode that goes wrong.`,
+    ]);
   } else {
     throw error;
   }
@@ -65,17 +70,20 @@ function report(error: unknown): void {
 /**
  * The `zerospot` command. Returns its exit status.
  *
- * @param onSuccess Called once a Java program has run and ended well.
+ * @param onSuccess Called once a Java program has run on our own interpreters, and ended well.
  */
 export async function main(onSuccess: () => void): Promise<number> {
+  let suspect: string | undefined;
   try {
     const commandLine = parseCommandLine(process.argv.slice(2), process.env, nodeLauncherFiles);
     say('stderr', commandLine.warnings);
+    const backends = commandLine.compareSides ?? [commandLine.vm.interpreter];
+    suspect = backends.find((backend) => !isBuiltIn(backend))?.toString();
     const status = await run(commandLine);
-    if (status === 0 && commandLine.action.kind === 'run') onSuccess();
+    if (status === 0 && commandLine.action.kind === 'run' && !suspect) onSuccess();
     return status;
   } catch (error) {
-    report(error);
+    report(error, suspect);
     return 1;
   }
 }

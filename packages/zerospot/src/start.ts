@@ -10,7 +10,7 @@ import type * as Launcher from './main.js';
 
 const filename = join(__dirname, 'main.cjs');
 const source = readFileSync(filename);
-const backend = process.argv.includes('-zero') ? 'zero' : 'default';
+const backend = process.argv.some((word) => /^-(-backend=)?zero$/.test(word)) ? 'zero' : 'default';
 const key = `launcher-${process.version}-${process.arch}-${backend}`;
 const identity = `${key} ${crc32(source)}`;
 const cache = userCache();
@@ -23,5 +23,7 @@ function keepBytecode(): void {
 }
 
 const launcher = { exports: {} as typeof Launcher };
-(script.runInThisContext() as (...values: unknown[]) => void)(launcher, require, filename);
+const define = script.runInThisContext() as (...values: unknown[]) => void;
+// A script cannot import, so it borrows this module's ability to.
+define(launcher, require, filename, (specifier: string) => import(specifier));
 void launcher.exports.main(keepBytecode).then((status) => (process.exitCode = status & 0xff));

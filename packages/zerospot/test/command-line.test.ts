@@ -22,7 +22,7 @@ function parse(line, environment = {}, more = {}) {
     readUpTo: (path, limit) => read(path)?.subarray(0, limit),
   });
 }
-const property = (name, ...args) => parse(...args).properties.get(name);
+const property = (name, ...args) => parse(...args).vm.properties.get(name);
 
 describe('what runs', () => {
   test.each([
@@ -90,22 +90,30 @@ describe('properties', () => {
       JDK_JAVA_OPTIONS: '-Db="j d k" -Dc=jdk -Dd=jdk',
       _JAVA_OPTIONS: '-Dd=last',
     };
-    const { properties, warnings } = parse('-Dc=line -Dd=line Main', environment);
-    expect([...'abcd'].map((it) => properties.get(it))).toEqual(['tool', 'j d k', 'line', 'last']);
+    const { vm, warnings } = parse('-Dc=line -Dd=line Main', environment);
+    expect([...'abcd'].map((it) => vm.properties.get(it))).toEqual([
+      'tool',
+      'j d k',
+      'line',
+      'last',
+    ]);
     expect(warnings).toHaveLength(3);
   });
 });
 
 describe('settings', () => {
+  const vmFlags = (flags) => ({ vm: { flags } });
   test.each([
-    ['-template -zero', { backend: 'zero' }],
+    ['-template -zero', { vm: { interpreter: 'zero' } }],
+    ['-zero --backend=./a=b.js', { vm: { interpreter: './a=b.js' } }],
+    ['--compare=zero,./b.js', { compare: true, compareSides: ['zero', './b.js'] }],
     [
       '-Xmx1G -Xms0x1000k -Xss2m',
-      { heapBytes: 1024 * MIB, initialHeapBytes: 4 * MIB, stackBytes: 2 * MIB },
+      vmFlags({ heapBytes: 1024 * MIB, initialHeapBytes: 4 * MIB, stackBytes: 2 * MIB }),
     ],
     [
       '-Xmx8g -Xms4g',
-      { heapBytes: 1536 * MIB, warnings: [expect.stringContaining('using 1536m')] },
+      { ...vmFlags({ heapBytes: 1536 * MIB }), warnings: [expect.stringContaining('using 1536m')] },
     ],
     [
       '-server -Xint -XX:+UseG1GC -XX:MaxMetaspaceSize=1g -XX:TieredStopAtLevel=1',
@@ -117,20 +125,23 @@ describe('settings', () => {
       { flags: { CountBytecodes: true, UseTosCaching: false } },
     ],
     ['-XX:StopInterpreterAt=2k', { flags: { StopInterpreterAt: 2048 } }],
-    ['-verbose -Xlog:gc*', { verboseClass: true, verboseGc: true, verboseThreads: false }],
+    [
+      '-Xlog:thread=off -verbose -Xlog:gc*',
+      vmFlags({ verboseClass: true, verboseGc: true, verboseThreads: false }),
+    ],
     [
       '--compare-report=a.json --deterministic=7',
       { compare: true, compareReport: 'a.json', deterministicSeed: 7 },
     ],
     [
       '-ea -da:a.b... -ea:a.C',
-      {
+      vmFlags({
         userAssertions: true,
         assertionDirectives: [
           { name: 'a.b', isPackage: true, isEnabled: false },
           { name: 'a.C', isPackage: false, isEnabled: true },
         ],
-      },
+      }),
     ],
   ])('%s', (options, expected) => expect(parse(`${options} Main`)).toMatchObject(expected));
 
@@ -148,6 +159,9 @@ describe('settings', () => {
     ['-XX:StopInterpreterAt=soon Main', 'Improperly specified'],
     ['--comapre Main', "Did you mean '--compare'?"],
     ['--compare-report=a.txt Main', 'ends in .html or .json'],
+    ['--compare=zero Main', 'needs two backends'],
+    ['--compare=a,b,c Main', 'needs two backends'],
+    ['--backend ./mine.js Main', 'needs template, zero or a module'],
     ['-javaagent:a.jar Main', 'zerospot runs no agents'],
     ['@none Main', "Error: could not open `none'"],
   ])('%s is refused', (line, message) => expect(() => parse(line)).toThrow(message));
@@ -186,8 +200,8 @@ describe('argument files', () => {
   });
 
   test('a file may have a byte order mark and name the main class; files do not nest', () => {
-    const { action, properties } = parse('@a @a', {}, { a: '\ufeff-Dx=é\r\nMain @b\r\n' });
-    expect(properties.get('x')).toBe('é');
+    const { action, vm } = parse('@a @a', {}, { a: '\ufeff-Dx=é\r\nMain @b\r\n' });
+    expect(vm.properties.get('x')).toBe('é');
     expect(action).toMatchObject({ what: 'Main', programArguments: ['@b', '@a'] });
   });
 

@@ -1,7 +1,6 @@
 import { StackField, ThreadField } from '@zerospot/arena/constants';
 import { Bytecode, Instruction, Trap } from '@zerospot/interpreter/constants';
 import { NodeHost } from '@zerospot/node-host';
-import { TemplateInterpreter } from '@zerospot/template-interpreter';
 import { FrameField } from '@zerospot/zero-stack/constants';
 import { prepareVm } from '../../../packages/zerospot/src/launch.js';
 import {
@@ -22,9 +21,9 @@ const endsRun = Array.from({ length: 256 }, (_, code) => ENDS_RUN.test(Bytecode[
  * Bytecodes from one jump to the next, not counting goto.
  */
 export async function sampleRuns(commandLine) {
-  const vm = prepareVm(parseCommandLine(commandLine, {}, nodeLauncherFiles), {
+  const vm = await prepareVm(parseCommandLine(commandLine, {}, nodeLauncherFiles), {
     host: new NodeHost({ stdout() {} }),
-    interpreter: (arena) => new TemplateInterpreter(arena),
+    interpreter: 'template',
     flags: { useOSThreads: false },
   });
   const { i32, u8 } = vm.arena;

@@ -40,3 +40,9 @@ export class MatchedMethods extends Set<Method> {
     if (method.code && this.filter(method)) this.add(method);
   }
 }
+
+/** The program's own `main`. For a source file, javac's launcher has one that runs before it. */
+export const isMain: MethodFilter = ({ holder, name, descriptor }) =>
+  name === 'main' &&
+  descriptor === '([Ljava/lang/String;)V' &&
+  holder.name !== 'com/sun/tools/javac/launcher/Main';

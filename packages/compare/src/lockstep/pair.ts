@@ -30,6 +30,17 @@ function paintSuspect({ vm, thread }: Cursor): StackPicture {
   return { frames: [], olderFrames: 0 };
 }
 
+/** Runs one interpreter, and says what it threw, if it did. */
+function failureOf(cursor: Cursor, stride: Stride): string | undefined {
+  try {
+    cursor.run(stride);
+    return undefined;
+  } catch (error) {
+    const thrown = (error as Error | undefined)?.cause ?? error;
+    return `threw ${String(thrown).split('\n')[0]}`;
+  }
+}
+
 /** Two VMs that take turns. The leader goes first, so the follower can replay what it records. */
 export class Pair {
   readonly leader: Cursor;
@@ -82,10 +93,14 @@ export class Pair {
     const { leader, follower } = this;
     const thread = leader.thread!;
     this.remember(thread, stride);
-    leader.run(stride);
-    follower.run(stride);
-    if (leader.trap !== Trap.step) this.traps++;
-    if (leader.trap === follower.trap) {
+    const leaderFailure = failureOf(leader, stride);
+    const followerFailure = failureOf(follower, stride);
+    const hasFailed = leaderFailure !== undefined || followerFailure !== undefined;
+    if (hasFailed || leader.trap !== Trap.step) this.traps++;
+    if (hasFailed) {
+      const values = [leaderFailure ?? 'went on', followerFailure ?? 'went on'] as const;
+      this.difference = { what: 'the interpreter', values };
+    } else if (leader.trap === follower.trap) {
       this.difference = this.check.afterTrap(thread, leader.trap);
     } else {
       const name = ({ trap }: Cursor): string => (trap === Trap.step ? 'none' : Trap[trap]);

@@ -12,6 +12,7 @@ import {
   OSThreadState,
 } from './os-thread-channel.js';
 import type { OSThreadFactory } from './os-thread-entry.js';
+import { whereabouts } from './whereabouts.js';
 
 /** Time is counted in waits, so that a process that was itself stopped does not give up at once. */
 const WAIT_MILLIS = 100;
@@ -125,6 +126,6 @@ export class OSThread {
   }
 
   private death(reason: string): OSThreadError {
-    return new OSThreadError(`${this.name} died in the thread "${this.thread!.name}": ${reason}`);
+    return new OSThreadError(`${this.name} died: ${reason}\n${whereabouts(this.thread!)}`);
   }
 }

@@ -3,7 +3,7 @@ export interface VmOptions {
   /** Directories and jars, as for `java -cp`, wildcards included. By default the working directory. */
   classPath?: string | readonly string[];
   /** By default `template` where it can run, which is on Linux x86-64. */
-  interpreter?: 'template' | 'zero';
+  interpreter?: Backend;
   /** The most that the Java heap may grow to: bytes, or a size such as `'64m'`. By default 1 GiB. */
   maxHeap?: number | string;
   /** System properties. */
@@ -31,6 +31,13 @@ export interface VmOptions {
   budget?: number;
 }
 
+/**
+ * One of zerospot's interpreters, or one of your own: the path, URL or package name of a module
+ * whose default export is an `InterpreterFactory`, or such a factory. No Worker can load a factory,
+ * so with one all Java threads share this OS thread.
+ */
+export type Backend = 'template' | 'zero' | (string & {}) | URL | ((arena: never) => object);
+
 /** A stream such as `process.stdout`, or a function. Either may keep the bytes that it is given. */
 export type Output = { write(bytes: Uint8Array): unknown } | ((bytes: Uint8Array) => unknown);
 
@@ -48,12 +55,13 @@ export interface JavaVm {
   runMain(className: string, args?: readonly string[]): Promise<number>;
 
   /**
-   * Moves the live threads of this name, or all of them, to an interpreter. Each goes on from the
-   * bytecode that it has reached. New threads still start on the VM's own.
+   * Moves the live threads of this name, or all of them, to `'template'`, `'zero'` or the VM's own
+   * `interpreter`. Each goes on from the bytecode that it has reached. New threads still start on
+   * the VM's own.
    *
    * @returns The names of the threads that were not there already.
    */
-  moveThreads(interpreter: 'template' | 'zero', threadName?: string): Promise<string[]>;
+  moveThreads(interpreter: Backend, threadName?: string): Promise<string[]>;
 
   /**
    * Ends the VM at once, with no shutdown hooks, and frees its memory, Workers and descriptors.

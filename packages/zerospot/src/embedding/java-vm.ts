@@ -1,59 +1,76 @@
 import { delimiter } from 'node:path';
-import { findJdk, loadBackend, workerThreads } from '@zerospot/node-host';
-import { configureVm } from '../launch.js';
-import { type CommandLine, nodeLauncherFiles, parseCommandLine } from '../launcher/index.js';
+import { expandWildcards } from '@zerospot/classpath';
+import {
+  type Backend,
+  findJdk,
+  type JdkVmOptions,
+  loadBuiltInBackend,
+  newJdkVm,
+} from '@zerospot/node-host';
+import { nodeLauncherFiles, parseJavaOptions, parseSize } from '../launcher/index.js';
 import type { JavaVm, VmOptions } from './api.js';
 import { EmbeddedHost } from './embedded-host.js';
 import { VmEndedError } from './errors.js';
 import { ClassReference } from './references.js';
 import { Session } from './session.js';
 
-/** Stands for the main class, which a command line must have. */
-const NO_PROGRAM = 'zerospot.JavaScript';
+function heapBytesOf(maxHeap: number | string): number {
+  const bytes = typeof maxHeap === 'number' ? Math.floor(maxHeap) : parseSize(maxHeap);
+  if (!bytes || bytes < 0) throw new RangeError(`Invalid maximum heap size: ${maxHeap}`);
+  return bytes;
+}
 
-/** Options go through the launcher's parser, and so have the same limits and errors. */
-function asCommandLine(options: VmOptions): CommandLine {
-  const { classPath = '.', interpreter, maxHeap, properties = {}, javaOptions = [] } = options;
-  const args = [
-    `--class-path=${[classPath].flat().join(delimiter)}`,
-    ...(interpreter === undefined ? [] : [`-${interpreter}`]),
-    ...(maxHeap === undefined ? [] : [`-Xmx${maxHeap}`]),
-    ...Object.entries(properties).map(([name, value]) => `-D${name}=${value}`),
-    ...javaOptions,
-    NO_PROGRAM,
-  ];
-  const commandLine = parseCommandLine(args, {}, nodeLauncherFiles);
-  const { action, compare } = commandLine;
-  if (action.kind === 'run' && action.what === NO_PROGRAM && !compare) return commandLine;
-  throw new TypeError(
-    'javaOptions may hold only options for the VM, and none that says what to run',
-  );
+/** `javaOptions` are the only words that are parsed. All options have the command's limits. */
+function jdkVmOptions(options: VmOptions, warnings: string[]): JdkVmOptions {
+  const { classPath = '.', maxHeap, properties = {}, javaOptions = [], javaHome } = options;
+  const elements = [classPath].flat().flatMap((path) => path.split(delimiter));
+  const preset = {
+    interpreter: options.interpreter as Backend,
+    heapBytes: maxHeap === undefined ? undefined : heapBytesOf(maxHeap),
+    properties: Object.entries({
+      'java.class.path': expandWildcards(elements, nodeLauncherFiles).join(delimiter),
+      ...properties,
+    }).map(([name, value]) => [name, String(value)] as const),
+  };
+  const { vm } = parseJavaOptions(javaOptions, preset, nodeLauncherFiles, warnings);
+  return {
+    ...vm,
+    jdk: findJdk({ ...process.env, JAVA_HOME: javaHome ?? process.env.JAVA_HOME }),
+    // Ticks are counted on the VM thread alone.
+    flags: { ...vm.flags, useOSThreads: options.budget === undefined },
+  };
 }
 
 export async function startVm(options: VmOptions): Promise<JavaVm> {
-  const { budget, javaHome, signal } = options;
+  const { budget, signal } = options;
   if (budget !== undefined && !(budget >= 0)) throw new RangeError(`Invalid budget: ${budget}`);
-  const commandLine = asCommandLine(options);
-  const jdk = findJdk({ ...process.env, JAVA_HOME: javaHome ?? process.env.JAVA_HOME });
-  const backendOptions = { useTosCaching: commandLine.flags.UseTosCaching };
-  const interpreter = await loadBackend(commandLine.backend, backendOptions);
-  // Ticks are counted on the VM thread alone.
-  const osThreads =
-    budget === undefined ? workerThreads(commandLine.backend, backendOptions) : undefined;
-  signal?.throwIfAborted();
-
+  const warnings: string[] = [];
+  const settings = jdkVmOptions(options, warnings);
   const session = new Session();
-  await session.start((main) => {
-    const host = new EmbeddedHost(options, () => session.hasWork);
-    for (const warning of commandLine.warnings) host.log(`${warning}\n`);
-    return configureVm(commandLine, jdk, { host, interpreter, osThreads }, main);
-  }, options);
+  const host = new EmbeddedHost(options, () => session.hasWork);
+  for (const warning of warnings) host.log(`${warning}\n`);
+  const vm = await newJdkVm({ ...settings, host });
+  if (signal?.aborted) {
+    vm.dispose();
+    throw signal.reason;
+  }
+  await session.start(vm, options);
 
   return {
     class: (name) => new ClassReference(session, name),
     runMain: (className, args = []) => session.runMain(className, args),
-    moveThreads: async (backend, threadName) =>
-      session.moveThreads(backend, await loadBackend(backend, backendOptions), threadName),
+    async moveThreads(backend, threadName) {
+      if (backend === options.interpreter)
+        return session.moveThreads(backend, undefined, threadName);
+      if (backend !== 'template' && backend !== 'zero') {
+        throw new TypeError("Threads can move to 'template', 'zero' or the VM's own interpreter");
+      }
+      const factory = await loadBuiltInBackend(
+        backend as 'template' | 'zero',
+        settings.backendOptions,
+      );
+      return session.moveThreads(backend, factory, threadName);
+    },
     dispose: () => session.end(new VmEndedError('disposed')),
   };
 }

@@ -1,6 +1,5 @@
 import type { AbstractInterpreter, InterpreterFactory } from '@zerospot/interpreter';
-import { JavaLauncher } from '@zerospot/natives';
-import type { Backend } from '@zerospot/node-host';
+import { JavaLauncher, startMainThread } from '@zerospot/natives';
 import {
   JavaCalls,
   type JavaThread,
@@ -10,7 +9,7 @@ import {
   VmError,
 } from '@zerospot/runtime';
 import { LaunchMode } from '../launcher/index.js';
-import type { VmOptions } from './api.js';
+import type { Backend, VmOptions } from './api.js';
 import { Bridge } from './bridge.js';
 import { CallerFrame } from './caller-frame.js';
 import { JavaException, VmEndedError } from './errors.js';
@@ -32,14 +31,16 @@ export class Session {
   /** Why the VM has ended, or is about to. */
   private ending: { readonly reason: unknown } | undefined;
   private finished: Promise<void> | undefined;
-  private readonly interpreters = new Map<Backend, AbstractInterpreter>();
+  private readonly interpreters = new Map<Backend | undefined, AbstractInterpreter>();
   /** How to reject each promise that waits for the VM. */
   private readonly pending = new Set<(reason: unknown) => void>();
 
-  /** Runs the VM that `makeVm` makes, and resolves when it has booted. */
-  start(makeVm: (main: (thread: JavaThread) => Routine) => Vm, limits: Limits): Promise<void> {
+  /** Runs a new VM, and resolves when it has booted. */
+  start(vm: Vm, limits: Limits & Pick<VmOptions, 'interpreter'>): Promise<void> {
     return this.track((resolve) => {
-      this.vm = makeVm((thread) => this.main(thread, limits.budget, resolve));
+      this.vm = vm;
+      this.interpreters.set(limits.interpreter, vm.interpreter);
+      startMainThread(vm, (thread) => this.main(thread, limits.budget, resolve));
       this.finished = this.drive(this.vm, limits.signal);
     });
   }
@@ -97,12 +98,17 @@ export class Session {
   }
 
   /** Moves the threads of a name, or all, to the interpreter of a backend. Names those that moved. */
-  moveThreads(backend: Backend, factory: InterpreterFactory, name: string | undefined): string[] {
+  moveThreads(
+    backend: Backend,
+    factory: InterpreterFactory | undefined,
+    name: string | undefined,
+  ): string[] {
     if (this.ending) throw this.ending.reason;
     const vm = this.vm!;
-    if (!this.interpreters.has(backend)) {
+    if (factory && !this.interpreters.has(backend)) {
       const added = vm.addInterpreter(factory);
-      this.interpreters.set(backend, added.name === vm.interpreter.name ? vm.interpreter : added);
+      const isOwn = added.constructor === vm.interpreter.constructor;
+      this.interpreters.set(backend, isOwn ? vm.interpreter : added);
     }
     const interpreter = this.interpreters.get(backend)!;
     const threads = [...vm.threads.list.values()].filter(

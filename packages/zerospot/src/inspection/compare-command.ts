@@ -1,69 +1,21 @@
 import { closeSync, openSync, writeFileSync, writeSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import {
+  type Both,
   CompareError,
   type Comparison,
   formatVerdict,
+  ProgressLine,
   renderReport,
   type Report,
 } from '@zerospot/compare';
-import { NodeHost } from '@zerospot/node-host';
+import { isBuiltIn, NodeHost } from '@zerospot/node-host';
 import { type CommandLine, CommandLineError, debugFlagsOn, LaunchMode } from '../launcher/index.js';
 import { compareProgram } from './compare-program.js';
 
 /** The exit status after a divergence: sysexits.h's EX_SOFTWARE. */
 const DIVERGED = 70;
 const STDERR = 2;
-const QUIET_MILLIS = 2000;
-const REFRESH_MILLIS = 250;
-
-/** Shows progress in one line of a terminal, but never in the midst of the program's own output. */
-class ProgressLine {
-  private due = performance.now() + QUIET_MILLIS;
-  private isShown = false;
-  private isAtLineStart = true;
-
-  show(status: string): void {
-    if (!this.isAtLineStart || performance.now() < this.due) return;
-    this.due = performance.now() + REFRESH_MILLIS;
-    this.isShown = true;
-    writeSync(STDERR, `\r${status}\x1b[K`);
-  }
-
-  clear(): void {
-    if (this.isShown) writeSync(STDERR, '\r\x1b[K');
-    this.isShown = false;
-  }
-
-  /** A Host that makes way for what the program prints, and for what is typed in answer. */
-  sharedWith(host: NodeHost): NodeHost {
-    const [write, read, print] = [
-      host.write.bind(host),
-      host.read.bind(host),
-      host.print.bind(host),
-    ];
-    host.write = (descriptor, bytes, position) => {
-      if (descriptor <= STDERR && bytes.length > 0 && host.isTerminal(descriptor)) {
-        this.clear();
-        this.isAtLineStart = bytes.at(-1) === 0x0a;
-      }
-      return write(descriptor, bytes, position);
-    };
-    host.read = (descriptor, length, position) => {
-      const bytes = read(descriptor, length, position);
-      if (descriptor === 0 && host.isTerminal(0)) {
-        this.clear();
-        this.isAtLineStart = bytes !== undefined;
-      }
-      return bytes;
-    };
-    host.print = (text) => {
-      this.clear();
-      print(text);
-    };
-    return host;
-  }
-}
 
 /** Does `write`, and turns its failure into a message that names the report. */
 function writingReport(path: string, write: () => void): void {
@@ -94,6 +46,13 @@ async function writeReport(commandLine: CommandLine, comparison: Comparison): Pr
   process.stderr.write(`Report: ${path}\n`);
 }
 
+/** With no sides given, a `--backend` from outside is held against the switch interpreter. */
+function sidesOf({ compareSides, vm: { interpreter } }: CommandLine): Both<string> {
+  if (isBuiltIn(interpreter)) return compareSides ?? ['template', 'zero'];
+  if (!compareSides) return ['zero', String(interpreter)];
+  throw new CommandLineError('Error: --compare=A,B names both backends, so leave out --backend');
+}
+
 /** `--compare`. Gives the program's exit status, unless the interpreters differ. */
 export async function runCompared(commandLine: CommandLine): Promise<number> {
   const { compareReport, compareFilter, flags } = commandLine;
@@ -104,13 +63,14 @@ export async function runCompared(commandLine: CommandLine): Promise<number> {
   if (compareFilter !== undefined && compareReport === undefined) {
     throw new CommandLineError('Error: --compare-filter needs --compare-report=FILE');
   }
+  const sides = sidesOf(commandLine);
   // Better to fail now than after a long run.
   if (compareReport) writingReport(compareReport, () => closeSync(openSync(compareReport, 'a')));
-  const progress = isatty(STDERR) ? new ProgressLine() : undefined;
+  const progress = isatty(STDERR) ? new ProgressLine((text) => writeSync(STDERR, text)) : undefined;
   const host = new NodeHost({ handleSignals: true });
   let comparison: Comparison;
   try {
-    comparison = await compareProgram(commandLine, {
+    comparison = await compareProgram(commandLine, sides, {
       host: progress?.sharedWith(host) ?? host,
       onProgress: progress && ((status) => progress.show(status)),
     });

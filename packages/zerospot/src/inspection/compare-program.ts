@@ -1,23 +1,18 @@
 import { createRequire } from 'node:module';
 import {
+  type Both,
   compare,
   type CompareOptions,
   type Comparison,
-  type MethodFilter,
+  isMain,
   methodFilter,
+  repeatable,
   type VmFactory,
 } from '@zerospot/compare';
 import type { InterpreterFactory } from '@zerospot/interpreter';
-import { loadBackend } from '@zerospot/node-host';
+import { isBuiltIn, type JdkVmOptions } from '@zerospot/node-host';
 import { prepareVm } from '../launch.js';
 import type { CommandLine } from '../launcher/index.js';
-import { hostFor, repeatableFlags } from './repeatable.js';
-
-/** The program's own `main`. For a source file, javac's launcher has one that runs before it. */
-const isMain: MethodFilter = ({ holder, name, descriptor }) =>
-  name === 'main' &&
-  descriptor === '([Ljava/lang/String;)V' &&
-  holder.name !== 'com/sun/tools/javac/launcher/Main';
 
 /**
  * V8 specialises the switch loop for its arena only while its code has made one interpreter. To be
@@ -34,36 +29,31 @@ function freshSwitchBackend(): InterpreterFactory {
 /** Runs a command line in lockstep. It is profiled if it asks for a report. */
 export async function compareProgram(
   commandLine: CommandLine,
-  { host, onProgress }: Pick<CompareOptions, 'host' | 'onProgress'>,
+  sides: Both<string>,
+  { host: outside, onProgress }: Pick<CompareOptions, 'host' | 'onProgress'>,
 ): Promise<Comparison> {
-  const { flags, compareReport, compareFilter, deterministicSeed } = commandLine;
+  const { compareReport, compareFilter, deterministicSeed } = commandLine;
+  const { host, flags } = repeatable(outside, deterministicSeed);
+  // If our two are held against each other, either may be at fault, and neither makes a snapshot.
+  let useSnapshot: JdkVmOptions['useSnapshot'] = sides.every(isBuiltIn) ? 'ifCached' : true;
   // A snapshot comes with hashes of its own, and with methods whose first call cannot be seen.
-  let useSnapshot =
-    commandLine.useSnapshot && deterministicSeed === undefined && compareFilter === undefined;
+  if (commandLine.vm.useSnapshot === false || deterministicSeed !== undefined || compareFilter) {
+    useSnapshot = false;
+  }
   const vmOn =
-    (usual: InterpreterFactory, timed: () => InterpreterFactory = () => usual): VmFactory =>
-    (vmHost, isTimed) => {
-      const interpreter = isTimed ? timed() : usual;
-      const vm = prepareVm(
-        { ...commandLine, useSnapshot },
-        {
-          host: vmHost,
-          interpreter,
-          flags: repeatableFlags(commandLine),
-          onlyCachedSnapshot: true,
-        },
-      );
+    (side: string): VmFactory =>
+    async (vmHost, isTimed) => {
+      const interpreter = isTimed && side === 'zero' ? freshSwitchBackend() : side;
+      const vm = await prepareVm(commandLine, { host: vmHost, interpreter, flags, useSnapshot });
       // If the first VM had to boot, so must the others, whatever is cached meanwhile.
-      useSnapshot &&= vm.savedThreads !== undefined;
+      if (vm.savedThreads === undefined) useSnapshot = false;
       return vm;
     };
   const windowStart = compareFilter === undefined ? isMain : methodFilter(compareFilter);
   return compare({
-    host: hostFor(commandLine, host),
-    vms: [
-      vmOn(await loadBackend('template', { useTosCaching: flags.UseTosCaching })),
-      vmOn(await loadBackend('zero'), freshSwitchBackend),
-    ],
+    host,
+    vms: [vmOn(sides[0]), vmOn(sides[1])],
+    labels: sides,
     profileFrom: compareReport === undefined ? undefined : windowStart,
     onProgress,
   });

@@ -1,27 +1,24 @@
-import { applyDebugFlags, swapInterpretersALot } from '@zerospot/compare';
-import { loadBackend, NodeHost } from '@zerospot/node-host';
+import { applyDebugFlags, repeatable, swapInterpretersALot } from '@zerospot/compare';
+import { loadBuiltInBackend, NodeHost } from '@zerospot/node-host';
 import { prepareVm } from '../launch.js';
 import type { CommandLine } from '../launcher/index.js';
-import { hostFor, repeatableFlags } from './repeatable.js';
 
 /** Runs a command line that has debug flags or `--deterministic`, and gives its exit status. */
 export async function runInspected(commandLine: CommandLine): Promise<number> {
-  const { backend, flags } = commandLine;
-  const options = { useTosCaching: flags.UseTosCaching };
+  const { flags, deterministicSeed } = commandLine;
   const swaps = flags.SwapInterpretersALot;
-  const interpreter = await loadBackend(backend ?? (swaps ? 'template' : undefined), options);
-  const other = swaps && (await loadBackend(backend === 'zero' ? 'template' : 'zero', options));
+  const { interpreter = swaps ? 'template' : undefined, backendOptions } = commandLine.vm;
+  const other =
+    swaps &&
+    (await loadBuiltInBackend(interpreter === 'zero' ? 'template' : 'zero', backendOptions));
 
-  // A snapshot would hide the boot from the counts, and make them depend on what is cached.
-  const vm = prepareVm(
-    { ...commandLine, useSnapshot: false },
-    {
-      host: hostFor(commandLine, new NodeHost({ handleSignals: true })),
-      interpreter,
-      flags: repeatableFlags(commandLine),
-      invocationCounters: flags.PrintMethodCounters ? {} : undefined,
-    },
-  );
+  const vm = await prepareVm(commandLine, {
+    ...repeatable(new NodeHost({ handleSignals: true }), deterministicSeed),
+    interpreter,
+    // A snapshot would hide the boot from the counts, and make them depend on what is cached.
+    useSnapshot: false,
+    invocationCounters: flags.PrintMethodCounters ? {} : undefined,
+  });
   try {
     if (flags.PrintInterpreter) {
       const { printInterpreter } = await import('./implementations.js');

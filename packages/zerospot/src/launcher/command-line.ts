@@ -1,3 +1,5 @@
+import type { JdkVmOptions } from '@zerospot/node-host';
+import type { AssertionDirective, VmFlags } from '@zerospot/runtime';
 import type { Flags } from './flags.js';
 
 export type OutputStream = 'stdout' | 'stderr';
@@ -33,48 +35,27 @@ export type Action =
   | { readonly kind: 'listModules' }
   | { readonly kind: 'describeModule'; readonly module: string };
 
-/** `-ea:java.util...` is `{ name: 'java.util', isPackage: true, isEnabled: true }`. */
-export interface AssertionDirective {
-  readonly name: string;
-  readonly isPackage: boolean;
-  readonly isEnabled: boolean;
-}
+type Writable<Record> = { -readonly [Key in keyof Record]: Record[Key] };
 
-/** What the options meant for the VM come to. */
-export interface VmSettings {
-  /** Undefined leaves the choice to the machine. */
-  backend: 'zero' | 'template' | undefined;
+/** The options of a VM, while they are being read. */
+export interface VmSettings extends Writable<JdkVmOptions> {
   /** Every `-D`, and the properties that stand for options, such as `java.class.path`. */
   properties: Map<string, string>;
-  /** The options as typed, for `RuntimeMXBean.getInputArguments`. */
-  vmArguments: string[];
-  /** The elements of `-Xbootclasspath/a`. */
   bootClassPath: string[];
-  /** The elements of each `--patch-module`, by module. */
   modulePatches: Map<string, string[]>;
+  flags: Writable<Partial<VmFlags>> & { assertionDirectives: AssertionDirective[] };
+}
 
-  heapBytes: number;
-  initialHeapBytes: number | undefined;
-  youngBytes: number | undefined;
-  stackBytes: number;
-
-  verify: 'none' | 'remote' | 'all';
-  enablePreview: boolean;
-  userAssertions: boolean;
-  systemAssertions: boolean;
-  /** In the order given; a later one wins. */
-  assertionDirectives: AssertionDirective[];
-
-  verboseClass: boolean;
-  verboseGc: boolean;
-  verboseThreads: boolean;
-  /** False after `-Xshare:off`. */
-  useSnapshot: boolean;
+/** What the options that do not say what to run come to. */
+export interface Settings {
+  readonly vm: VmSettings;
   /** Our own `-XX` flags, each with its value or its default. */
   flags: Flags;
 
   /** Set by `--compare`, and by either of its two companions. */
   compare: boolean;
+  /** The backends of `--compare=A,B`. */
+  compareSides: readonly [string, string] | undefined;
   compareReport: string | undefined;
   compareFilter: string | undefined;
   /** The seed of `--deterministic`; undefined for an ordinary run. */
@@ -82,7 +63,7 @@ export interface VmSettings {
 }
 
 /** A `java` command line with its argument files and environment variables taken in. */
-export interface CommandLine extends Readonly<VmSettings> {
+export interface CommandLine extends Readonly<Settings> {
   readonly action: Action;
   /** Where to print the version, before the action. */
   readonly showVersion: OutputStream | undefined;

@@ -6,7 +6,8 @@ type Row = readonly [option: string, help: string];
 const OWN_OPTIONS: readonly Row[] = [
   ['-template', 'run on generated x86-64 code (the default on Linux x86-64)'],
   ['-zero', 'run on the switch interpreter'],
-  ['--compare', 'run on both in lockstep, and name the first difference'],
+  ['--backend=BACKEND', 'run on template, zero or a module of your own, as in ./mine.js'],
+  ['--compare[=BACKEND,BACKEND]', 'run on two in lockstep, and name the first difference'],
   ['--compare-report=FILE', 'also write a report: FILE.html or FILE.json'],
   ['--compare-filter=PATTERN', 'the method at which the report starts stepping'],
   ['--deterministic[=SEED]', 'fix the schedule, clock and hashes, so that a run repeats'],

@@ -1,10 +1,10 @@
-import type { CommandLine } from './command-line.js';
+import type { CommandLine, Settings } from './command-line.js';
 import { CommandLineError, vmOptionError } from './errors.js';
 import { expandArguments } from './expand.js';
 import { type LauncherFiles, readOptionFile } from './files.js';
-import { LauncherOptions } from './launcher-options.js';
+import { LauncherOptions, namesMainOrExits } from './launcher-options.js';
 import { splitOptions } from './tokens.js';
-import { parseVmOptions } from './vm-options.js';
+import { parseVmOptions, type Preset } from './vm-options.js';
 
 const OPTIONS_FILE = '-XX:VMOptionsFile=';
 
@@ -28,12 +28,6 @@ export function parseCommandLine(
     return split(value, variable);
   }
 
-  function includeFile(option: string): string[] {
-    if (!option.startsWith(OPTIONS_FILE)) return [option];
-    const path = option.slice(OPTIONS_FILE.length);
-    return split(readOptionFile(files, path), path);
-  }
-
   try {
     const { JDK_JAVA_OPTIONS, CLASSPATH } = environment;
     if (JDK_JAVA_OPTIONS !== undefined) {
@@ -47,8 +41,8 @@ export function parseCommandLine(
       ...launcher.vmOptions,
       ...optionsIn('_JAVA_OPTIONS'),
     ];
-    const settings = parseVmOptions(options.flatMap(includeFile), warnings);
-    for (const [name, value] of launcher.properties) settings.properties.set(name, value);
+    const settings = parseVmOptions(includeFiles(options, files), warnings);
+    for (const [name, value] of launcher.properties) settings.vm.properties.set(name, value);
 
     const { action, showVersion, showSettings } = launcher;
     return { ...settings, action, showVersion, showSettings, warnings };
@@ -56,6 +50,39 @@ export function parseCommandLine(
     if (error instanceof CommandLineError) error.warnings = warnings;
     throw error;
   }
+}
+
+/**
+ * Reads an embedder's `javaOptions`, on top of what it has chosen otherwise.
+ *
+ * @throws CommandLineError
+ * @throws TypeError if they say what to run.
+ */
+export function parseJavaOptions(
+  args: readonly string[],
+  preset: Preset,
+  files: LauncherFiles,
+  warnings: string[],
+): Settings {
+  const expanded = expandArguments(args, undefined, files);
+  const launcher = expanded.some(namesMainOrExits)
+    ? undefined
+    : new LauncherOptions(expanded, undefined, files);
+  if (launcher?.action.kind === 'help') {
+    const settings = parseVmOptions(includeFiles(launcher.vmOptions, files), warnings, preset);
+    if (!settings.compare) return settings;
+  }
+  throw new TypeError(
+    'javaOptions may hold only options for the VM, and none that says what to run',
+  );
+}
+
+function includeFiles(options: readonly string[], files: LauncherFiles): string[] {
+  return options.flatMap((option) => {
+    if (!option.startsWith(OPTIONS_FILE)) return [option];
+    const path = option.slice(OPTIONS_FILE.length);
+    return split(readOptionFile(files, path), path);
+  });
 }
 
 function split(text: string, origin: string): string[] {

@@ -1,5 +1,5 @@
 import { delimiter } from 'node:path';
-import type { VmSettings } from './command-line.js';
+import type { Settings, VmSettings } from './command-line.js';
 import { initializationError, vmOptionError } from './errors.js';
 import { defaultFlagValues } from './flags.js';
 import { longOptionNames } from './help.js';
@@ -9,7 +9,8 @@ import { applyFlag, unrecognizedFlag } from './xx-options.js';
 
 /** The settings so far, and what else a rule may need. */
 interface State {
-  readonly settings: VmSettings;
+  readonly settings: Settings;
+  readonly vm: VmSettings;
   readonly option: string;
   warn(message: string): void;
 }
@@ -37,7 +38,8 @@ const ignore = (): void => {};
 
 const RULES: readonly Rule[] = [
   [/^-D([^=]*)=?(.*)$/s, setProperty],
-  [/^-(zero|template)$/, ({ settings }, name) => (settings.backend = name as 'zero' | 'template')],
+  [/^-(zero|template)$/, ({ vm }, name) => (vm.interpreter = name)],
+  [/^--backend(?:=(.*))?$/s, setBackend],
 
   [/^(?:-Xmx|-XX:MaxHeapSize=)(.*)$/s, setMaximumHeap],
   [/^(?:-Xms|-XX:InitialHeapSize=)(.*)$/s, setInitialHeap],
@@ -46,25 +48,25 @@ const RULES: readonly Rule[] = [
   [/^-XX:ThreadStackSize=(.*)$/s, (state, size) => setStack(state, size, sizes.KIB)],
 
   [/^-(ea|enableassertions|da|disableassertions)(?::(.*))?$/s, setAssertions],
-  [/^-(?:esa|enablesystemassertions)$/, ({ settings }) => (settings.systemAssertions = true)],
-  [/^-(?:dsa|disablesystemassertions)$/, ({ settings }) => (settings.systemAssertions = false)],
+  [/^-(?:esa|enablesystemassertions)$/, ({ vm }) => (vm.flags.systemAssertions = true)],
+  [/^-(?:dsa|disablesystemassertions)$/, ({ vm }) => (vm.flags.systemAssertions = false)],
   [/^-Xverify(?::(.*))?$/s, setVerify],
-  [/^--enable-preview$/, ({ settings }) => (settings.enablePreview = true)],
+  [/^--enable-preview$/, ({ vm }) => (vm.flags.enablePreview = true)],
 
   [/^--patch-module=(.*)$/s, patchModule],
   [/^--(add-(?:modules|opens|exports|reads)|enable-native-access)=(.*)$/s, addNumberedProperty],
   [
     /^--(module-path|upgrade-module-path|limit-modules)=(.*)$/s,
-    ({ settings }, name, value) => settings.properties.set(SINGLE_PROPERTIES[name], value),
+    ({ vm }, name, value) => vm.properties.set(SINGLE_PROPERTIES[name], value),
   ],
   [/^-Xbootclasspath\/a:(.*)$/s, appendBootClassPath],
 
-  [/^-verbose(?::class)?$/, ({ settings }) => (settings.verboseClass = true)],
-  [/^-verbose:gc$/, ({ settings }) => (settings.verboseGc = true)],
+  [/^-verbose(?::class)?$/, ({ vm }) => (vm.flags.verboseClass = true)],
+  [/^-verbose:gc$/, ({ vm }) => (vm.flags.verboseGc = true)],
   [/^-Xlog:([^:]*)(?::([^:]*).*)?$/s, setLogging],
-  [/^-Xshare:(on|auto|off)$/, ({ settings }, mode) => (settings.useSnapshot = mode !== 'off')],
+  [/^-Xshare:(on|auto|off)$/, ({ vm }, mode) => (vm.useSnapshot = mode !== 'off')],
 
-  [/^--compare$/, ({ settings }) => (settings.compare = true)],
+  [/^--compare(?:=(.*))?$/s, setCompare],
   [/^--compare-(report|filter)(?:=(.*))?$/s, setCompareOption],
   [/^--deterministic(?:=(.*))?$/s, setDeterministic],
 
@@ -78,9 +80,20 @@ const RULES: readonly Rule[] = [
   [/^-verbose:/, ignore],
 ];
 
+/** What an embedder has chosen. Options are read on top of it. */
+export interface Preset extends Pick<VmSettings, 'interpreter'> {
+  readonly heapBytes?: number;
+  readonly properties?: Iterable<readonly [name: string, value: string]>;
+}
+
 /** Reads the options that HotSpot itself would, in order. Warnings are added to `warnings`. */
-export function parseVmOptions(options: readonly string[], warnings: string[]): VmSettings {
-  const settings = defaultSettings(options);
+export function parseVmOptions(
+  options: readonly string[],
+  warnings: string[],
+  preset: Preset = {},
+): Settings {
+  const settings = defaultSettings(options, preset);
+  const { vm } = settings;
   const warn = (message: string): void => {
     const line = `zerospot warning: ${message}`;
     if (!warnings.includes(line)) warnings.push(line);
@@ -90,10 +103,13 @@ export function parseVmOptions(options: readonly string[], warnings: string[]): 
     .findLast((option) => /^-XX:[+-]IgnoreUnrecognizedVMOptions$/.test(option))
     ?.includes('+');
 
+  for (const [name, value] of preset.properties ?? []) {
+    setProperty({ settings, vm, option: name, warn }, name, value);
+  }
   for (const option of options) {
     const rule = RULES.find(([pattern]) => pattern.test(option));
     if (rule) {
-      rule[1]({ settings, option, warn }, ...rule[0].exec(option)!.slice(1));
+      rule[1]({ settings, vm, option, warn }, ...rule[0].exec(option)!.slice(1));
     } else if (option.startsWith('-XX:')) {
       const setting = option.slice('-XX:'.length);
       if (!applyFlag(settings.flags, setting) && !isLenient) throw unrecognizedFlag(setting);
@@ -103,45 +119,51 @@ export function parseVmOptions(options: readonly string[], warnings: string[]): 
     }
   }
 
-  const hasMaximum = options.some((option) => /^(-Xmx|-XX:MaxHeapSize=)/.test(option));
-  settleHeap(settings, hasMaximum, warn);
-  const directBytes = settings.flags.MaxDirectMemorySize;
-  if (directBytes !== undefined) {
-    settings.properties.set('sun.nio.MaxDirectMemorySize', String(directBytes));
-  }
+  settleHeap(vm.flags, warn);
+  passOnFlags(settings);
   return settings;
 }
 
-function defaultSettings(options: readonly string[]): VmSettings {
+function defaultSettings(options: readonly string[], { interpreter, heapBytes }: Preset): Settings {
   const launchersOwn = /^-D(java\.class\.path|sun\.java\.command|sun\.java\.launcher)/;
   return {
-    backend: undefined,
-    properties: new Map([
-      ['java.class.path', ''],
-      ['sun.java.launcher', 'SUN_STANDARD'],
-    ]),
-    vmArguments: options.filter((option) => !launchersOwn.test(option)),
-    bootClassPath: [],
-    modulePatches: new Map(),
-    heapBytes: sizes.DEFAULT_HEAP_BYTES,
-    initialHeapBytes: undefined,
-    youngBytes: undefined,
-    stackBytes: sizes.DEFAULT_STACK_BYTES,
-    verify: 'remote',
-    enablePreview: false,
-    userAssertions: false,
-    systemAssertions: false,
-    assertionDirectives: [],
-    verboseClass: false,
-    verboseGc: false,
-    verboseThreads: false,
-    useSnapshot: true,
+    vm: {
+      interpreter,
+      properties: new Map([
+        ['java.class.path', ''],
+        ['sun.java.launcher', 'SUN_STANDARD'],
+      ]),
+      vmArguments: options.filter((option) => !launchersOwn.test(option)),
+      bootClassPath: [],
+      modulePatches: new Map(),
+      flags: { heapBytes, assertionDirectives: [] },
+    },
     flags: defaultFlagValues(),
     compare: false,
+    compareSides: undefined,
     compareReport: undefined,
     compareFilter: undefined,
     deterministicSeed: undefined,
   };
+}
+
+/** Gives the VM those of the `-XX` flags that are its own. */
+function passOnFlags({ vm, flags }: Settings): void {
+  vm.backendOptions = { useTosCaching: flags.UseTosCaching, writePerfMap: flags.WritePerfMap };
+  vm.flags = {
+    ...vm.flags,
+    rewriteBytecodes: flags.RewriteBytecodes,
+    rewriteFrequentPairs: flags.RewriteFrequentPairs,
+    scavengeALot: flags.ScavengeALot,
+    disableExplicitGc: flags.DisableExplicitGC,
+    maxStackTraceDepth: flags.MaxJavaStackTraceDepth,
+    showCodeDetailsInExceptionMessages: flags.ShowCodeDetailsInExceptionMessages,
+    useOSThreadsALot: flags.UseOSThreadsALot,
+    activeProcessorCount: flags.ActiveProcessorCount,
+  };
+  if (flags.MaxDirectMemorySize !== undefined) {
+    vm.properties.set('sun.nio.MaxDirectMemorySize', String(flags.MaxDirectMemorySize));
+  }
 }
 
 function refuse(message: string): never {
@@ -152,80 +174,79 @@ function refuseAgent({ option }: State): never {
   refuse(`${option} is not supported: zerospot runs no agents, debuggers included.`);
 }
 
-function setProperty({ settings, option, warn }: State, name: string, value: string): void {
+function setProperty({ vm, option, warn }: State, name: string, value: string): void {
   const reserved = [...Object.values(NUMBERED_PROPERTIES), ...Object.values(SINGLE_PROPERTIES)];
   if (reserved.some((prefix) => name === prefix || name.startsWith(`${prefix}.`))) {
     warn(`Ignoring -D${name}: the name is reserved for the module options.`);
   } else if (value !== '' && (name === 'java.ext.dirs' || name === 'java.endorsed.dirs')) {
     refuse(`${option} is not supported.  Use -classpath instead.`);
   } else {
-    settings.properties.set(name, value);
+    vm.properties.set(name, value);
   }
 }
 
-function addNumberedProperty({ settings }: State, option: string, value: string): void {
+function addNumberedProperty({ vm }: State, option: string, value: string): void {
   const prefix = NUMBERED_PROPERTIES[option];
   let number = 0;
-  while (settings.properties.has(`${prefix}.${number}`)) number++;
-  settings.properties.set(`${prefix}.${number}`, value);
+  while (vm.properties.has(`${prefix}.${number}`)) number++;
+  vm.properties.set(`${prefix}.${number}`, value);
 }
 
 function patchModule(state: State, value: string): void {
   const [, module, path] =
     /^([^=]*)=(.*)$/s.exec(value) ?? refuse("Missing '=' in --patch-module specification");
-  if (state.settings.modulePatches.has(module)) {
+  if (state.vm.modulePatches.has(module)) {
     throw initializationError(`Cannot specify ${module} more than once to --patch-module`);
   }
-  state.settings.modulePatches.set(module, path.split(delimiter).filter(Boolean));
+  state.vm.modulePatches.set(module, path.split(delimiter).filter(Boolean));
   addNumberedProperty(state, 'patch-module', value);
 }
 
-function appendBootClassPath({ settings }: State, path: string): void {
-  settings.bootClassPath.push(...path.split(delimiter).filter(Boolean));
+function appendBootClassPath({ vm }: State, path: string): void {
+  vm.bootClassPath.push(...path.split(delimiter).filter(Boolean));
   // The boot loader's Java side finds resources through this property.
-  settings.properties.set('jdk.boot.class.path.append', settings.bootClassPath.join(delimiter));
+  vm.properties.set('jdk.boot.class.path.append', vm.bootClassPath.join(delimiter));
 }
 
-function setMaximumHeap({ settings, option }: State, size: string): void {
-  settings.heapBytes = sizes.parseSize(size) || refuse(`Invalid maximum heap size: ${option}`);
+function setMaximumHeap({ vm, option }: State, size: string): void {
+  vm.flags.heapBytes = sizes.parseSize(size) || refuse(`Invalid maximum heap size: ${option}`);
 }
 
-function setInitialHeap({ settings, option }: State, size: string): void {
+function setInitialHeap({ vm, option }: State, size: string): void {
   const bytes = sizes.parseSize(size) ?? refuse(`Invalid initial heap size: ${option}`);
-  settings.initialHeapBytes = bytes || undefined;
+  vm.flags.initialHeapBytes = bytes || undefined;
 }
 
-function setYoungSize({ settings, option }: State, size: string): void {
-  settings.youngBytes =
+function setYoungSize({ vm, option }: State, size: string): void {
+  vm.flags.youngBytes =
     sizes.parseSize(size) || refuse(`Invalid initial young generation size: ${option}`);
 }
 
 /** Checks the heap's sizes against one another, and brings them within our limit. */
-function settleHeap(settings: VmSettings, hasMaximum: boolean, warn: State['warn']): void {
-  const initial = settings.initialHeapBytes;
-  if (!hasMaximum) settings.heapBytes = Math.max(settings.heapBytes, initial ?? 0);
-  if (settings.heapBytes < sizes.MIN_HEAP_BYTES)
-    throw initializationError('Too small maximum heap');
+function settleHeap(flags: VmSettings['flags'], warn: State['warn']): void {
+  const initial = flags.initialHeapBytes;
+  flags.heapBytes ??= Math.max(sizes.DEFAULT_HEAP_BYTES, initial ?? 0);
+  if (flags.heapBytes < sizes.MIN_HEAP_BYTES) throw initializationError('Too small maximum heap');
   if (initial !== undefined && initial < sizes.MIN_INITIAL_HEAP_BYTES) {
     throw initializationError('Too small initial heap');
   }
-  if (initial !== undefined && initial > settings.heapBytes) {
+  if (initial !== undefined && initial > flags.heapBytes) {
     throw initializationError('Initial heap size set to a larger value than the maximum heap size');
   }
 
-  if (settings.heapBytes > sizes.MAX_HEAP_BYTES) {
-    const asked = Math.ceil(settings.heapBytes / sizes.MIB);
+  if (flags.heapBytes > sizes.MAX_HEAP_BYTES) {
+    const asked = Math.ceil(flags.heapBytes / sizes.MIB);
     warn(`A heap of ${asked}m is above the limit; using ${sizes.MAX_HEAP_BYTES / sizes.MIB}m.`);
-    settings.heapBytes = sizes.MAX_HEAP_BYTES;
+    flags.heapBytes = sizes.MAX_HEAP_BYTES;
   }
-  settings.initialHeapBytes &&= Math.min(settings.initialHeapBytes, settings.heapBytes);
-  if (settings.youngBytes !== undefined && settings.youngBytes >= settings.heapBytes) {
+  flags.initialHeapBytes &&= Math.min(flags.initialHeapBytes, flags.heapBytes);
+  if (flags.youngBytes !== undefined && flags.youngBytes >= flags.heapBytes) {
     warn('The young generation must be smaller than the heap; using the default size.');
-    settings.youngBytes = undefined;
+    flags.youngBytes = undefined;
   }
 }
 
-function setStack({ settings, option }: State, size: string, unit: number): void {
+function setStack({ vm, option }: State, size: string, unit: number): void {
   const invalid = `Invalid thread stack size: ${option}`;
   const bytes = (sizes.parseSize(size) ?? refuse(invalid)) * unit || sizes.DEFAULT_STACK_BYTES;
   if (bytes > sizes.MAX_STACK_BYTES) {
@@ -235,40 +256,54 @@ function setStack({ settings, option }: State, size: string, unit: number): void
     const least = `${sizes.MIN_STACK_BYTES / sizes.KIB}k`;
     refuse(`The Java thread stack size specified is too small. Specify at least ${least}`);
   }
-  settings.stackBytes = Math.ceil(bytes / sizes.KIB) * sizes.KIB;
+  vm.flags.stackBytes = Math.ceil(bytes / sizes.KIB) * sizes.KIB;
 }
 
-function setAssertions({ settings }: State, verb: string, target?: string): void {
+function setAssertions({ vm }: State, verb: string, target?: string): void {
   const isEnabled = verb.startsWith('e');
   if (target === undefined) {
-    settings.userAssertions = isEnabled;
+    vm.flags.userAssertions = isEnabled;
     return;
   }
   const isPackage = target.endsWith('...');
   const name = isPackage ? target.slice(0, -'...'.length) : target;
-  settings.assertionDirectives.push({ name, isPackage, isEnabled });
+  vm.flags.assertionDirectives.push({ name, isPackage, isEnabled });
 }
 
-function setVerify({ settings, option, warn }: State, mode = 'all'): void {
+function setVerify({ vm, option, warn }: State, mode = 'all'): void {
   if (mode !== 'none' && mode !== 'remote' && mode !== 'all') {
     refuse(`Unrecognized verification option: ${option}`);
   }
   if (mode === 'none') warn('Without verification, a malformed class can crash the VM.');
-  settings.verify = mode;
+  vm.flags.verify = mode;
 }
 
 /** Of unified logging there are three topics. A log that is sent to a file is not written. */
-function setLogging({ settings }: State, selections: string, output = ''): void {
+function setLogging({ vm }: State, selections: string, output = ''): void {
   if (!['', 'stdout', 'stderr'].includes(output)) return;
   for (const selection of selections.toLowerCase().split(',')) {
     const [tags, level] = selection.replace('*', '').split('=');
     const isOn = tags !== 'disable' && !['off', 'error', 'warning'].includes(level);
     const selects = (...topics: string[]): boolean =>
       tags === 'all' || tags === 'disable' || topics.includes(tags);
-    if (selects('gc')) settings.verboseGc = isOn;
-    if (selects('class+load')) settings.verboseClass = isOn;
-    if (selects('thread', 'os+thread')) settings.verboseThreads = isOn;
+    if (selects('gc')) vm.flags.verboseGc = isOn;
+    if (selects('class+load')) vm.flags.verboseClass = isOn;
+    if (selects('thread', 'os+thread')) vm.flags.verboseThreads = isOn;
   }
+}
+
+function setBackend({ vm, option }: State, backend = ''): void {
+  vm.interpreter =
+    backend || refuse(`${option} needs template, zero or a module: --backend=./mine.js`);
+}
+
+function setCompare({ settings, option }: State, sides?: string): void {
+  settings.compare = true;
+  if (sides === undefined) return;
+  const [, first, second] =
+    /^([^,]+),([^,]+)$/.exec(sides) ??
+    refuse(`${option} needs two backends with one comma between: --compare=zero,./mine.js`);
+  settings.compareSides = [first, second];
 }
 
 function setCompareOption({ settings, option }: State, name: string, value = ''): void {
