@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { defineConfig, type Options } from 'tsup';
 import { buildId } from '../../tools/config/tsup.build-id.js';
@@ -29,6 +29,8 @@ const asScript: NonNullable<Options['plugins']>[number] = {
 };
 
 rmSync('dist', { recursive: true, force: true });
+// pako is bundled too, so that it starts from V8's cached bytecode with the rest.
+cpSync('../../node_modules/pako/LICENSE', 'dist/pako.LICENSE');
 
 export default defineConfig([
   {

@@ -45,8 +45,8 @@ export class CheckedSource {
     readonly name: string,
   ) {}
 
-  error(reason: string, cause?: unknown): ArchiveError {
-    return new ArchiveError(this.name, reason, cause === undefined ? undefined : { cause });
+  error(reason: string): ArchiveError {
+    return new ArchiveError(this.name, reason);
   }
 
   checkSize(size: number, what: string): void {

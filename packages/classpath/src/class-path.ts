@@ -1,7 +1,9 @@
-import { delimiter } from 'node:path';
 import { CheckedSource, type FileSystem } from './byte-source.js';
 import { Jar } from './jar.js';
 import { nodeFileSystem } from './node-file-system.js';
+
+/** What separates the elements of a class path. A browser has no `process`. */
+const delimiter = globalThis.process?.platform === 'win32' ? ';' : ':';
 
 /** A file found on a class path. */
 export interface Resource {

@@ -7,8 +7,7 @@ export class ArchiveError extends Error {
     readonly archive: string,
     /** What is wrong with it. */
     readonly reason: string,
-    options?: ErrorOptions,
   ) {
-    super(`${archive}: ${reason}`, options);
+    super(`${archive}: ${reason}`);
   }
 }

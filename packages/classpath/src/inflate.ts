@@ -1,9 +1,8 @@
-import { createRequire } from 'node:module';
-import type * as Fflate from 'fflate';
+import { Z_BUF_ERROR, Z_FINISH, Z_STREAM_END, zlibInflate, zlibInflateInit2, ZStream } from 'pako';
 import type { CheckedSource } from './byte-source.js';
 
-/** Input goes in by pieces, so that a stream which outgrows its declared size is stopped early. */
-const PIECE_SIZE = 16 * 1024;
+/** zlib's largest window. A negative one means that the stream has no header. */
+const WINDOW_BITS = { zlib: 15, raw: -15 };
 
 /** Inflates to exactly `size` bytes. Jars hold raw deflate streams, and JDK images zlib streams. */
 export function inflate(
@@ -14,22 +13,20 @@ export function inflate(
   size: number,
 ): Uint8Array {
   archive.checkSize(size, what);
-  // Loaded here because it builds tables when imported, and a stock JDK image is not compressed.
-  const { Inflate, Unzlib } = createRequire(import.meta.url)('fflate') as typeof Fflate;
-
-  const output = new Uint8Array(size);
-  let filled = 0;
-  const stream = new (format === 'raw' ? Inflate : Unzlib)((piece) => {
-    if (filled + piece.length > size) throw new Error(`more than the declared ${size} bytes`);
-    output.set(piece, filled);
-    filled += piece.length;
-  });
-  try {
-    for (let start = 0; start < input.length; start += PIECE_SIZE) {
-      stream.push(input.subarray(start, start + PIECE_SIZE), start + PIECE_SIZE >= input.length);
-    }
-  } catch (error) {
-    throw archive.error(`${what} does not inflate: ${(error as Error).message}`, error);
+  const stream = new ZStream();
+  zlibInflateInit2(stream, WINDOW_BITS[format]);
+  stream.input = input;
+  stream.avail_in = input.length;
+  const output = (stream.output = new Uint8Array(size));
+  stream.avail_out = output.length;
+  const status = zlibInflate(stream, Z_FINISH);
+  const filled = stream.next_out;
+  // zlib stops when the output is full, so a stream cannot outgrow its declared size.
+  if (status === Z_BUF_ERROR && filled === size) {
+    throw archive.error(`${what} does not inflate: more than the declared ${size} bytes`);
+  }
+  if (status !== Z_STREAM_END) {
+    throw archive.error(`${what} does not inflate: ${stream.msg || 'unexpected EOF'}`);
   }
   if (filled < size) throw archive.error(`${what} inflates to ${filled} bytes, not ${size}`);
   return output;

@@ -1,13 +1,15 @@
-import { closeSync, fstatSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import type { ByteSource, FileSystem } from './byte-source.js';
+
+/** It is not imported, so that a browser bundle can hold this package and read from memory. */
+const fs = (): typeof import('node:fs') => process.getBuiltinModule('node:fs');
 
 class FileSource implements ByteSource {
   readonly size: number;
   #descriptor: number | undefined;
 
   constructor(private readonly path: string) {
-    this.#descriptor = openSync(path, 'r');
-    this.size = fstatSync(this.#descriptor).size;
+    this.#descriptor = fs().openSync(path, 'r');
+    this.size = fs().fstatSync(this.#descriptor).size;
   }
 
   read(position: number, length: number): Uint8Array {
@@ -16,7 +18,13 @@ class FileSource implements ByteSource {
     const bytes = new Uint8Array(length);
     let filled = 0;
     while (filled < length) {
-      const count = readSync(this.#descriptor, bytes, filled, length - filled, position + filled);
+      const count = fs().readSync(
+        this.#descriptor,
+        bytes,
+        filled,
+        length - filled,
+        position + filled,
+      );
       if (count === 0) return bytes.subarray(0, filled);
       filled += count;
     }
@@ -24,7 +32,7 @@ class FileSource implements ByteSource {
   }
 
   close(): void {
-    if (this.#descriptor !== undefined) closeSync(this.#descriptor);
+    if (this.#descriptor !== undefined) fs().closeSync(this.#descriptor);
     this.#descriptor = undefined;
   }
 }
@@ -33,12 +41,12 @@ class FileSource implements ByteSource {
 export const nodeFileSystem: FileSystem = {
   kindOf(path) {
     try {
-      const status = statSync(path, { throwIfNoEntry: false });
+      const status = fs().statSync(path, { throwIfNoEntry: false });
       return status?.isFile() ? 'file' : status?.isDirectory() ? 'directory' : undefined;
     } catch {
       return undefined; // A file used as a folder, a name too long, or no permission.
     }
   },
-  list: (directory) => readdirSync(directory),
+  list: (directory) => fs().readdirSync(directory),
   open: (path) => new FileSource(path),
 };

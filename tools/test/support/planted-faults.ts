@@ -76,7 +76,7 @@ async function bundle(entry: string, fault?: PlantedFault): Promise<string> {
     target: 'node20',
     removeNodeProtocol: false,
     noExternal: [/^@zerospot\//],
-    external: ['fast-check', 'fflate', 'iced-x86', 'koffi', 'pako'],
+    external: ['fast-check', 'iced-x86', 'import-meta-resolve', 'koffi'],
     define: { BUILD_ID: JSON.stringify(randomBytes(8).toString('hex')) },
     esbuildPlugins: [embedding, ...(fault ? [plant(fault)] : [])],
     esbuildOptions(options) {

@@ -1,5 +1,5 @@
 import { javaLang, natives } from '@zerospot/runtime';
-import type * as Pako from 'pako';
+import * as pako from 'pako';
 import { stepNatives, streamNatives, WINDOW_BITS, ZlibStreams } from './zlib.js';
 
 const DEFLATED = 8;
@@ -21,16 +21,11 @@ type DeflateState = Record<
   number
 > & { head: Uint16Array };
 
-function stateOf(stream: Pako.ZStream): DeflateState {
+function stateOf(stream: pako.ZStream): DeflateState {
   return (stream as unknown as { state: DeflateState }).state;
 }
 
-function newStream(
-  pako: typeof Pako,
-  level: number,
-  strategy: number,
-  windowBits: number,
-): Pako.ZStream {
+function newStream(level: number, strategy: number, windowBits: number): pako.ZStream {
   const stream = new pako.ZStream();
   // The last argument chooses zlib's own hash, and with it zlib's output, byte for byte.
   const status = pako.zlibDeflateInit2(
@@ -39,7 +34,7 @@ function newStream(
     DEFLATED,
     windowBits,
     MEMORY_LEVEL,
-    strategy as Pako.Z_Strategy,
+    strategy as pako.Z_Strategy,
     true,
   );
   if (status !== pako.Z_OK) throw javaLang('IllegalArgumentException');
@@ -52,14 +47,9 @@ function methodOf({ level }: DeflateState): number {
 }
 
 /** False if the input so far has first to be compressed the old way, and that needs more room. */
-function setParameters(
-  pako: typeof Pako,
-  stream: Pako.ZStream,
-  level: number,
-  strategy: number,
-): boolean {
+function setParameters(stream: pako.ZStream, level: number, strategy: number): boolean {
   const state = stateOf(stream);
-  const model = stateOf(newStream(pako, level, strategy, WINDOW_BITS));
+  const model = stateOf(newStream(level, strategy, WINDOW_BITS));
   const isNewMethod = state.strategy !== model.strategy || methodOf(state) !== methodOf(model);
   if (isNewMethod && state.last_flush !== NOT_STARTED) {
     pako.zlibDeflate(stream, pako.Z_BLOCK);
@@ -75,23 +65,20 @@ function setParameters(
 export const deflaterNatives = natives('java/util/zip/Deflater', {
   'init(IIZ)J': ({ vm }, level: number, strategy: number, isRaw: boolean) => {
     const streams = vm.attachment(ZlibStreams);
-    return streams.add(
-      newStream(streams.pako, level, strategy, isRaw ? -WINDOW_BITS : WINDOW_BITS),
-    );
+    return streams.add(newStream(level, strategy, isRaw ? -WINDOW_BITS : WINDOW_BITS));
   },
 
-  ...streamNatives('zlibDeflateReset', 'zlibDeflateSetDictionary'),
+  ...streamNatives(pako.zlibDeflateReset, pako.zlibDeflateSetDictionary),
 
   // Bit 0 of `parameters` asks for new ones: the strategy in the next two bits, and then the level.
-  ...stepNatives('deflate', 'II', (vm, _self, stream, [flush, parameters]) => {
-    const { pako } = vm.attachment(ZlibStreams);
+  ...stepNatives('deflate', 'II', (_vm, _self, stream, [flush, parameters]) => {
     if (parameters & 1) {
       return {
         isFinished: false,
-        flag: !setParameters(pako, stream, parameters >> 3, (parameters >> 1) & 3),
+        flag: !setParameters(stream, parameters >> 3, (parameters >> 1) & 3),
       };
     }
-    const status = pako.zlibDeflate(stream, flush as Pako.Z_FlushMode);
+    const status = pako.zlibDeflate(stream, flush as pako.Z_FlushMode);
     return { isFinished: status === pako.Z_STREAM_END, flag: false };
   }),
 });

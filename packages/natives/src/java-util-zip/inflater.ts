@@ -1,4 +1,5 @@
 import { JavaError, natives, nothingToDo } from '@zerospot/runtime';
+import * as pako from 'pako';
 import { setFields } from '../system/fields.js';
 import { stepNatives, streamNatives, WINDOW_BITS, ZlibStreams } from './zlib.js';
 
@@ -7,15 +8,14 @@ export const inflaterNatives = natives('java/util/zip/Inflater', {
 
   'init(Z)J': ({ vm }, isRaw: boolean) => {
     const streams = vm.attachment(ZlibStreams);
-    const stream = new streams.pako.ZStream();
-    streams.pako.zlibInflateInit2(stream, isRaw ? -WINDOW_BITS : WINDOW_BITS);
+    const stream = new pako.ZStream();
+    pako.zlibInflateInit2(stream, isRaw ? -WINDOW_BITS : WINDOW_BITS);
     return streams.add(stream);
   },
 
-  ...streamNatives('zlibInflateReset', 'zlibInflateSetDictionary'),
+  ...streamNatives(pako.zlibInflateReset, pako.zlibInflateSetDictionary),
 
   ...stepNatives('inflate', '', (vm, self, stream) => {
-    const { pako } = vm.attachment(ZlibStreams);
     const status = pako.zlibInflate(stream, pako.Z_SYNC_FLUSH);
     if (status === pako.Z_DATA_ERROR) {
       setFields(vm, self, { inputConsumed: stream.next_in, outputConsumed: stream.next_out });

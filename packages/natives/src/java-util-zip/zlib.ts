@@ -1,21 +1,18 @@
-import { createRequire } from 'node:module';
 import type { Ref } from '@zerospot/arena';
 import { javaLang, type NativeFunction, type Vm } from '@zerospot/runtime';
-import type * as Pako from 'pako';
+import * as pako from 'pako';
 import { HandleTable } from '../system/handle-table.js';
 
 export const WINDOW_BITS = 15;
 
-/** A VM's zlib streams. pako is loaded with the first. */
-export class ZlibStreams extends HandleTable<Pako.ZStream> {
-  readonly pako = createRequire(import.meta.url)('pako') as typeof Pako;
-}
+/** A VM's zlib streams. */
+export class ZlibStreams extends HandleTable<pako.ZStream> {}
 
 /** One call of zlib. `flag` asks for a dictionary, or says that new parameters are yet to be set. */
 export type Step = (
   vm: Vm,
   self: Ref,
-  stream: Pako.ZStream,
+  stream: pako.ZStream,
   extras: readonly number[],
 ) => { readonly isFinished: boolean; readonly flag: boolean };
 
@@ -67,24 +64,19 @@ export function stepNatives(
 
 /** The natives that Inflater and Deflater both have, given the zlib functions that differ. */
 export function streamNatives(
-  reset: 'zlibInflateReset' | 'zlibDeflateReset',
-  setDictionary: 'zlibInflateSetDictionary' | 'zlibDeflateSetDictionary',
+  reset: (stream: pako.ZStream) => number,
+  setDictionary: (stream: pako.ZStream, dictionary: Uint8Array) => number,
 ): Record<string, NativeFunction> {
   const useDictionary: NativeFunction = ({ vm }, handle: bigint, ...values: unknown[]) => {
-    const streams = vm.attachment(ZlibStreams);
-    const stream = streams.get(handle);
-    const status = streams.pako[setDictionary](stream, takeBytes(vm, values).bytes);
-    if (status !== streams.pako.Z_OK)
-      throw javaLang('IllegalArgumentException', stream.msg || undefined);
+    const stream = vm.attachment(ZlibStreams).get(handle);
+    const status = setDictionary(stream, takeBytes(vm, values).bytes);
+    if (status !== pako.Z_OK) throw javaLang('IllegalArgumentException', stream.msg || undefined);
   };
   return {
     'setDictionary(J[BII)V': useDictionary,
     'setDictionaryBuffer(JJI)V': useDictionary,
     'getAdler(J)I': ({ vm }, handle: bigint) => vm.attachment(ZlibStreams).get(handle).adler,
     'end(J)V': ({ vm }, handle: bigint) => void vm.attachment(ZlibStreams).remove(handle),
-    'reset(J)V': ({ vm }, handle: bigint) => {
-      const streams = vm.attachment(ZlibStreams);
-      streams.pako[reset](streams.get(handle));
-    },
+    'reset(J)V': ({ vm }, handle: bigint) => void reset(vm.attachment(ZlibStreams).get(handle)),
   };
 }
