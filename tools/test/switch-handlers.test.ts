@@ -54,7 +54,7 @@ test('with a handler for every Bytecode, generated programs run as they do witho
 
 test('and so do the contract’s cases on calls, subroutines and ticks, in every mode', () => {
   const { cases } = backendContract(withHandlers(sound), { swapWith: zero });
-  const chosen = cases.filter(({ name }) => /jsr|tick|invoke|idiv|guard|step/.test(name));
+  const chosen = cases.filter(({ name }) => /jsr|tick|invoke|idiv|guard|(?<!, in )step/.test(name));
   expect(chosen.length).toBeGreaterThan(10);
   for (const { run } of chosen) run();
 });

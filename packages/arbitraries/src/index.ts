@@ -3,6 +3,7 @@ export {
   backendContract,
   type ContractCase,
   type ContractOptions,
+  type ContractStage,
 } from './contract/backend-contract.js';
 export {
   type Call,

@@ -66,7 +66,7 @@ export const simple = (op: Op, pops: Iterable<string>, pushes: Iterable<string>)
   operation(bytecodeOf(op), pops, pushes, ({ code }) => code.op(op));
 
 /** Loads, stores and returns come in this order. */
-export const typeOffsetOf = (type: string): number =>
+const typeOffsetOf = (type: string): number =>
   isReference(type) ? 4 : 'IJFD'.indexOf(descriptorOf(type));
 
 function constants(): Operation[] {
@@ -97,14 +97,14 @@ function constants(): Operation[] {
 
 const loads = (): Operation[] =>
   VALUE_TYPES.map((type) =>
-    operation(Bytecode.iload + typeOffsetOf(type), [], [type], (at) =>
+    operation(bytecodeOf(Op.iload + typeOffsetOf(type)), [], [type], (at) =>
       at.code.load(descriptorOf(type), at.variable(type)),
     ),
   );
 
 const stores = (): Operation[] =>
   VALUE_TYPES.map((type) =>
-    operation(Bytecode.istore + typeOffsetOf(type), [type], [], (at) =>
+    operation(bytecodeOf(Op.istore + typeOffsetOf(type)), [type], [], (at) =>
       at.code.store(descriptorOf(type), at.variable(type)),
     ),
   );

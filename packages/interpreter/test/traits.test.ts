@@ -10,8 +10,7 @@ it.each([
   ['MethodKind', MethodKind, methodKindTraits],
   ['Trap', Trap, trapTraits],
 ])('each %s has a row', (_, names, rows) => {
-  const members = membersOf(names).filter((member) => member <= Bytecode.monitorexit);
-  expect(Object.keys(rows).map(Number)).toEqual(members);
+  expect(Object.keys(rows).map(Number)).toEqual(membersOf(names));
 });
 
 describe('the entry table', () => {

@@ -16,3 +16,4 @@ export const plainTemplate: InterpreterFactory = (arena) =>
     cpuFeatures: { bmi2: false, fma: false },
   });
 export const hasTemplate = whyUnavailable() === undefined;
+export { namesIn, StagedBackend } from './staged-backend.js';

@@ -1,13 +1,15 @@
 import type { InterpreterFactory } from '@zerospot/interpreter';
-import { type AddCase, Bench, modes } from './bench.js';
+import { type AddCase, Bench, type Mode, modes, type Stages } from './bench.js';
 import { callCases } from './calls.js';
 import { controlCases } from './control.js';
 import { Coverage } from './coverage.js';
 import { dispatchCases } from './dispatch.js';
 import { entryCases } from './entries.js';
 import { fusionCases } from './fusions.js';
+import { largeShapeCases } from './large-shapes.js';
 import { lockingCases } from './locking.js';
 import { objectCases } from './objects.js';
+import { type StageName, type StageNeeds, stageNeeds } from './stages.js';
 import { textCases } from './text.js';
 import { unsafeCases } from './unsafe.js';
 import { valueCases } from './values.js';
@@ -18,17 +20,30 @@ export interface ContractCase {
   run(): void;
 }
 
+/** Cases that need no more of a backend than this stage and those before it list. */
+export interface ContractStage extends StageNeeds {
+  readonly name: StageName;
+  readonly cases: readonly ContractCase[];
+}
+
 export interface ContractOptions {
-  /** The backend that takes over at every other trap in the mode `swapped`. By default a second of the same. */
+  /**
+   * The backend that takes over at every other trap in the mode `swapped`. By default a second of the
+   * same. It must decline no kind that the first has.
+   */
   readonly swapWith?: InterpreterFactory;
 }
 
 export interface BackendContract {
-  /** They are independent, and may run in any order. */
+  /** In the order in which to pass them. */
+  readonly stages: readonly ContractStage[];
+  /** Those of all stages. They are independent, and may run in any order. */
   readonly cases: readonly ContractCase[];
-  /** The JVMS opcodes, Bytecodes, MethodKinds and Traps that no case has yet been seen to run. */
+  /** The JVMS opcodes, Bytecodes, MethodKinds and Traps that no case has yet been seen to run. A declined kind is not missed. */
   uncovered(): string[];
 }
+
+const needsSteps = (mode: Mode): boolean => mode === 'stepped' || mode === 'swapped';
 
 /** The tests that every backend must pass, for any test runner. */
 export function backendContract(
@@ -36,10 +51,14 @@ export function backendContract(
   options: ContractOptions = {},
 ): BackendContract {
   const coverage = new Coverage();
-  const cases: ContractCase[] = [];
   let bench: Bench | undefined;
-  const add: AddCase = (name, body, only = modes) => {
-    const run = (): void => {
+  const caseOf = (
+    name: string,
+    body: (bench: Bench) => void,
+    only: readonly Mode[],
+  ): ContractCase => ({
+    name,
+    run() {
       bench ??= new Bench(factory, options.swapWith ?? factory, coverage);
       for (const mode of only) {
         try {
@@ -51,21 +70,43 @@ export function backendContract(
           bench.dismissPartner();
         }
       }
+    },
+  });
+
+  const stages = Object.entries(stageNeeds).map(([name, needs]) => ({
+    name: name as StageName,
+    ...needs,
+    cases: [] as ContractCase[],
+  }));
+  const steps = stages.findIndex(({ name }) => name === 'steps');
+  // The modes that a stage cannot ask for yet make a second case, which waits for the stage of steps.
+  const adderTo =
+    (stage: number): AddCase =>
+    (name, body, only = modes) => {
+      const later = stage < steps ? only.filter(needsSteps) : [];
+      stages[stage].cases.push(
+        caseOf(
+          name,
+          body,
+          only.filter((mode) => !later.includes(mode)),
+        ),
+      );
+      if (later.length > 0) stages[steps].cases.push(caseOf(`${name}, in steps`, body, later));
     };
-    cases.push({ name, run });
+  const add = Object.fromEntries(stages.map(({ name }, stage) => [name, adderTo(stage)])) as Stages;
+
+  dispatchCases(add);
+  valueCases(add);
+  controlCases(add);
+  callCases(add);
+  objectCases(add);
+  largeShapeCases(add.objects);
+  lockingCases(add.monitors);
+  fusionCases(add.steps, factory, options.swapWith);
+  for (const group of [entryCases, unsafeCases, textCases]) group(add.intrinsics);
+  return {
+    stages,
+    cases: stages.flatMap(({ cases }) => cases),
+    uncovered: () => coverage.missing((kind) => bench?.declined.has(kind) ?? false),
   };
-  const groups = [
-    valueCases,
-    controlCases,
-    objectCases,
-    callCases,
-    lockingCases,
-    entryCases,
-    unsafeCases,
-    textCases,
-    dispatchCases,
-  ];
-  for (const group of groups) group(add);
-  fusionCases(add, factory, options.swapWith);
-  return { cases, uncovered: () => coverage.missing() };
 }

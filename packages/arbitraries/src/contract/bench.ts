@@ -14,6 +14,7 @@ import {
   bciOf,
   type InterpreterFactory,
   type JavaValue,
+  methodKindTraits,
 } from '@zerospot/interpreter';
 import { type MethodKind, Trap } from '@zerospot/interpreter/constants';
 import type { InterpreterFrame } from '@zerospot/zero-stack';
@@ -21,6 +22,7 @@ import { boxClasses } from '../box.js';
 import { same, show } from '../same.js';
 import { isReference, OBJECT, stackTypeOf } from '../types.js';
 import type { Coverage } from './coverage.js';
+import type { StageName } from './stages.js';
 
 /** The ways in which a case is run. */
 export const modes = ['normal', 'stepped', 'swapped', 'unrewritten'] as const;
@@ -28,6 +30,9 @@ export type Mode = (typeof modes)[number];
 
 /** A case runs once in each of its modes, by default in all. */
 export type AddCase = (name: string, body: (bench: Bench) => void, only?: readonly Mode[]) => void;
+
+/** Adds a case to the stage of that name. */
+export type Stages = Readonly<Record<StageName, AddCase>>;
 
 /** A call's value, or the simple name of the exception that it throws. */
 export type Expected = JavaValue | undefined | string;
@@ -64,6 +69,8 @@ export class Bench {
   readonly harness: Harness;
   /** Box, its kin, and Out. */
   readonly fixtures = [...boxClasses(), outClass()];
+  /** The kinds that the backend declines when it is new. */
+  readonly declined: ReadonlySet<MethodKind>;
   mode: Mode = 'normal';
   test = new ClassBuilder('Test');
   /** In the mode `swapped` there are two, which take turns. */
@@ -82,6 +89,10 @@ export class Bench {
     readonly coverage: Coverage,
   ) {
     this.harness = new Harness(factory);
+    const { interpreter } = this.harness;
+    this.declined = new Set(
+      [...methodKindTraits.keys()].filter((kind) => interpreter.declines(kind)),
+    );
   }
 
   get i32(): Int32Array {
@@ -130,6 +141,7 @@ export class Bench {
     this.dismissPartner();
     harness.reset([this.test, ...this.fixtures, ...classes], {
       rewriteBytecodes: mode !== 'unrewritten',
+      declines: (kind) => this.declined.has(kind),
       // The classes are the same in every mode.
       verify: mode === 'normal',
       ...options,

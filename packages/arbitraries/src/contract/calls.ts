@@ -6,7 +6,8 @@ import { Word } from '@zerospot/zero-stack/constants';
 import { construct } from '../box.js';
 import { BOX, OBJECT, PRIMITIVES, stackTypeOf } from '../types.js';
 import { same } from '../same.js';
-import { type AddCase, type Bench, output } from './bench.js';
+import { type Bench, output, type Stages } from './bench.js';
+import { addEntryCase } from './entries.js';
 import { narrowed, sampleOf } from './values.js';
 
 const NULL_POINTER = 'NullPointerException';
@@ -51,8 +52,8 @@ function adapterCall(bench: Bench, bytecode: Bytecode, hasAppendix: boolean): vo
   bench.expect('f', [100n, 0, 1n], bytecode === Bytecode.fast_invokehandle ? NULL_POINTER : 99n);
 }
 
-function frameCases(add: AddCase): void {
-  add('a call builds a frame over its arguments', (bench) => {
+function frameCases(add: Stages): void {
+  add.calls('a call builds a frame over its arguments', (bench) => {
     const types = ['I', 'J', 'F', OBJECT, 'D'];
     const descriptor = `(${types.join('')})V`;
     bench.define('stop', '(I)V');
@@ -100,7 +101,7 @@ function frameCases(add: AddCase): void {
     );
   });
 
-  add('a frame that does not fit raises Trap.stackOverflow', (bench) => {
+  add.calls('a frame that does not fit raises Trap.stackOverflow', (bench) => {
     bench.define('callee', '(I)I', (code) =>
       code.load('I', 0).store('I', 20).load('I', 20).return('I'),
     );
@@ -128,13 +129,13 @@ function frameCases(add: AddCase): void {
     same([bench.finish(), bench.ticks], [7, 2], 'the result and the ticks');
   });
 
-  add('endless recursion overflows the stack', (bench) => {
+  add.objects('endless recursion overflows the stack', (bench) => {
     bench.apply('f', '(J)J', (code) => code.invoke(Op.invokestatic, 'Test', 'f', '(J)J'));
     bench.load([], { stackWords: 500 });
     bench.expectWith([Trap.stackOverflow], 'f', [1n], 'StackOverflowError');
   });
 
-  add(
+  add.objects(
     'a static of a class that is being initialised is open only to the initialising thread',
     (bench) => {
       bench.test.field(Access.static, 'count', 'I');
@@ -190,12 +191,12 @@ function frameCases(add: AddCase): void {
   );
 }
 
-function selectionCases(add: AddCase): void {
+function selectionCases(add: Stages): void {
   for (const [op, owner] of [
     [Op.invokevirtual, 'Box'],
     [Op.invokeinterface, 'Shape'],
   ] as const) {
-    add(op === Op.invokevirtual ? 'invokevirtual' : 'invokeinterface', (bench) => {
+    add.objects(op === Op.invokevirtual ? 'invokevirtual' : 'invokeinterface', (bench) => {
       bench.apply('f', `(IL${owner};I)I`, (code) =>
         code.invoke(op, owner, 'area', '(I)I').op(Op.iadd),
       );
@@ -216,16 +217,14 @@ function selectionCases(add: AddCase): void {
     });
   }
 
-  add('a call with one possible target checks its receiver', (bench) => {
-    bench.apply('f', `(${BOX}JI)J`, (code) =>
-      code.invoke(Op.invokevirtual, 'Box', 'locked', '(JI)J'),
-    );
+  add.objects('a call with one possible target checks its receiver', (bench) => {
+    bench.apply('f', `(${BOX}II)I`, (code) => code.invoke(Op.invokevirtual, 'Box', 'mix', '(II)I'));
     bench.load();
-    bench.expectWith([], 'f', [bench.newObject(), 12n, 4], 3n);
-    bench.expectWith([Trap.nullPointer], 'f', [0, 12n, 4], NULL_POINTER);
+    bench.expectWith([], 'f', [bench.newObject(), 3, 2], 12);
+    bench.expectWith([Trap.nullPointer], 'f', [0, 3, 2], NULL_POINTER);
   });
 
-  add('invokeinterface on an object that has no such method', (bench) => {
+  add.objects('invokeinterface on an object that has no such method', (bench) => {
     const blank = new ClassBuilder('Blank', { interfaces: ['Shape'] });
     bench.apply('f', `(${OBJECT}I)I`, (code) =>
       code.invoke(Op.invokeinterface, 'Shape', 'area', '(I)I'),
@@ -246,13 +245,17 @@ function selectionCases(add: AddCase): void {
   });
 
   for (const bytecode of [Bytecode.fast_invokedynamic, Bytecode.fast_invokehandle]) {
-    add(`${Bytecode[bytecode]} with an appendix`, (bench) => adapterCall(bench, bytecode, true));
-    add(`${Bytecode[bytecode]} with no appendix`, (bench) => adapterCall(bench, bytecode, false));
+    add.objects(`${Bytecode[bytecode]} with an appendix`, (bench) =>
+      adapterCall(bench, bytecode, true),
+    );
+    add.objects(`${Bytecode[bytecode]} with no appendix`, (bench) =>
+      adapterCall(bench, bytecode, false),
+    );
   }
 }
 
-function kindCases(add: AddCase): void {
-  add('the call stub enters a method of any kind', (bench) => {
+function kindCases(add: Stages): void {
+  add.calls('the call stub enters an empty method, and a native', (bench) => {
     bench.define('empty', '(JI)V', (code) => code.return());
     bench.define('native', '(JI)J');
     bench.define('lockedNative', '(JI)J', undefined, Access.synchronized);
@@ -261,22 +264,33 @@ function kindCases(add: AddCase): void {
     bench.expectWith([], 'empty', [1n, 2], undefined);
     bench.expectWith([Trap.native], 'native', [1n, 2], 3n);
     bench.expectWith([Trap.native], 'lockedNative', [1n, 2], 3n);
-    bench.expectWith([], 'java/lang/Math.pow', [2, 10], 1024);
-    bench.expectWith([], 'java/lang/Float.floatToRawIntBits', [1], 0x3f80_0000);
-    same(bench.ticks, 0, 'ticks');
   });
 
-  add('an empty method takes no frame', (bench) => {
+  for (const [kind, descriptor, values, result] of [
+    [MethodKind.java_lang_math_pow, '(DD)D', [2, 10], 1024],
+    [MethodKind.bitCast, '(F)I', [1], 0x3f80_0000],
+  ] as const) {
+    const enter = (bench: Bench): void => {
+      bench.define('intrinsic', descriptor);
+      bench.load();
+      bench.setKind('Test.intrinsic', kind);
+      bench.expectWith([], 'intrinsic', values, result);
+      same(bench.ticks, 0, 'ticks');
+    };
+    addEntryCase(add.intrinsics, kind, enter, `the call stub enters ${MethodKind[kind]}`);
+  }
+
+  add.objects('an empty method takes no frame, unless its kind is declined', (bench) => {
     bench.apply('f', `(I${BOX}JI)I`, (code) =>
       code.invoke(Op.invokevirtual, 'Box', 'nothing', '(JI)V'),
     );
     bench.load();
     bench.expectWith([], 'f', [5, bench.newObject(), 1n, 2], 5);
-    same(bench.ticks, 1, 'ticks');
+    same(bench.ticks, bench.declined.has(MethodKind.empty) ? 2 : 1, 'ticks');
   });
 
   for (const type of [...PRIMITIVES, BOX]) {
-    add(`the getter of Box.plain${type[0]}`, (bench) => {
+    add.objects(`the getter of Box.plain${type[0]}`, (bench) => {
       const onStack = stackTypeOf(type);
       bench.apply('put', `(${BOX}${onStack})V`, (code) =>
         code.field(Op.putfield, 'Box', `plain${type[0]}`, type),
@@ -289,19 +303,16 @@ function kindCases(add: AddCase): void {
       bench.call('put', box, value);
       bench.expect('get', [5, box], 5);
       same(bench.output, [narrowed(type, value)], 'the value');
-      const isAccessor = bench.mode !== 'unrewritten' && !'ZBCS'.includes(type);
+      const accessor = 'JD'.includes(type) ? MethodKind.accessor_wide : MethodKind.accessor;
+      const isAccessor =
+        bench.mode !== 'unrewritten' && !'ZBCS'.includes(type) && !bench.declined.has(accessor);
       same(bench.ticks, isAccessor ? 1 : 2, 'ticks');
       const kind = bench.harness.interpreter.methodKind(bench.method(`Box.get${type[0]}`));
-      if (isAccessor)
-        same(
-          kind,
-          'JD'.includes(type) ? MethodKind.accessor_wide : MethodKind.accessor,
-          'the kind',
-        );
+      same(MethodKind[kind], MethodKind[isAccessor ? accessor : MethodKind.zerolocals], 'the kind');
     });
   }
 
-  add('a counted method traps at its limit', (bench) => {
+  add.calls('a counted method traps at its limit', (bench) => {
     bench.define('callee', '(I)I', (code) => code.load('I', 0).op(Op.ineg).return('I'));
     bench.apply('f', '(I)I', (code) => code.invoke(Op.invokestatic, 'Test', 'callee', '(I)I'));
     bench.load();
@@ -328,27 +339,36 @@ function kindCases(add: AddCase): void {
     );
   });
 
-  add('setEntryForKind makes one kind enter as another does', (bench) => {
-    bench.define('root', '(D)D', (code) => code.load('D', 0).op(Op.dneg).return('D'));
-    bench.apply('f', '(D)D', (code) => code.invoke(Op.invokestatic, 'Test', 'root', '(D)D'));
-    bench.load([], { natives: { 'Test.root(D)D': () => 0.5 } });
-    const redirect = (kind: MethodKind, as: MethodKind): void =>
-      bench.interpreters.forEach((each) => each.setEntryForKind(kind, each.entryForKind(as)));
-    bench.expect('f', [9], -9);
-    bench.setKind('Test.root', MethodKind.java_lang_math_sqrt);
-    bench.expect('f', [9], 3);
-    redirect(MethodKind.java_lang_math_sqrt, MethodKind.zerolocals);
-    bench.expect('f', [9], -9);
+  addEntryCase(
+    add.intrinsics,
+    MethodKind.java_lang_math_sqrt,
+    (bench) => {
+      bench.define('root', '(D)D', (code) => code.load('D', 0).op(Op.dneg).return('D'));
+      bench.apply('f', '(D)D', (code) => code.invoke(Op.invokestatic, 'Test', 'root', '(D)D'));
+      bench.load([], { natives: { 'Test.root(D)D': () => 0.5 } });
+      const redirect = (kind: MethodKind, as: MethodKind): void =>
+        bench.interpreters.forEach((each) => each.setEntryForKind(kind, each.entryForKind(as)));
+      bench.expect('f', [9], -9);
+      bench.setKind('Test.root', MethodKind.java_lang_math_sqrt);
+      bench.expect('f', [9], 3);
+      // A backend need not keep the kinds that it cannot decline in its table.
+      const lacks = (kind: MethodKind): boolean =>
+        bench.interpreters.some((each) => each.entryForKind(kind) === undefined);
+      if (lacks(MethodKind.zerolocals) || lacks(MethodKind.native)) return;
+      redirect(MethodKind.java_lang_math_sqrt, MethodKind.zerolocals);
+      bench.expect('f', [9], -9);
 
-    bench.setKind('Test.f', MethodKind.java_lang_math_sqrt);
-    bench.setKind('Test.root', MethodKind.zerolocals);
-    redirect(MethodKind.zerolocals, MethodKind.native);
-    bench.expect('f', [9], 0.5);
-  });
+      bench.setKind('Test.f', MethodKind.java_lang_math_sqrt);
+      bench.setKind('Test.root', MethodKind.zerolocals);
+      redirect(MethodKind.zerolocals, MethodKind.native);
+      bench.expect('f', [9], 0.5);
+    },
+    'setEntryForKind makes one kind enter as another does',
+  );
 }
 
 /** Calls, frames, and the kinds of ordinary methods. */
-export function callCases(add: AddCase): void {
+export function callCases(add: Stages): void {
   frameCases(add);
   selectionCases(add);
   kindCases(add);

@@ -5,7 +5,7 @@ import { construct } from '../box.js';
 import { conditionalOps, product } from '../instructions.js';
 import { OBJECT } from '../types.js';
 import { same } from '../same.js';
-import { type AddCase, type Bench, loadParameters, output } from './bench.js';
+import { type Bench, loadParameters, output, type Stages } from './bench.js';
 import { isTaken } from './model.js';
 import { separate } from './values.js';
 
@@ -83,11 +83,12 @@ function switchOver(bench: Bench, op: Op, keySets: number[][]): void {
 }
 
 /** Branches, switches, subroutines and exceptions. */
-export function controlCases(add: AddCase): void {
-  for (const op of conditionalOps()) add(opcodes[op].name, (bench) => conditional(bench, op));
+export function controlCases(add: Stages): void {
+  for (const op of conditionalOps())
+    add.branches(opcodes[op].name, (bench) => conditional(bench, op));
 
   for (const op of [Op.goto, Op.goto_w]) {
-    add(
+    add.branches(
       opcodes[op].name,
       (bench) => {
         bench.define('f', '(I)I', (code) => {
@@ -106,10 +107,10 @@ export function controlCases(add: AddCase): void {
     );
   }
 
-  add('tableswitch', (bench) =>
+  add.branches('tableswitch', (bench) =>
     switchOver(bench, Op.tableswitch, [[0], [-2, -1, 0, 1], [MIN, MIN + 1], [MAX - 1, MAX]]),
   );
-  add('lookupswitch', (bench) => {
+  add.branches('lookupswitch', (bench) => {
     const many = Array.from({ length: 21 }, (_, index) => (index - 10) ** 3);
     switchOver(bench, Op.lookupswitch, [[], [5], [MIN, MAX], [MIN, -1, 0, 7, MAX], many]);
   });
@@ -118,7 +119,7 @@ export function controlCases(add: AddCase): void {
     [Op.jsr, 2],
     [Op.jsr_w, 300],
   ]) {
-    add(`${opcodes[op as Op].name} and ${slot > 255 ? 'wide ' : ''}ret`, (bench) => {
+    add.branches(`${opcodes[op as Op].name} and ${slot > 255 ? 'wide ' : ''}ret`, (bench) => {
       bench.define('f', '(I)I', (code) => {
         const [start, outer] = [code.label(), code.label()];
         const inner = code.jump(Op.goto, start).here();
@@ -140,7 +141,7 @@ export function controlCases(add: AddCase): void {
     });
   }
 
-  add('athrow', (bench) => {
+  add.objects('athrow', (bench) => {
     bench.define('f', '(Ljava/lang/Throwable;)V', (code) =>
       code.push(1n).load('A', 0).op(Op.athrow),
     );
@@ -157,28 +158,31 @@ export function controlCases(add: AddCase): void {
     );
   });
 
-  add('a handler in a caller finds its locals, and only the exception on the stack', (bench) => {
-    bench.define('inner', '(I)I', (code) => {
-      const divides = code.label();
-      code.load('I', 0).jump(Op.ifge, divides);
-      construct(code, 'java/lang/IllegalStateException').op(Op.athrow);
-      code.bind(divides).push(6).load('I', 0).op(Op.idiv).return('I');
-    });
-    bench.define('outer', '(IJ)J', (code) => {
-      const start = code.here();
-      code.load('J', 1).push(1n).op(Op.ladd).store('J', 1).load('J', 1).load('I', 0);
-      code.invoke(Op.invokestatic, 'Test', 'inner', '(I)I');
-      const end = code.here();
-      code.op(Op.i2l, Op.ladd).return('J');
-      code.handler(start, end, code.here(), 'java/lang/ArithmeticException');
-      output(code.type(Op.instanceof, 'java/lang/ArithmeticException'), 'I')
-        .load('J', 1)
-        .return('J');
-    });
-    bench.load();
-    bench.expect('outer', [2, 10n], 14n);
-    bench.expect('outer', [-1, 10n], 'IllegalStateException');
-    bench.expect('outer', [0, 10n], 11n);
-    same(bench.output, [1], 'whether the handler got the exception');
-  });
+  add.objects(
+    'a handler in a caller finds its locals, and only the exception on the stack',
+    (bench) => {
+      bench.define('inner', '(I)I', (code) => {
+        const divides = code.label();
+        code.load('I', 0).jump(Op.ifge, divides);
+        construct(code, 'java/lang/IllegalStateException').op(Op.athrow);
+        code.bind(divides).push(6).load('I', 0).op(Op.idiv).return('I');
+      });
+      bench.define('outer', '(IJ)J', (code) => {
+        const start = code.here();
+        code.load('J', 1).push(1n).op(Op.ladd).store('J', 1).load('J', 1).load('I', 0);
+        code.invoke(Op.invokestatic, 'Test', 'inner', '(I)I');
+        const end = code.here();
+        code.op(Op.i2l, Op.ladd).return('J');
+        code.handler(start, end, code.here(), 'java/lang/ArithmeticException');
+        output(code.type(Op.instanceof, 'java/lang/ArithmeticException'), 'I')
+          .load('J', 1)
+          .return('J');
+      });
+      bench.load();
+      bench.expect('outer', [2, 10n], 14n);
+      bench.expect('outer', [-1, 10n], 'IllegalStateException');
+      bench.expect('outer', [0, 10n], 11n);
+      same(bench.output, [1], 'whether the handler got the exception');
+    },
+  );
 }

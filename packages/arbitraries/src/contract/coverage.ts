@@ -2,7 +2,7 @@ import { MethodField, ObjectField, ThreadField } from '@zerospot/arena/constants
 import { opcodes } from '@zerospot/classfile';
 import { Op } from '@zerospot/classfile/constants';
 import { type Harness } from '@zerospot/harness';
-import { bciOf } from '@zerospot/interpreter';
+import { bciOf, methodKindTraits } from '@zerospot/interpreter';
 import { Bytecode, Instruction, MethodKind, Trap } from '@zerospot/interpreter/constants';
 
 const namesOf = (values: object): string[] =>
@@ -47,14 +47,16 @@ export class Coverage {
     if (trap === Trap.returned) this.noteBytecode(Bytecode.return_to_runtime);
   }
 
-  missing(): string[] {
+  missing(isDeclined: (kind: MethodKind) => boolean): string[] {
     const rows = Object.values(opcodes);
     const widened = rows.filter(({ format }) => format === 'local' || format === 'increment');
     return [
       ...rows.map(({ name }) => `Op.${name}`),
       ...widened.map(({ name }) => `Op.wide ${name}`),
       ...namesOf(Bytecode).map((name) => `Bytecode.${name}`),
-      ...namesOf(MethodKind).map((name) => `MethodKind.${name}`),
+      ...methodKindTraits.flatMap((_, kind) =>
+        isDeclined(kind) ? [] : `MethodKind.${MethodKind[kind]}`,
+      ),
       ...namesOf(Trap).map((name) => `Trap.${name}`),
     ].filter((name) => !this.seen.has(name));
   }

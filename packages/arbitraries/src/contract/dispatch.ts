@@ -2,7 +2,7 @@ import { Global, MethodField, ThreadField } from '@zerospot/arena/constants';
 import { Op } from '@zerospot/classfile';
 import { Trap } from '@zerospot/interpreter/constants';
 import { same } from '../same.js';
-import { type AddCase, type Bench } from './bench.js';
+import { type Bench, type Stages } from './bench.js';
 
 /** `sum(n)` adds `twice(i)` for i from n down to 1. Its instructions are at these bcis. */
 const HEAD = [0, 1];
@@ -26,9 +26,35 @@ function loadSum(bench: Bench): void {
 const countOf = (bench: Bench, name: string): number =>
   bench.harness.arena.f64[(bench.method(`Test.${name}`) + MethodField.bytecodeCount) >> 1];
 
+function polls(bench: Bench, isNoticing: boolean): void {
+  loadSum(bench);
+  bench.expect('sum', [1], 2);
+  const { classes, interpreter, thread } = bench.harness;
+  for (const budget of [1, 2, 3, 4, 5, 6]) {
+    bench.start('sum', 9);
+    const trap = isNoticing
+      ? interpreter.step(thread, budget, 1000)
+      : interpreter.run(thread, budget);
+    const where = budget === 1 ? ['sum', 0] : budget % 2 === 0 ? ['twice', 0] : ['sum', TEST[0]];
+    const { frame } = bench;
+    same([Trap[trap], bench.threadField(ThreadField.budget)], ['poll', 0], 'the trap and budget');
+    same(
+      [classes.methodAt(frame.method).member.name, bench.bci],
+      where,
+      `where ${budget} ticks end`,
+    );
+    same(
+      [frame.operandCount, frame.local(0)],
+      [0, 9 - ((budget - 1) >> 1)],
+      'the operands and counter',
+    );
+    same(bench.finish(), 90, 'the sum');
+  }
+}
+
 /** Ticks, polls, single steps and counting. */
-export function dispatchCases(add: AddCase): void {
-  add(
+export function dispatchCases(add: Stages): void {
+  add.calls(
     'a frame and a backward branch each cost one tick, though an instruction is retried',
     (bench) => {
       loadSum(bench);
@@ -42,44 +68,14 @@ export function dispatchCases(add: AddCase): void {
     },
   );
 
-  add(
+  add.calls(
     'a poll comes when the budget is spent, between two instructions',
-    (bench) => {
-      loadSum(bench);
-      bench.expect('sum', [1], 2);
-      const { interpreter, thread } = bench.harness;
-      for (const budget of [1, 2, 3, 4, 5, 6]) {
-        for (const isNoticing of [false, true]) {
-          bench.start('sum', 9);
-          const trap = isNoticing
-            ? interpreter.step(thread, budget, 1000)
-            : interpreter.run(thread, budget);
-          const where =
-            budget === 1 ? ['sum', 0] : budget % 2 === 0 ? ['twice', 0] : ['sum', TEST[0]];
-          const { frame } = bench;
-          same(
-            [Trap[trap], bench.threadField(ThreadField.budget)],
-            ['poll', 0],
-            'the trap and budget',
-          );
-          same(
-            [bench.harness.classes.methodAt(frame.method).member.name, bench.bci],
-            where,
-            `where ${budget} ticks end`,
-          );
-          same(
-            [frame.operandCount, frame.local(0)],
-            [0, 9 - ((budget - 1) >> 1)],
-            'the operands and counter',
-          );
-          same(bench.finish(), 90, 'the sum');
-        }
-      }
-    },
+    (bench) => polls(bench, false),
     ['normal'],
   );
+  add.steps('a poll comes in noticing dispatch too', (bench) => polls(bench, true), ['normal']);
 
-  add(
+  add.branches(
     'a branch to itself polls, and so does a budget that was already spent',
     (bench) => {
       bench.define('f', '()V', (code) => code.jump(Op.goto, code.here()));
@@ -99,7 +95,7 @@ export function dispatchCases(add: AddCase): void {
     ['normal'],
   );
 
-  add(
+  add.steps(
     'single steps visit every instruction, unfused',
     (bench) => {
       loadSum(bench);
@@ -120,7 +116,7 @@ export function dispatchCases(add: AddCase): void {
     ['normal', 'unrewritten'],
   );
 
-  add(
+  add.steps(
     'a step of several instructions stops after the last',
     (bench) => {
       loadSum(bench);
@@ -140,7 +136,7 @@ export function dispatchCases(add: AddCase): void {
     ['normal'],
   );
 
-  add(
+  add.steps(
     'noticing dispatch counts each instruction once, and each pair',
     (bench) => {
       loadSum(bench);

@@ -10,13 +10,13 @@ import {
   ThreadField,
 } from '@zerospot/arena/constants';
 import { ClassBuilder, Op } from '@zerospot/classfile';
-import { mathFunctions } from '@zerospot/interpreter';
+import { methodKindTraits } from '@zerospot/interpreter';
 import { MethodKind, Trap } from '@zerospot/interpreter/constants';
 import { doubleEdges } from '../edges.js';
 import { product } from '../instructions.js';
 import { BOX, OBJECT, PRIMITIVES } from '../types.js';
 import { same } from '../same.js';
-import { type AddCase, type Bench, loadParameters, output } from './bench.js';
+import { type AddCase, type Bench, loadParameters, type Mode, output } from './bench.js';
 import { sampleOf } from './values.js';
 
 /** What a call of an entry gives when the entry leaves it to the runtime. */
@@ -55,12 +55,35 @@ export function loadEntry(
   bench.setKind('Test.f$', kind, operand);
 }
 
+/** What a backend must do in place of a kind that it declines: run a method's bytecodes, or trap. */
+function fallBack(bench: Bench, kind: MethodKind): void {
+  const isNative = methodKindTraits[kind].fallback === MethodKind.native;
+  bench.define(
+    'entry',
+    '(J)J',
+    isNative ? undefined : (code) => code.load('J', 0).op(Op.lneg).return('J'),
+  );
+  bench.apply('f', '(J)J', (code) => code.invoke(Op.invokestatic, 'Test', 'entry', '(J)J'));
+  bench.load([], { natives: { 'Test.entry(J)J': (value: bigint) => -value } });
+  bench.expectWith(isNative ? [Trap.native] : [], 'f', [5n], -5n);
+}
+
+/** Adds a case for a kind that may be declined. If it is, the case tries the fallback instead. */
+export function addEntryCase(
+  add: AddCase,
+  kind: MethodKind,
+  body: (bench: Bench) => void,
+  name: string = MethodKind[kind],
+  only?: readonly Mode[],
+): void {
+  add(name, (bench) => (bench.declined.has(kind) ? fallBack(bench, kind) : body(bench)), only);
+}
+
 function mathCases(add: AddCase): void {
-  mathFunctions.forEach((compute, index) => {
-    const kind: MethodKind = MethodKind.java_lang_math_sin + index;
-    const count =
-      kind === MethodKind.java_lang_math_fma ? 3 : kind === MethodKind.java_lang_math_pow ? 2 : 1;
-    add(MethodKind[kind], (bench) => {
+  methodKindTraits.forEach(({ compute }, kind) => {
+    if (compute === undefined) return;
+    const count = compute.length;
+    addEntryCase(add, kind, (bench) => {
       loadEntry(bench, kind, `(${'D'.repeat(count)})D`);
       const edges = count === 1 ? doubleEdges : [-0, 0.1, 10, -1, NaN, Infinity];
       for (const [a, b, c] of product(Array<readonly number[]>(count).fill(edges))) {
@@ -71,13 +94,13 @@ function mathCases(add: AddCase): void {
 }
 
 function classCases(add: AddCase): void {
-  add('getClass', (bench) => {
+  addEntryCase(add, MethodKind.getClass, (bench) => {
     loadEntry(bench, MethodKind.getClass, `(${OBJECT})${OBJECT}`);
     bench.expect('f', [bench.newObject()], bench.mirror('Box'));
     bench.expect('f', [bench.harness.heap.newArray('[J', 0)], bench.mirror('[J'));
   });
 
-  add('hashCode', (bench) => {
+  addEntryCase(add, MethodKind.hashCode, (bench) => {
     loadEntry(bench, MethodKind.hashCode, `(${OBJECT})I`);
     const object = bench.newObject();
     bench.expect('f', [object], UNFINISHED);
@@ -86,13 +109,13 @@ function classCases(add: AddCase): void {
     bench.expect('f', [0], UNFINISHED);
   });
 
-  add('currentThread', (bench) => {
+  addEntryCase(add, MethodKind.currentThread, (bench) => {
     loadEntry(bench, MethodKind.currentThread, `()${OBJECT}`);
     bench.setThreadField(ThreadField.threadObject, bench.newObject());
     bench.expect('f', [], bench.threadField(ThreadField.threadObject));
   });
 
-  add('klassFlag', (bench) => {
+  addEntryCase(add, MethodKind.klassFlag, (bench) => {
     loadEntry(
       bench,
       MethodKind.klassFlag,
@@ -105,7 +128,7 @@ function classCases(add: AddCase): void {
   });
 
   for (const kind of [MethodKind.isInstance, MethodKind.isAssignableFrom]) {
-    add(MethodKind[kind], (bench) => {
+    addEntryCase(add, kind, (bench) => {
       loadEntry(bench, kind, `(${OBJECT}${OBJECT})Z`);
       const check = (target: string, name: string, expected: number | string): void =>
         bench.expect(
@@ -134,7 +157,7 @@ function classCases(add: AddCase): void {
 }
 
 function copyCases(add: AddCase): void {
-  add('clone', (bench) => {
+  addEntryCase(add, MethodKind.clone, (bench) => {
     loadEntry(bench, MethodKind.clone, `(${OBJECT})${OBJECT}`);
     const { heap, thread, arena } = bench.harness;
     const box = bench.newObject();
@@ -157,7 +180,7 @@ function copyCases(add: AddCase): void {
     bench.expect('f', [bench.newObject('Test')], UNFINISHED);
   });
 
-  add('newArray', (bench) => {
+  addEntryCase(add, MethodKind.newArray, (bench) => {
     loadEntry(bench, MethodKind.newArray, `(${OBJECT}I)${OBJECT}`);
     const { heap, thread, classes } = bench.harness;
     const box = bench.mirror('Box');
@@ -176,9 +199,10 @@ function copyCases(add: AddCase): void {
       bench.expect('f', row, UNFINISHED);
   });
 
+  const addCopyCase: AddCase = (name, body) => addEntryCase(add, MethodKind.arraycopy, body, name);
   const arraycopy = `(${OBJECT}I${OBJECT}II)V`;
   for (const type of [...PRIMITIVES, BOX]) {
-    add(`arraycopy of [${type}`, (bench) => {
+    addCopyCase(`arraycopy of [${type}`, (bench) => {
       loadEntry(bench, MethodKind.arraycopy, arraycopy);
       const { heap } = bench.harness;
       const samples = Array.from({ length: 300 }, (_, index) => sampleOf(bench, type, index));
@@ -226,7 +250,7 @@ function copyCases(add: AddCase): void {
     });
   }
 
-  add('arraycopy between arrays of different classes', (bench) => {
+  addCopyCase('arraycopy between arrays of different classes', (bench) => {
     loadEntry(bench, MethodKind.arraycopy, arraycopy);
     const { heap } = bench.harness;
     const box = bench.newObject();
@@ -274,7 +298,7 @@ function linkerCases(add: AddCase): void {
   };
   const area = `(${OBJECT}I${OBJECT})I`;
 
-  add('invokeBasic', (bench) => {
+  addEntryCase(add, MethodKind.invokeBasic, (bench) => {
     bench.define('target', `(${OBJECT}J)J`, (code) =>
       output(code.load('A', 0), OBJECT).load('J', 1).op(Op.lneg).return('J'),
     );
@@ -292,18 +316,18 @@ function linkerCases(add: AddCase): void {
     same(bench.output, [handle], 'the first argument');
   });
 
-  add('linkToStatic', (bench) => {
+  addEntryCase(add, MethodKind.linkToStatic, (bench) => {
     load(bench, MethodKind.linkToStatic, `(FD${OBJECT})D`);
     bench.expectWith([], 'f', [2, 3.5, newMember(bench, 'Box.scale')], 7);
   });
 
-  add('linkToSpecial', (bench) => {
+  addEntryCase(add, MethodKind.linkToSpecial, (bench) => {
     load(bench, MethodKind.linkToSpecial, area);
     bench.expectWith([], 'f', [bench.newObject('SubBox'), 4, newMember(bench, 'Box.area')], 5);
     expectLinkerTrap(bench, 0, 4, newMember(bench, 'Box.area'));
   });
 
-  add('linkToVirtual', (bench) => {
+  addEntryCase(add, MethodKind.linkToVirtual, (bench) => {
     load(bench, MethodKind.linkToVirtual, area);
     const { classes } = bench.harness;
     const receiver = bench.newObject('SubBox');
@@ -324,7 +348,7 @@ function linkerCases(add: AddCase): void {
 
 /** The MethodKinds that stand for methods of the class library, but for Unsafe's. */
 function objectCases(add: AddCase): void {
-  add('notify', (bench) => {
+  addEntryCase(add, MethodKind.notify, (bench) => {
     loadEntry(bench, MethodKind.notify, `(${OBJECT})V`);
     const [object, own] = [bench.newObject(), bench.threadField(ThreadField.lockId)];
     for (const lock of [0, own, own + LockWord.recursionMask, own + LockWord.inflated, 2 * own]) {
@@ -334,7 +358,7 @@ function objectCases(add: AddCase): void {
     }
   });
 
-  add('refersTo', (bench) => {
+  addEntryCase(add, MethodKind.refersTo, (bench) => {
     loadEntry(bench, MethodKind.refersTo, `(${OBJECT}${OBJECT})Z`, ObjectField.first);
     const [reference, object] = [bench.newObject(), bench.newObject()];
     for (const [referent, asked] of product([
@@ -346,7 +370,7 @@ function objectCases(add: AddCase): void {
     }
   });
 
-  add('allocateInstance', (bench) => {
+  addEntryCase(add, MethodKind.allocateInstance, (bench) => {
     loadEntry(bench, MethodKind.allocateInstance, `(${OBJECT}${OBJECT})${OBJECT}`);
     const [klass, mirror] = [bench.klass('Box'), bench.mirror('Box')];
     bench.harness.heap.refillTlab(bench.harness.thread);
@@ -364,6 +388,15 @@ function objectCases(add: AddCase): void {
 }
 
 export function entryCases(add: AddCase): void {
+  for (const [kind, descriptor, value, bits] of [
+    [MethodKind.bitCast, '(F)I', 1, 0x3f80_0000],
+    [MethodKind.bitCast_wide, '(D)J', 1, 0x3ff0_0000_0000_0000n],
+  ] as const) {
+    addEntryCase(add, kind, (bench) => {
+      loadEntry(bench, kind, descriptor);
+      bench.expectWith([], 'f', [value], bits);
+    });
+  }
   mathCases(add);
   classCases(add);
   objectCases(add);

@@ -83,6 +83,7 @@ function casesWhile(isParallel: boolean, add: AddCase): void {
     loadWithLooks(bench, isParallel);
     const full = bench.threadField(ThreadField.lockId) + LockWord.recursionMask;
     bench.expect('method', [bench.newObject(), 6n, 2], 3n);
+    bench.expectWith([Trap.nullPointer], 'method', [0, 6n, 2], 'NullPointerException');
     for (const word of [ANOTHER_THREAD, LockWord.inflated | 0x800, full - 1, full]) {
       const object = bench.newObject();
       bench.i32[object + ObjectField.lock] = word;

@@ -21,7 +21,7 @@ import {
   stackTypeOf,
 } from '../types.js';
 import { same } from '../same.js';
-import { type AddCase, type Bench } from './bench.js';
+import { type Bench, type Stages } from './bench.js';
 import { narrowed } from './values.js';
 
 const NULL_POINTER = 'NullPointerException';
@@ -189,18 +189,20 @@ function typeChecks(bench: Bench, op: Op.checkcast | Op.instanceof | Op.aastore)
 }
 
 /** Fields, arrays, allocation and type checks. */
-export function objectCases(add: AddCase): void {
+export function objectCases(add: Stages): void {
   for (const field of boxFields())
-    add(`the field Box.${field.name}`, (bench) => fieldAccess(bench, field));
+    (field.isStatic ? add.calls : add.objects)(`the field Box.${field.name}`, (bench) =>
+      fieldAccess(bench, field),
+    );
   for (const type of [...PRIMITIVES, BOX]) {
-    add(`the elements of [${type}`, (bench) => elementAccess(bench, type));
-    add(`a new [${type}`, (bench) => arrayAllocation(bench, type));
+    add.objects(`the elements of [${type}`, (bench) => elementAccess(bench, type));
+    add.objects(`a new [${type}`, (bench) => arrayAllocation(bench, type));
   }
-  add('checkcast', (bench) => typeChecks(bench, Op.checkcast));
-  add('instanceof', (bench) => typeChecks(bench, Op.instanceof));
-  add('aastore checks the type', (bench) => typeChecks(bench, Op.aastore));
+  add.objects('checkcast', (bench) => typeChecks(bench, Op.checkcast));
+  add.objects('instanceof', (bench) => typeChecks(bench, Op.instanceof));
+  add.objects('aastore checks the type', (bench) => typeChecks(bench, Op.aastore));
 
-  add('a type check that misses names the Klass and the selector', (bench) => {
+  add.objects('a type check that misses names the Klass and the selector', (bench) => {
     bench.apply('f', `(${OBJECT})I`, (code) => code.type(Op.instanceof, 'Shape'));
     bench.load();
     bench.start('f', bench.newObject());
@@ -213,7 +215,7 @@ export function objectCases(add: AddCase): void {
     );
   });
 
-  add('a selector is found among many that collide', (bench) => {
+  add.objects('a selector is found among many that collide', (bench) => {
     const names = Array.from({ length: 40 }, (_, index) => `Marker${index}`);
     const accessFlags = Access.interface | Access.abstract;
     const marked = new ClassBuilder('Marked', {
@@ -230,7 +232,7 @@ export function objectCases(add: AddCase): void {
       bench.expectWith([], names[index], [object], Number(index % 3 === 0));
   });
 
-  add('new', (bench) => {
+  add.objects('new', (bench) => {
     bench.apply('f', `()${OBJECT}`, (code) => construct(code, 'SubBox'));
     bench.load();
     const { heap, thread } = bench.harness;
@@ -248,7 +250,7 @@ export function objectCases(add: AddCase): void {
     same([bench.call('f'), bench.threadField(ThreadField.tlabTop)], [top, top + units], 'the TLAB');
   });
 
-  add('the constructor of Object traps for a class with a finalizer', (bench) => {
+  add.objects('the constructor of Object traps for a class with a finalizer', (bench) => {
     bench.apply('f', `()${OBJECT}`, (code) => construct(code, 'Box'));
     bench.load();
     bench.i32[bench.klass('Box') + KlassField.flags] |= KlassFlag.hasFinalizer;
@@ -260,7 +262,7 @@ export function objectCases(add: AddCase): void {
     }
   });
 
-  add('multianewarray', (bench) => {
+  add.objects('multianewarray', (bench) => {
     bench.apply('f', `(II)${OBJECT}`, (code) => code.multianewarray('[[[J', 2));
     bench.load();
     const { heap, classes } = bench.harness;

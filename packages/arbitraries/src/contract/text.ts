@@ -5,6 +5,7 @@ import { MethodKind } from '@zerospot/interpreter/constants';
 import { product } from '../instructions.js';
 import { OBJECT } from '../types.js';
 import { type AddCase, type Bench, loadParameters, output } from './bench.js';
+import { addEntryCase } from './entries.js';
 import { same } from '../same.js';
 
 /** The bytes of an array, as characters. */
@@ -69,7 +70,10 @@ function addTextCase(
           return (arrays[index] = heap.newArray('[B', codes));
         }
         const text = bench.newObject('Text');
-        const count = kind >= MethodKind.builderAppendChar ? COUNT : 0;
+        const count =
+          kind === MethodKind.builderAppendChar || kind === MethodKind.builderAppendString
+            ? COUNT
+            : 0;
         i32.set([place(value.value, index), value.coder, count], text + StringField.value);
         return text;
       };
@@ -85,7 +89,7 @@ function addTextCase(
       same(String.fromCharCode(...bytes), effect.written, `the bytes after ${what}`);
     }
   };
-  add(MethodKind[kind], body, ['normal', 'stepped']);
+  addEntryCase(add, kind, body, MethodKind[kind], ['normal', 'stepped']);
 }
 
 /** Loads a Test whose `f` calls an entry. The entry's own bytecodes only say that they ran. */

@@ -5,11 +5,20 @@ import { product } from '../instructions.js';
 import { OBJECT } from '../types.js';
 import { same } from '../same.js';
 import { type AddCase, type Bench } from './bench.js';
-import { loadEntry, UNFINISHED } from './entries.js';
+import { addEntryCase, loadEntry, UNFINISHED } from './entries.js';
 import { narrowed } from './values.js';
 
 const FIRST = ArrayField.elements * 4;
 const PATTERN = Array.from({ length: 24 }, (_, index) => 0x81 + 7 * index - 0x100);
+const TYPES = {
+  Boolean: 'Z',
+  Byte: 'B',
+  Short: 'S',
+  Char: 'C',
+  Int: 'I',
+  Long: 'J',
+  Reference: OBJECT,
+};
 const SIZES: Readonly<Record<string, number>> = { Z: 1, B: 1, S: 2, C: 2, J: 8 };
 
 /** An array of bytes, and the two ways to name a place in it: with a base, and by its address. */
@@ -108,9 +117,9 @@ function compareAndSet(bench: Bench, kind: MethodKind, type: string, returnsOld:
 
 /** The MethodKinds of `Unsafe`. */
 export function unsafeCases(add: AddCase): void {
-  [...'ZBSCIJ'].forEach((type, index) => {
-    const kind: MethodKind = MethodKind.unsafeGetBoolean + index;
-    add(MethodKind[kind], (bench) => {
+  (['Boolean', 'Byte', 'Short', 'Char', 'Int', 'Long'] as const).forEach((name) => {
+    const [kind, type] = [MethodKind[`unsafeGet${name}`], TYPES[name]];
+    addEntryCase(add, kind, (bench) => {
       loadEntry(bench, kind, descriptorOf('', type === 'J' ? 'J' : 'I'));
       const bytes = new Bytes(bench);
       if (type === 'Z')
@@ -129,9 +138,9 @@ export function unsafeCases(add: AddCase): void {
     });
   });
 
-  ['B', 'S', 'I', 'J', OBJECT].forEach((type, index) => {
-    const kind: MethodKind = MethodKind.unsafePutByte + index;
-    add(MethodKind[kind], (bench) => {
+  (['Byte', 'Short', 'Int', 'Long', 'Reference'] as const).forEach((name) => {
+    const [kind, type] = [MethodKind[`unsafePut${name}`], TYPES[name]];
+    addEntryCase(add, kind, (bench) => {
       loadEntry(bench, kind, descriptorOf(type, 'V'));
       const bytes = new Bytes(bench);
       const value = valueOf(bench, type);
@@ -156,15 +165,18 @@ export function unsafeCases(add: AddCase): void {
     });
   });
 
-  ['I', 'J', OBJECT].forEach((type, index) => {
-    const kind: MethodKind = MethodKind.unsafeCompareAndSetInt + index;
-    add(MethodKind[kind], (bench) => compareAndSet(bench, kind, type, 0));
-    add(`${MethodKind[kind]}, returning the old value`, (bench) =>
-      compareAndSet(bench, kind, type, 1),
+  (['Int', 'Long', 'Reference'] as const).forEach((name) => {
+    const [kind, type] = [MethodKind[`unsafeCompareAndSet${name}`], TYPES[name]];
+    addEntryCase(add, kind, (bench) => compareAndSet(bench, kind, type, 0));
+    addEntryCase(
+      add,
+      kind,
+      (bench) => compareAndSet(bench, kind, type, 1),
+      `${MethodKind[kind]}, returning the old value`,
     );
   });
 
-  add('unsafeFullFence', (bench) => {
+  addEntryCase(add, MethodKind.unsafeFullFence, (bench) => {
     loadEntry(bench, MethodKind.unsafeFullFence, `(${OBJECT})V`);
     for (const parallel of [0, 1]) {
       bench.i32[Global.parallel] = parallel;

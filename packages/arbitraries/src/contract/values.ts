@@ -1,10 +1,19 @@
+import { ArrayField } from '@zerospot/arena/constants';
 import { Access, type CodeBuilder, Op, opcodes, slotsOf } from '@zerospot/classfile';
 import type { JavaValue } from '@zerospot/interpreter';
+import { Trap } from '@zerospot/interpreter/constants';
 import { edgesOf, intEdges } from '../edges.js';
-import { arithmeticOps, formsOf, opsFrom, product, shuffles } from '../instructions.js';
-import { loadableOf, OBJECT } from '../types.js';
+import {
+  arithmeticOps,
+  formsOf,
+  opsFrom,
+  product,
+  type Shuffle,
+  shuffles,
+} from '../instructions.js';
+import { arrayLoadOf, arrayStoreOf, loadableOf, OBJECT } from '../types.js';
 import { same } from '../same.js';
-import { type AddCase, type Bench, output } from './bench.js';
+import { type Bench, output, type Stages } from './bench.js';
 import { arithmeticResult } from './model.js';
 
 /** A value of the type that differs, in every word, from those with other numbers. */
@@ -23,25 +32,34 @@ export function separate(code: CodeBuilder): CodeBuilder {
   return code.jump(Op.goto, next).bind(next);
 }
 
-function arithmetic(bench: Bench, op: Op): void {
+/** @param isSurrounded Whether it also follows a constant, and stands between two jumps. */
+function arithmetic(bench: Bench, op: Op, isSurrounded: boolean): void {
   const { name, pops, pushes } = opcodes[op];
   const descriptor = `(${pops})${pushes}`;
-  bench.apply('direct', descriptor, (code) => code.op(op));
-  bench.apply('apart', descriptor, (code) => separate(separate(code).op(op)));
   const last = pops.at(-1)!;
-  edgesOf(last).forEach((value, index) =>
-    bench.apply(`constant${index}`, `(${pops.slice(0, -1)})${pushes}`, (code) =>
-      code.push(loadableOf(last, value)).op(op),
-    ),
-  );
+  bench.apply(name, descriptor, (code) => code.op(op));
+  if (isSurrounded) {
+    bench.apply('apart', descriptor, (code) => separate(separate(code).op(op)));
+    edgesOf(last).forEach((value, index) =>
+      bench.apply(`constant${index}`, `(${pops.slice(0, -1)})${pushes}`, (code) =>
+        code.push(loadableOf(last, value)).op(op),
+      ),
+    );
+  }
   bench.load();
   product([...pops].map(edgesOf)).forEach((row, index) => {
     // The other modes change how a template is reached, and not what it computes.
     if (bench.mode !== 'normal' && index % 23 !== 0) return;
     const expected = arithmeticResult(name, row[0], row[1]);
-    bench.expect('direct', row, expected);
-    bench.expect('apart', row, expected);
-    bench.expect(`constant${index % edgesOf(last).length}`, row.slice(0, -1), expected);
+    const expect = (method: string, values: JavaValue[]): void => {
+      if (typeof expected !== 'string') return bench.expect(method, values, expected);
+      // Making the exception would need more of the backend than this stage does.
+      bench.start(method, ...values);
+      bench.until(Trap.divideByZero);
+    };
+    if (!isSurrounded) return expect(name, row);
+    expect('apart', row);
+    expect(`constant${index % edgesOf(last).length}`, row.slice(0, -1));
   });
 }
 
@@ -67,44 +85,72 @@ function constants(bench: Bench): void {
 
 function locals(bench: Bench, type: string): void {
   const offset = 'IJFDL'.indexOf(type[0]);
-  const slots = [0, 1, 2, 3, 4, 255, 256, 40_000];
+  const slots = [0, 1, 2, 3, 4, 255, 256, 1024, 40_000];
   const access = (code: CodeBuilder, op: Op, slot: number, form: string): unknown => {
     if (form !== 'short')
       return code.local(op + offset, slot, form === 'wide' ? { wide: true } : {});
     return op === Op.iload ? code.load(type, slot) : code.store(type, slot);
   };
   const rows = slots.flatMap((slot) => ['short', 'long', 'wide'].map((form) => ({ slot, form })));
+  const descriptor = (returns: string): string => `(${type})${returns}`;
   for (const { slot, form } of rows) {
-    bench.apply(`${form}${slot}`, `(${type})${type}`, (code) => {
-      const above = slot + slotsOf(type);
+    const above = slot + slotsOf(type);
+    const store = (code: CodeBuilder): CodeBuilder => {
       code.push(-1).store('I', above);
       if (slot > 0) code.push(-2).store('I', slot - 1);
       access(code, Op.istore, slot, form);
-      output(code.load('I', above), 'I');
-      output(slot > 0 ? code.load('I', slot - 1) : code.push(-2), 'I');
-      access(code, Op.iload, slot, form);
-    });
+      return code;
+    };
+    bench.apply(`${form}${slot}`, descriptor(type), (code) =>
+      access(store(code), Op.iload, slot, form),
+    );
+    bench.apply(`above_${form}${slot}`, descriptor('I'), (code) => store(code).load('I', above));
+    if (slot === 0) continue;
+    bench.apply(`below_${form}${slot}`, descriptor('I'), (code) => store(code).load('I', slot - 1));
   }
   bench.load();
   rows.forEach(({ slot, form }, index) => {
     const value = sampleOf(bench, type, index);
     bench.expect(`${form}${slot}`, [value], value);
-    same(bench.output, [-1, -2], `the neighbours of local ${slot}`);
+    bench.expect(`above_${form}${slot}`, [value], -1);
+    if (slot > 0) bench.expect(`below_${form}${slot}`, [value], -2);
   });
+}
+
+/** For each form and each value that is left, a method stores those above it and returns that one. */
+function shuffled(bench: Bench, shuffle: Shuffle, isApart: boolean): void {
+  const forms = formsOf(shuffle, shuffle.groups.join() === '2,2' ? ['I', 'F'] : ['I', 'F', OBJECT]);
+  /** From the top down, with the long that lies under them all. */
+  const leftBy = <T>(under: T, groups: T[][]): T[] =>
+    [under, ...shuffle.leaves.flatMap((group) => groups[group])].reverse();
+  const nameOf = (form: string[][], depth: number): string =>
+    `value${depth}_after_${form
+      .flat()
+      .map(([letter]) => letter)
+      .join('')}`;
+  for (const form of forms) {
+    const types = leftBy('J', form);
+    types.forEach((type, depth) =>
+      bench.apply(nameOf(form, depth), `(J${form.flat().join('')})${type}`, (code) => {
+        (isApart ? separate(code) : code).op(shuffle.op);
+        for (const above of types.slice(0, depth)) code.store(above, 0);
+      }),
+    );
+  }
+  bench.load();
+  for (const form of forms) {
+    let count = 0;
+    const groups = form.map((types) => types.map((type) => sampleOf(bench, type, count++)));
+    leftBy<JavaValue>(77n, groups).forEach((value, depth) =>
+      bench.expect(nameOf(form, depth), [77n, ...groups.flat()], value),
+    );
+  }
 }
 
 /** A signalling NaN changes if it passes through a JavaScript number or the x87. */
 function nanPayloads(bench: Bench, type: 'F' | 'D'): void {
-  const [bits, name, raw] = type === 'F' ? ['I', 'Float', 'Int'] : ['J', 'Double', 'Long'];
-  const toBits = (code: CodeBuilder): unknown =>
-    code.invoke(
-      Op.invokestatic,
-      `java/lang/${name}`,
-      `${name.toLowerCase()}ToRaw${raw}Bits`,
-      `(${type})${bits}`,
-    );
   const payload = type === 'F' ? 0x7f80_0123 : 0x7ff0_0000_0000_0123n;
-  const offset = type === 'F' ? 0 : 1;
+  const [load, store] = [arrayLoadOf(type), arrayStoreOf(type)];
   bench.apply('pass', `(${type})${type}`, () => {});
   bench.define(
     'locked',
@@ -112,51 +158,55 @@ function nanPayloads(bench: Bench, type: 'F' | 'D'): void {
     (code) => code.load(type, 0).return(type),
     Access.synchronized,
   );
-  bench.apply('constant', `()${bits}`, (code) =>
-    toBits(
-      code.push(
-        type === 'F' ? { floatBits: payload as number } : { doubleBits: payload as bigint },
-      ),
-    ),
+  bench.apply('constant', `([${type}I)V`, (code) =>
+    code
+      .push(typeof payload === 'number' ? { floatBits: payload } : { doubleBits: payload })
+      .op(store),
   );
-  bench.define('moved', `(${bits}LBox;[${type})${bits}`, (code) => {
-    const [box, array] = [1 + offset, 2 + offset];
-    code.load('A', array).push(0).load('A', box).load(bits, 0);
-    code.invoke(
-      Op.invokestatic,
-      `java/lang/${name}`,
-      `${raw.toLowerCase()}BitsTo${name}`,
-      `(${bits})${type}`,
-    );
+  bench.apply('moved', `([${type}ILBox;)V`, (code) => {
+    code.load('A', 0).push(0).op(load);
     code.store(type, 5).load(type, 5).field(Op.putfield, 'Box', `plain${type}`, type);
-    code.load('A', box).field(Op.getfield, 'Box', `plain${type}`, type);
-    code
-      .field(Op.putstatic, 'Box', `static${type}`, type)
-      .field(Op.getstatic, 'Box', `static${type}`, type);
-    code
-      .op(Op.fastore + offset)
-      .load('A', array)
-      .push(0)
-      .op(Op.faload + offset);
+    code.load('A', 2).field(Op.getfield, 'Box', `plain${type}`, type);
+    for (const op of [Op.putstatic, Op.getstatic] as const)
+      code.field(op, 'Box', `static${type}`, type);
     for (const method of ['pass', 'locked'])
       code.invoke(Op.invokestatic, 'Test', method, `(${type})${type}`);
-    toBits(code);
-    code.return(bits);
+    code.op(store);
   });
   bench.load();
-  bench.expect('constant', [], payload);
-  bench.expect(
-    'moved',
-    [payload, bench.newObject(), bench.harness.heap.newArray(`[${type}`, 1)],
-    payload,
-  );
+  const array = bench.harness.heap.newArray(`[${type}`, 2);
+  bench.expect('constant', [array, 0], undefined);
+  bench.expect('moved', [array, 1, bench.newObject()], undefined);
+  const { i32, i64 } = bench.harness.arena;
+  const first = array + ArrayField.elements;
+  const bits =
+    type === 'F' ? i32.subarray(first, first + 2) : i64.subarray(first / 2, first / 2 + 2);
+  same([...bits], [payload, payload], 'the bits of the constant, and of what was moved');
+}
+
+function narrowing(bench: Bench, flags: number): void {
+  for (const type of 'ZBCS') {
+    bench.define(type, `(I)${type}`, (code) => code.load('I', 0).return('I'), flags);
+  }
+  bench.load();
+  for (const value of intEdges) {
+    for (const type of 'ZBCS') bench.expect(type, [value], narrowed(type, value));
+  }
 }
 
 /** Constants, locals, the stack and arithmetic. */
-export function valueCases(add: AddCase): void {
-  for (const op of arithmeticOps()) add(opcodes[op].name, (bench) => arithmetic(bench, op));
-  add('numeric constants, aconst_null and nop', constants);
-  add('ldc of a string and of a class', (bench) => {
+export function valueCases(add: Stages): void {
+  for (const op of arithmeticOps()) {
+    const { name } = opcodes[op];
+    (op === Op.iadd ? add.start : add.arithmetic)(name, (bench) => arithmetic(bench, op, false), [
+      'normal',
+    ]);
+    add.branches(`${name} of a constant, and between jumps`, (bench) =>
+      arithmetic(bench, op, true),
+    );
+  }
+  add.arithmetic('numeric constants, aconst_null and nop', constants);
+  add.calls('ldc of a string and of a class', (bench) => {
     bench.apply('string', `()${OBJECT}`, (code) => code.push('text'));
     bench.apply('again', `()${OBJECT}`, (code) => code.ldc('text', Op.ldc_w));
     bench.apply('class', `()${OBJECT}`, (code) => code.push({ class: '[LBox;' }));
@@ -169,9 +219,9 @@ export function valueCases(add: AddCase): void {
 
   for (const type of ['I', 'J', 'F', 'D', OBJECT]) {
     const { name } = opcodes[(Op.iload + 'IJFDL'.indexOf(type[0])) as Op];
-    add(`${name} and ${name[0]}store`, (bench) => locals(bench, type));
+    add.arithmetic(`${name} and ${name[0]}store`, (bench) => locals(bench, type));
   }
-  add('iinc', (bench) => {
+  add.arithmetic('iinc', (bench) => {
     const rows = product([
       [0, 255, 256, 40_000],
       [0, 1, -1, 127, -128, 128, 32767, -32768],
@@ -188,38 +238,17 @@ export function valueCases(add: AddCase): void {
         bench.expect(`f${index}`, [value], value ^ (value + step));
     });
   });
-  add('a float keeps its bits when it is moved', (bench) => nanPayloads(bench, 'F'));
-  add('a double keeps its bits when it is moved', (bench) => nanPayloads(bench, 'D'));
+  add.monitors('a float keeps its bits when it is moved', (bench) => nanPayloads(bench, 'F'));
+  add.monitors('a double keeps its bits when it is moved', (bench) => nanPayloads(bench, 'D'));
 
   for (const shuffle of shuffles) {
-    add(opcodes[shuffle.op].name, (bench) => {
-      const forms = formsOf(
-        shuffle,
-        shuffle.groups.join() === '2,2' ? ['I', 'F'] : ['I', 'F', OBJECT],
-      );
-      const leftBy = <T>(groups: T[][]): T[] => shuffle.leaves.flatMap((group) => groups[group]);
-      forms.forEach((form, index) => {
-        for (const name of ['direct', 'apart']) {
-          bench.apply(name + index, `(J${form.flat().join('')})J`, (code) => {
-            (name === 'apart' ? separate(code) : code).op(shuffle.op);
-            for (const type of leftBy(form).reverse()) output(code, type);
-          });
-        }
-      });
-      bench.load();
-      forms.forEach((form, index) => {
-        let count = 0;
-        const groups = form.map((types) => types.map((type) => sampleOf(bench, type, count++)));
-        for (const name of ['direct', 'apart']) {
-          bench.expect(name + index, [77n, ...groups.flat()], 77n);
-          same(bench.output.reverse(), leftBy(groups), `the stack after ${form.flat().join(' ')}`);
-        }
-      });
-    });
+    const { name } = opcodes[shuffle.op];
+    add.arithmetic(name, (bench) => shuffled(bench, shuffle, false));
+    add.branches(`${name} after a jump`, (bench) => shuffled(bench, shuffle, true), ['normal']);
   }
 
   for (const op of opsFrom(Op.ireturn, Op.areturn)) {
-    add(`${opcodes[op].name} leaves the result in place of the arguments`, (bench) => {
+    add.calls(`${opcodes[op].name} leaves the result in place of the arguments`, (bench) => {
       const type = ['I', 'J', 'F', 'D', OBJECT][op - Op.ireturn];
       bench.define('callee', `(JI${type})${type}`, (code) =>
         code.push(1).store('I', 9).push(8).push(9n).load(type, 3).op(op),
@@ -233,24 +262,15 @@ export function valueCases(add: AddCase): void {
       same(bench.output, [value], 'the result');
     });
   }
-  add('ireturn narrows to the result type', (bench) => {
-    for (const type of 'ZBCS') {
-      bench.apply(type, `(I)${type}`, () => {});
-      bench.define(
-        `locked${type}`,
-        `(I)${type}`,
-        (code) => code.load('I', 0).return('I'),
-        Access.synchronized,
-      );
-    }
+  add.arithmetic('return discards the locals and operands', (bench) => {
+    bench.define('f', '(JI)V', (code) => code.load('I', 2).store('I', 5).load('J', 0).return());
     bench.load();
-    for (const value of intEdges) {
-      for (const type of 'ZBCS') {
-        bench.expect(type, [value], narrowed(type, value));
-        bench.expect(`locked${type}`, [value], narrowed(type, value));
-      }
-    }
+    bench.expect('f', [1n, 2], undefined);
   });
+  add.arithmetic('ireturn narrows to the result type', (bench) => narrowing(bench, 0));
+  add.monitors('a synchronized method narrows its result', (bench) =>
+    narrowing(bench, Access.synchronized),
+  );
 }
 
 /** What a field, element or result of this type makes of a value. */
