@@ -1,7 +1,8 @@
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { defineConfig, type Options } from 'tsup';
 import { buildId } from '../../tools/config/tsup.build-id.js';
+import { commonJs } from '../../tools/config/tsup.commonjs.js';
 import { embedding } from '../../tools/config/tsup.embedding.js';
 
 // Each bundle is made from every package's source, so that offsets and opcodes are inlined throughout.
@@ -32,6 +33,13 @@ rmSync('dist', { recursive: true, force: true });
 // pako is bundled too, so that it starts from V8's cached bytecode with the rest.
 cpSync('../../node_modules/pako/LICENSE', 'dist/pako.LICENSE');
 
+// tsc writes one set of types. Either kind of module can import them if they count as CommonJS.
+mkdirSync('dist/types', { recursive: true });
+writeFileSync('dist/types/package.json', '{ "type": "commonjs" }\n');
+for (const file of ['dist/index.d.ts', 'dist/index.d.cts']) {
+  writeFileSync(file, "export * from './types/index.js';\n");
+}
+
 export default defineConfig([
   {
     ...shared,
@@ -42,8 +50,7 @@ export default defineConfig([
       'os-thread-main': '../node-host/src/os-thread-main.ts',
     },
     format: 'cjs',
-    shims: true,
-    plugins: [asScript],
+    plugins: [commonJs, asScript],
   },
-  { ...shared, entry: ['src/index.ts'], format: 'esm' },
+  { ...shared, entry: ['src/index.ts'], format: ['esm', 'cjs'], plugins: [commonJs] },
 ]);

@@ -81,7 +81,9 @@ describe.each([
     const args = ['--input-type=module', '--eval', script, classPath];
     expect(await output(process.execPath, args, { cwd })).toBe(SUM);
     const installed = join(cwd, 'node_modules/zerospot');
-    expect(fs.existsSync(join(installed, manifestIn(installed).exports['.'].types))).toBe(true);
+    expect(
+      fs.existsSync(join(installed, manifestIn(installed).main.replace('.cjs', '.d.ts'))),
+    ).toBe(true);
   });
 
   test.runIf(kind === 'a tarball')("without koffi's binary, -zero is the default", async () => {

@@ -38,7 +38,7 @@ function importsOf(name) {
 
 beforeAll(async () => {
   const workspaces = names.map((name) => `--workspace=${packages.get(name).folder}`);
-  await output('npm', ['pack', ...workspaces, '--pack-destination', scratch], {
+  await output('npm', ['pack', '--ignore-scripts', ...workspaces, '--pack-destination', scratch], {
     cwd: repositoryRoot,
   });
 });

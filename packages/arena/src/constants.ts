@@ -7,7 +7,7 @@
  */
 
 /** JVMS §6.5 newarray gives the codes of the primitives; the rest follow HotSpot. */
-export const enum BasicType {
+export enum BasicType {
   boolean = 4,
   char,
   float,
@@ -24,7 +24,7 @@ export const enum BasicType {
  * Fixed addresses. Units below `parallel` are always zero, so a null reference reads as an object
  * with no class and as an array of length 0, and a null Method as an unlinked one.
  */
-export const enum Global {
+export enum Global {
   /** Non-zero while an OSThread may be running: locks, swaps and fences must then be real. */
   parallel = 1024,
   /** The field offsets of `MethodHandle.form` and `LambdaForm.vmentry`. */
@@ -44,7 +44,7 @@ export const enum Global {
 }
 
 /** After storing a reference at `address`: `u8[Card.table + (address >> Card.shift)] = Card.dirty`. */
-export const enum Card {
+export enum Card {
   /** A byte offset. */
   table = Global.end * 4,
   shift = 7,
@@ -60,7 +60,7 @@ export const enum Card {
  * read as ints. Bytes and shorts must be read narrow, since `Unsafe` stores only their low bytes.
  * Array elements are packed. An object's size is rounded up to an even number of units.
  */
-export const enum ObjectField {
+export enum ObjectField {
   klass,
   lock,
   /** The identity hash, or 0 until the runtime has drawn one. */
@@ -68,7 +68,7 @@ export const enum ObjectField {
   first,
 }
 
-export const enum ArrayField {
+export enum ArrayField {
   length = 3,
   elements,
 }
@@ -81,7 +81,7 @@ export const enum ArrayField {
  *
  * While `Global.parallel` is set, even the owner changes it only by compare-and-set.
  */
-export const enum LockWord {
+export enum LockWord {
   inflated = 1,
   recursion = 2,
   recursionMask = 0x1fe,
@@ -89,7 +89,7 @@ export const enum LockWord {
 }
 
 /** Injected into `java.lang.Class`. A mirror never moves, and its class's statics follow it. */
-export const enum MirrorField {
+export enum MirrorField {
   /** The Klass that it stands for; primitive types have one too. */
   klass = ObjectField.first,
   protectionDomain,
@@ -98,7 +98,7 @@ export const enum MirrorField {
 }
 
 /** Injected into `java.lang.invoke.MemberName`. */
-export const enum MemberNameField {
+export enum MemberNameField {
   /** A Method. */
   vmtarget = ObjectField.first,
   /**
@@ -110,7 +110,7 @@ export const enum MemberNameField {
 }
 
 /** Where `java.lang.String` and `AbstractStringBuilder` must have their fields to get intrinsics. */
-export const enum StringField {
+export enum StringField {
   value = ObjectField.first,
   /** A byte: log2 of the bytes in a character. */
   coder,
@@ -119,7 +119,7 @@ export const enum StringField {
   count = hash,
 }
 
-export const enum KlassField {
+export enum KlassField {
   flags,
   /** In units, for instance classes. */
   instanceSize,
@@ -163,7 +163,7 @@ export const enum KlassField {
   vtable = display + 8,
 }
 
-export const enum KlassFlag {
+export enum KlassFlag {
   array = 1,
   /** With `array`: the elements are references. */
   objectArray = 2,
@@ -183,7 +183,7 @@ export const enum KlassFlag {
 }
 
 /** JVMS §5.5. */
-export const enum InitState {
+export enum InitState {
   loaded,
   linked,
   beingInitialized,
@@ -191,7 +191,7 @@ export const enum InitState {
   failed,
 }
 
-export const enum MethodField {
+export enum MethodField {
   /** A MethodKind. */
   kind,
   /** Two units for each word of parameters (the receiver too), and of locals (parameters too). */
@@ -221,7 +221,7 @@ export const enum MethodField {
 }
 
 /** A ZeroStack. A thread's record begins with one. */
-export const enum StackField {
+export enum StackField {
   /** The lowest usable word. */
   base,
   /** One past the highest word. */
@@ -233,7 +233,7 @@ export const enum StackField {
   size,
 }
 
-export const enum ThreadField {
+export enum ThreadField {
   /** A Method whose arguments are on the stack and which is yet to be entered, or 0. */
   callee = StackField.size,
   /** What these hold depends on the Trap. */

@@ -1,5 +1,5 @@
 /** The opcodes of JVMS §6.5. */
-export const enum Op {
+export enum Op {
   nop = 0x00,
   aconst_null = 0x01,
   iconst_m1 = 0x02,
@@ -205,7 +205,7 @@ export const enum Op {
 }
 
 /** The kinds of constant pool entry (JVMS §4.4). */
-export const enum ConstantTag {
+export enum ConstantTag {
   /** Index 0, the slot after a long or double, and any index outside the pool. */
   invalid = 0,
   utf8 = 1,
@@ -228,7 +228,7 @@ export const enum ConstantTag {
 }
 
 /** The flag bits of classes, fields, methods, parameters and modules. Some bits have several names. */
-export const enum Access {
+export enum Access {
   public = 0x0001,
   private = 0x0002,
   protected = 0x0004,
@@ -255,7 +255,7 @@ export const enum Access {
 }
 
 /** What a method handle does (JVMS §5.4.3.5). */
-export const enum ReferenceKind {
+export enum ReferenceKind {
   getField = 1,
   getStatic = 2,
   putField = 3,
@@ -268,7 +268,7 @@ export const enum ReferenceKind {
 }
 
 /** The operand of `newarray`. */
-export const enum ArrayType {
+export enum ArrayType {
   boolean = 4,
   char = 5,
   float = 6,
@@ -280,7 +280,7 @@ export const enum ArrayType {
 }
 
 /** The types in a stack map frame (JVMS §4.7.4). */
-export const enum VerificationTag {
+export enum VerificationTag {
   top = 0,
   integer = 1,
   float = 2,

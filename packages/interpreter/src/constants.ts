@@ -16,7 +16,7 @@
  * several instructions as one and remember that choice, so code lies in the metadata region, where
  * no address is used twice, and `plain` changes only from `resolve`.
  */
-export const enum Instruction {
+export enum Instruction {
   units = 2,
   plainShift = 8,
   aShift = 16,
@@ -29,7 +29,7 @@ export const enum Instruction {
  *   unit 0  | resolved Bytecode: 8 | JVMS opcode: 8 | bci: 16 |
  *   unit 1  | the Klass that is being initialised, or 0      |
  */
-export const enum CacheEntry {
+export enum CacheEntry {
   bciMask = 0xffff,
   originalShift = 16,
   resolvedShift = 24,
@@ -281,7 +281,7 @@ export enum Bytecode {
  *   tableswitch   | default | count | low | target ...
  *   lookupswitch  | default | count | 0   | key, target ...     sorted by key
  */
-export const enum SwitchTable {
+export enum SwitchTable {
   default,
   count,
   low,
@@ -289,7 +289,7 @@ export const enum SwitchTable {
 }
 
 /** What a linked invokedynamic or method handle call site calls. */
-export const enum Adapter {
+export enum Adapter {
   method,
   /** The address of a root that holds the last argument, or 0 if there is none. */
   appendix,

@@ -1,5 +1,5 @@
 /** What a local variable or operand stack slot holds. */
-export const enum SlotKind {
+export enum SlotKind {
   /** Never written, or written differently on different paths. Its bits are garbage. */
   dead,
   int,

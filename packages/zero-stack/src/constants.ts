@@ -2,13 +2,13 @@
  * A stack word is 8 bytes, or two units. An int, float or reference lies in its word's first unit,
  * and the second is garbage. A long or double takes two words, with its value in the lower one.
  */
-export const enum Word {
+export enum Word {
   units = 2,
   bytes = 8,
 }
 
 /** What word 1 of a frame holds. */
-export const enum FrameType {
+export enum FrameType {
   entry = 1,
   interpreter = 2,
   /** Reserved for a compiled tier. */
@@ -31,7 +31,7 @@ export const enum FrameType {
  *        | other locals  |  not cleared: the verifier sees that none is read before it is written
  *        | parameters    |  the caller's operands, in place
  */
-export const enum FrameField {
+export enum FrameField {
   nextFrame = 0,
   frameType = -2,
   method = -4,
@@ -53,7 +53,7 @@ export const enum FrameField {
  *      1 | frame type                 |
  *      0 | next frame                 |
  */
-export const enum EntryFrameField {
+export enum EntryFrameField {
   callWrapper = FrameField.method,
   last = FrameField.locals,
 }
