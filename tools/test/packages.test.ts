@@ -7,7 +7,8 @@ import { formatMessage } from 'publint/utils';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { chromiumPath, chromiumOptions } from './support/chromium.js';
 import { install, output, scratchFolder } from './support/install.js';
-import { repositoryRoot } from './support/jdk.js';
+import { compileJava, repositoryRoot } from './support/jdk.js';
+import { backends, run } from './support/launch.js';
 
 const read = (...path) => fs.readFileSync(join(...path), 'utf8');
 const scratch = scratchFolder();
@@ -64,7 +65,8 @@ describe.each(names)('%s', (name) => {
 
   test('is installed alone, and runs the examples of its README', async () => {
     const cwd = join(scratch, 'alone', name);
-    await install(cwd, '--ignore-scripts', ...tarballsFor(name));
+    const imported = names.filter((it) => read(folder, 'README.md').includes(`from '${it}'`));
+    await install(cwd, '--ignore-scripts', ...new Set([name, ...imported].flatMap(tarballsFor)));
     const readme = read(cwd, 'node_modules', name, 'README.md');
     const examples = [...readme.matchAll(/^```js\n(.*?)^```/gms)].map((match) => match[1]);
     expect(examples, `examples in ${folder}/README.md`).not.toEqual([]);
@@ -87,6 +89,29 @@ describe('installed together', () => {
     const options = '--strict --noEmit --module nodenext --target es2023 consumer.ts all.ts';
     const tsc = join(repositoryRoot, 'node_modules/typescript/bin/tsc');
     expect(await output(process.execPath, [tsc, ...options.split(' ')], { cwd })).toBe('');
+  });
+
+  test('the backends of tools/examples do what their README says', async () => {
+    const folder = join(cwd, 'my backend é');
+    fs.cpSync(join(repositoryRoot, 'tools/examples/backend'), folder, { recursive: true });
+    const program = ['-cp', compileJava([join(folder, 'Hash.java')]), 'Hash'];
+    const zerospot = (option) =>
+      run(join(cwd, 'node_modules/.bin/zerospot'), [option, ...program], { cwd: folder });
+    const agreement = {
+      stdout: '1401181199\n-1161223891\n',
+      stderr: expect.stringContaining(' agree.'),
+      status: 0,
+    };
+
+    expect((await zerospot('--backend=./mine.js')).stdout).toBe('1401181199\n-1161223904\n');
+    expect(await zerospot('--compare=zero,./mine.js')).toMatchObject({
+      stderr: expect.stringMatching(/differ first at imul\.\n.*\n +method +Hash\.scramble/),
+      status: 70,
+    });
+    const mended = read(folder, 'mine.js').replace('(left * right) | 0', 'Math.imul(left, right)');
+    fs.writeFileSync(join(folder, 'mended.js'), mended);
+    const other = backends.includes('-template') ? './my-template.js' : 'zero';
+    expect(await zerospot(`--compare=${other},./mended.js`)).toEqual(agreement);
   });
 
   test.skipIf(!chromiumPath)('a browser bundle assembles a class and runs it', async () => {

@@ -4,3 +4,4 @@ export { userCache } from './cache.js';
 export { NodeHost, type NodeHostOptions } from './host/node-host.js';
 export { findJdk, type Jdk, JdkNotFoundError } from './jdk.js';
 export { type JdkVmOptions, newJdkVm } from './jdk-vm.js';
+export { startMainClass, startProgram } from './main-thread.js';

@@ -88,7 +88,7 @@ function openVm(jdk: Jdk, options: JdkVmOptions & Interpreters, snapshot?: Snaps
 }
 
 /**
- * Makes a VM on an installed JDK, for `startMainThread` of `@zerospot/natives`. The Host is a new
+ * Makes a VM on an installed JDK, for `startMainClass` or `startProgram`. The Host is a new
  * NodeHost unless one is given, and `natives` are added to the JDK's.
  *
  * @throws JdkNotFoundError

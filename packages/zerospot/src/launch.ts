@@ -1,5 +1,5 @@
-import { JavaLauncher, startMainThread } from '@zerospot/natives';
-import { type JdkVmOptions, newJdkVm } from '@zerospot/node-host';
+import { JavaLauncher } from '@zerospot/natives';
+import { type JdkVmOptions, newJdkVm, startProgram } from '@zerospot/node-host';
 import type { JavaThread, Routine, Vm } from '@zerospot/runtime';
 import type { CommandLine } from './launcher/index.js';
 
@@ -26,14 +26,5 @@ function* perform(thread: JavaThread, commandLine: CommandLine): Routine {
 export async function prepareVm(commandLine: CommandLine, changes: JdkVmOptions): Promise<Vm> {
   const flags = { ...commandLine.vm.flags, ...changes.flags };
   const vm = await newJdkVm({ ...commandLine.vm, ...changes, flags });
-  startMainThread(vm, function* (thread) {
-    let status = 1;
-    try {
-      yield* perform(thread, commandLine);
-      status = 0;
-    } finally {
-      JavaLauncher.destroyVm(vm, status);
-    }
-  });
-  return vm;
+  return startProgram(vm, (thread) => perform(thread, commandLine));
 }
