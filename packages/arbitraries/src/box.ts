@@ -62,20 +62,36 @@ export function construct(code: CodeBuilder, className: string): CodeBuilder {
     .invoke(Op.invokespecial, className, '<init>', '()V');
 }
 
+/** A superclass that only takes up room, in its subclasses' objects and vtables. */
+function paddingClass(members: number): ClassBuilder {
+  const padding = new ClassBuilder('Padding');
+  padding.defaultConstructor();
+  for (let index = 0; index < members; index++) {
+    padding.field(0, `pad${index}`, 'I');
+    padding.method(Access.public | Access.native, `pad${index}`, '()V');
+  }
+  return padding;
+}
+
 /**
  * The classes that assembled code works on:
  *
  *     interface Shape { int area(int x); }
  *     class Box implements Shape, Cloneable { area: x + 1; a getter for each plain field; ... }
  *     class SubBox extends Box { area: 2 * super.area(x) }
+ *
+ * @param padding How many fields, and how many virtual methods, Box inherits.
  */
-export function boxClasses(): Uint8Array[] {
+export function boxClasses(padding: number = 0): Uint8Array[] {
   const shape = new ClassBuilder('Shape', {
     accessFlags: Access.public | Access.interface | Access.abstract,
   });
   shape.method(Access.public | Access.abstract, 'area', '(I)I');
 
-  const box = new ClassBuilder('Box', { interfaces: ['Shape', 'java/lang/Cloneable'] });
+  const box = new ClassBuilder('Box', {
+    superName: padding > 0 ? 'Padding' : 'java/lang/Object',
+    interfaces: ['Shape', 'java/lang/Cloneable'],
+  });
   box.defaultConstructor();
   for (const field of [...boxFields(), ...arrayFields()]) {
     const { name, type, isStatic, isVolatile } = field;
@@ -112,5 +128,7 @@ export function boxClasses(): Uint8Array[] {
     code.load('A', 0).load('I', 1).invoke(Op.invokespecial, 'Box', 'area', '(I)I');
     code.push(2).op(Op.imul).return('I');
   });
-  return [shape, box, subBox].map((each) => each.toBytes());
+  return [shape, box, subBox, ...(padding > 0 ? [paddingClass(padding)] : [])].map((each) =>
+    each.toBytes(),
+  );
 }

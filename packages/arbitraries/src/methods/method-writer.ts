@@ -1,4 +1,4 @@
-import { Access, ClassBuilder, type Label, type Member, Op, slotsOf } from '@zerospot/classfile';
+import { Access, ClassBuilder, type Label, type Member, Op } from '@zerospot/classfile';
 import { construct } from '../box.js';
 import { descriptorOf, INDEX } from '../operations.js';
 import { BOX, OBJECT, stackTypeOf } from '../types.js';
@@ -236,18 +236,16 @@ export function writeMethod(
   const choose = chooser(plan.seed);
   const returns = choose(RESULTS);
   const flags = Access.static | choose([0, 0, 0, 0, 0, Access.synchronized]);
-  const gap = choose([0, 0, 0, 0, 0, 0, 0, 300]);
+  const gap = choose([0, 0, 0, 0, 0, 0, 300, 1100]);
   const guarded = choose([0, 3, 6]);
   const variables: Variable[] = [];
   const write = (to: ClassBuilder): Member => {
     const descriptor = `(${variables.map(({ type }) => descriptorOf(type)).join('')})${returns}`;
-    const slots = variables.reduce((sum, { type }) => sum + slotsOf(type), 0);
     return to.method(flags, `m${callees.length}`, descriptor, (code) => {
-      new MethodWriter(
-        new TypedCode(code, families, variables, slots + gap),
-        returns,
-        callees,
-      ).write(plan.steps, guarded);
+      new MethodWriter(new TypedCode(code, families, variables, gap), returns, callees).write(
+        plan.steps,
+        guarded,
+      );
     });
   };
   // The parameters are the variables that the code uses, which a rehearsal finds.

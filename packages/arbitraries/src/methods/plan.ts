@@ -1,3 +1,4 @@
+import { Global } from '@zerospot/arena/constants';
 import fc from 'fast-check';
 import type { Family, Operation } from '../operations.js';
 
@@ -46,6 +47,8 @@ export interface ProgramPlan {
   readonly methods: readonly MethodPlan[];
   /** A seed for each set of arguments. */
   readonly runs: readonly number[];
+  /** How many fields and virtual methods lie before Box's own. */
+  readonly padding: number;
 }
 
 export interface PlanSizes {
@@ -116,15 +119,17 @@ function* simplerSteps(steps: readonly Step[]): Generator<readonly Step[]> {
   });
 }
 
-function* simplerPlans({ methods, runs }: ProgramPlan): Generator<ProgramPlan> {
-  for (const fewer of shorter(methods, 1)) yield { methods: fewer, runs };
-  for (const fewer of shorter(runs, 1)) yield { methods, runs: fewer };
+function* simplerPlans(plan: ProgramPlan): Generator<ProgramPlan> {
+  const { methods, runs, padding } = plan;
+  if (padding > 0) yield { ...plan, padding: 0 };
+  for (const fewer of shorter(methods, 1)) yield { ...plan, methods: fewer };
+  for (const fewer of shorter(runs, 1)) yield { ...plan, runs: fewer };
   const simplerMethods = withOneChanged(methods, function* ({ steps, seed }) {
     if (seed !== 0) yield { steps, seed: 0 };
     for (const simpler of simplerSteps(steps)) yield { steps: simpler, seed };
   });
-  for (const simpler of simplerMethods) yield { methods: simpler, runs };
-  for (const lower of withOneChanged(runs, lowerSeeds)) yield { methods, runs: lower };
+  for (const simpler of simplerMethods) yield { ...plan, methods: simpler };
+  for (const lower of withOneChanged(runs, lowerSeeds)) yield { ...plan, runs: lower };
 }
 
 /**
@@ -154,7 +159,10 @@ export class PlanArbitrary extends fc.Arbitrary<ProgramPlan> {
         return { kind: kinds[seed() % kinds.length], which: seed(), seed: seed(), blocks };
       });
     const methods = some(1, maxMethods, () => ({ steps: block(maxDepth, maxSteps), seed: seed() }));
-    return new fc.Value({ methods, runs: some(1, 3, seed) }, undefined);
+    const runs = some(1, 3, seed);
+    // Box's members then lie about where the null page ends, and null stops reading as zeros.
+    const padding = random.nextInt(0, 7) === 0 ? Global.parallel - random.nextInt(0, 63) : 0;
+    return new fc.Value({ methods, runs, padding }, undefined);
   }
 
   canShrinkWithoutContext(_value: unknown): _value is ProgramPlan {

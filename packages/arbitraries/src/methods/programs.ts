@@ -11,7 +11,7 @@ import { keep, pushShared, supportClass } from './support-class.js';
 
 /** Generated methods, and what they need in order to run on a Harness or on any JVM. */
 export interface GeneratedProgram extends Program {
-  /** The class `Generated` is first. The others are the same in every program. */
+  /** The class `Generated` is first. The others vary only in the size of Box's superclass. */
   readonly classes: readonly Uint8Array[];
   /** Each is public, has no parameters, and returns a long that hashes what has been computed. */
   readonly calls: readonly Call[];
@@ -83,7 +83,7 @@ function writeRun(
 /**
  * Programs whose methods verify and end. They have values of all types, branches, loops, switches,
  * calls, fields, arrays, handlers, monitors, subroutines and stack shuffles, and shrink to a few
- * instructions.
+ * instructions. Some have vtables, field offsets or locals past 1,024.
  */
 export function programs(constraints: ProgramConstraints = {}): fc.Arbitrary<GeneratedProgram> {
   const { maxMethods = 3, maxSteps = 24, maxDepth = 3 } = constraints;
@@ -93,19 +93,23 @@ export function programs(constraints: ProgramConstraints = {}): fc.Arbitrary<Gen
     throw new RangeError(`${name} must be an integer from ${least} to ${most}, not ${value}`);
   }
   const families = operationFamilies();
-  const fixtures = [supportClass(), ...boxClasses()];
+  const [support, boxes] = [supportClass(), boxClasses()];
   return new PlanArbitrary({ maxMethods, maxSteps, maxDepth }).map(
-    ({ methods: plans, runs: seeds }) => {
+    ({ methods: plans, runs: seeds, padding }) => {
       const builder = new ClassBuilder('Generated');
       const methods: WrittenMethod[] = [];
       for (const plan of plans) methods.push(writeMethod(builder, families, plan, methods));
       seeds.forEach((seed, index) => writeRun(builder, `run${index}`, methods, seed));
       return {
-        classes: [builder.toBytes(), ...fixtures],
+        classes: [builder.toBytes(), support, ...(padding > 0 ? boxClasses(padding) : boxes)],
         calls: seeds.map((_, index): Call => [`Generated.run${index}`]),
         digest: ['Support.digest'],
         methodCount: methods.length,
-        toString: () => `\n${builder.file.methods.map((method) => printMethod(method)).join('\n')}`,
+        toString: () =>
+          [
+            padding > 0 ? `// Box inherits ${padding} fields and as many methods.` : '',
+            ...builder.file.methods.map((method) => printMethod(method)),
+          ].join('\n'),
       };
     },
   );

@@ -19,17 +19,26 @@ export class TypedCode {
   /** Operands below this belong to an enclosing structure, and must stay as they are. */
   floor = 0;
   choose = chooser(0);
+  private nextTemporary: number;
 
   /**
    * @param variables Those that have been used, in the order of the parameters. It grows.
-   * @param nextTemporary The first slot that is free for other uses.
+   * @param gap How many slots above its parameter each variable is kept.
    */
   constructor(
     readonly code: CodeBuilder,
     readonly families: Families,
     readonly variables: Variable[],
-    private nextTemporary: number,
-  ) {}
+    private readonly gap: number,
+  ) {
+    let parameter = 0;
+    for (const { type } of variables) {
+      if (gap > 0)
+        code.load(descriptorOf(type), parameter).store(descriptorOf(type), parameter + gap);
+      parameter += slotsOf(type);
+    }
+    this.nextTemporary = parameter + gap;
+  }
 
   temporary(): number {
     return this.nextTemporary++;
@@ -37,7 +46,7 @@ export class TypedCode {
 
   slotOf(variable: Variable): number {
     const before = this.variables.slice(0, this.variables.indexOf(variable));
-    return before.reduce((slot, { type }) => slot + slotsOf(type), 0);
+    return before.reduce((slot, { type }) => slot + slotsOf(type), this.gap);
   }
 
   /** How many of the first types in `pops` are on top of the stack already. */
