@@ -41,9 +41,9 @@ export enum Bytecode {
   /**
    * Stands for every instruction that names a class, member or object until it is rewritten. If
    * the cache entry has a resolved Bytecode, and its guard is 0 or has this thread as `initThread`,
-   * run that Bytecode on this record. Otherwise `Trap.resolve`.
+   * run that Bytecode on this record. Otherwise `Trap.resolve`. In the cache entry, 0 means none.
    */
-  resolve,
+  resolve = 0,
   /** `Trap.returned`, with the result left on the stack. It is never noticed. */
   return_to_runtime,
   nop,
@@ -301,12 +301,12 @@ export enum Adapter {
  *
  * Only the two `zerolocals` kinds build a frame. The others replace the arguments with the result
  * and go on after the call, enter another Method, or trap with the thread's `callee` set and the
- * stack untouched. From `getClass` to `unsafeFullFence`, one that cannot finish raises `Trap.native`.
- * A backend may decline each kind that has a `fallback` in `methodKindTraits`.
+ * stack untouched. A kind that has a `fallback` in `methodKindTraits` may be declined. If its entry
+ * cannot finish a call, it too enters the method as that fallback does; only the linkers differ.
  */
 export enum MethodKind {
-  /** `Trap.linkMethod`. */
-  unlinked,
+  /** `Trap.linkMethod`. A new Method's record, being zeros, has this kind. */
+  unlinked = 0,
   /**
    * If `sp - frameUnits` is below the stack's base, `Trap.stackOverflow`. Otherwise build the frame
    * and tick. The name is HotSpot's; here the locals need no zeroing.

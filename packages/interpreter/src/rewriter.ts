@@ -2,6 +2,7 @@ import type { Address, Arena } from '@zerospot/arena';
 import { BasicType, Global, MethodField } from '@zerospot/arena/constants';
 import { type Code, type ConstantPool, instructionLength, opcodes } from '@zerospot/classfile';
 import { ConstantTag, Op } from '@zerospot/classfile/constants';
+import { localOffsetInBytes } from '@zerospot/zero-stack';
 import { Word } from '@zerospot/zero-stack/constants';
 import { Bytecode, CacheEntry, Instruction, MethodKind, SwitchTable } from './constants.js';
 import type { Resolution } from './resolution.js';
@@ -175,7 +176,7 @@ export class Rewriter {
         return this.local(bytecode, (op - (op < Op.istore_0 ? Op.iload_0 : Op.istore_0)) & 3);
       case 'increment': {
         const increment = isWide ? s2(bytes, bci + 4) : (bytes[bci + 2] << 24) >> 24;
-        return this.emit(bytecode, increment, -local * Word.units);
+        return this.emit(bytecode, increment, localOffsetInBytes(local) / 4);
       }
       case 'branch':
         return this.branch(bytecode, bci, s2(bytes, bci + 1));
@@ -230,7 +231,7 @@ export class Rewriter {
 
   private local(bytecode: Bytecode, index: number): Bytecode {
     const word = index + (TWO_WORD_LOCALS.has(bytecode) ? 1 : 0);
-    return this.emit(bytecode, word, -word * Word.units);
+    return this.emit(bytecode, word, localOffsetInBytes(word) / 4);
   }
 
   private branch(bytecode: Bytecode, bci: number, distance: number): Bytecode {

@@ -107,7 +107,7 @@ export const methodKindTraits = byValue<typeof MethodKind, MethodKindTraits>(Met
     'latin1Inflate', 'utf16Compress', 'hasNegatives', 'utf16GetChar', 'utf16PutChar'],
 ]);
 
-/** The `compute` of each Math kind, from `MethodKind.java_lang_math_sin` on. */
+/** The `compute` of each Math kind, in the order of the kinds. */
 export const mathFunctions = methodKindTraits.flatMap(({ compute }) => compute ?? []);
 
 /** What a Trap is. */

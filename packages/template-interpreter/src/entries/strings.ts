@@ -18,8 +18,8 @@ import { copyBytes, source, target } from './arraycopy.js';
 import { type DefineEntry, finish } from './method-entry.js';
 import {
   answering,
-  declined,
-  declineIf,
+  fallback,
+  fallBackIf,
   findMismatch,
   forEachIndex,
   pointAtRange,
@@ -29,17 +29,17 @@ import {
 function loadValue(masm: InterpreterMacroAssembler, value: Register, text: Register): void {
   masm.movzbl(rcx, at(text, StringField.coder));
   masm.movl(value, at(text, StringField.value));
-  masm.jumpIfZero(value, declined(masm));
+  masm.jumpIfZero(value, fallback(masm));
   masm.cmpl(rcx, 1);
-  declineIf(masm, Condition.above);
+  fallBackIf(masm, Condition.above);
 }
 
 /** Loads the bytes of one that must be Latin-1. Null has none. */
 function loadLatin1(masm: InterpreterMacroAssembler, value: Register, text: Register): void {
   masm.cmpb(at(text, StringField.coder), 0);
-  declineIf(masm, Condition.notEqual);
+  fallBackIf(masm, Condition.notEqual);
   masm.movl(value, at(text, StringField.value));
-  masm.jumpIfZero(value, declined(masm));
+  masm.jumpIfZero(value, fallback(masm));
 }
 
 /** Loads the machine address and the length of the Latin-1 String that is argument `depth`. */
@@ -73,7 +73,7 @@ export function defineStringEntries(define: DefineEntry): void {
     masm.movl(rax, at(value, ArrayField.length));
     masm.shrl(rax);
     masm.cmpl(index, rax);
-    declineIf(masm, Condition.aboveEqual);
+    fallBackIf(masm, Condition.aboveEqual);
     masm.leaq(value, at(value, ArrayField.elements));
     masm.movzbl(rax, new Address(value, 0, index));
     masm.testl(rcx, rcx);
@@ -130,7 +130,7 @@ export function defineStringEntries(define: DefineEntry): void {
   define(MethodKind.builderAppendChar, (masm) => {
     masm.movl(source, stackWord(0));
     masm.cmpl(source, 0xff);
-    declineIf(masm, Condition.above);
+    fallBackIf(masm, Condition.above);
     masm.movl(rax, 1);
     makeRoom(masm);
     masm.movb(new Address(target), source);
@@ -162,7 +162,7 @@ function generateEquals(masm: InterpreterMacroAssembler): void {
   masm.cmpl(rax, rcx);
   masm.jcc(Condition.notEqual, different);
   masm.movl(other, at(other, StringField.value));
-  masm.jumpIfZero(other, declined(masm));
+  masm.jumpIfZero(other, fallback(masm));
   masm.movl(length, at(value, ArrayField.length));
   masm.cmpl(length, at(other, ArrayField.length));
   masm.jcc(Condition.notEqual, different);

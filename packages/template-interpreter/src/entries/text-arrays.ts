@@ -19,8 +19,8 @@ import { itos, vtos } from '../tos-state.js';
 import { type DefineEntry, finish } from './method-entry.js';
 import {
   answering,
-  declined,
-  declineIf,
+  fallback,
+  fallBackIf,
   findMismatch,
   forEachIndex,
   pointAtRange,
@@ -38,7 +38,7 @@ function pointAtChars(
   start: Register,
   count: Register,
 ): void {
-  masm.jumpIfZero(array, declined(masm));
+  masm.jumpIfZero(array, fallback(masm));
   masm.movl(rcx, at(array, ObjectField.klass));
   masm.movl(rcx, at(rcx, KlassField.elementShift));
   masm.movl(rax, at(array, ArrayField.length));
@@ -46,7 +46,7 @@ function pointAtChars(
   masm.shrl(rax, 1);
   masm.subq(rax, start);
   masm.cmpq(count, rax);
-  declineIf(masm, Condition.greater);
+  fallBackIf(masm, Condition.greater);
   masm.leaq(array, at(array, ArrayField.elements));
   masm.leaq(array, new Address(array, 0, start, 2));
 }
@@ -102,7 +102,7 @@ export function defineTextArrayEntries(define: DefineEntry): void {
     forEachIndex(masm, count, () => {
       masm.movzwl(rax, new Address(source, 0, rcx, 2));
       masm.cmpl(rax, 0xff);
-      declineIf(masm, Condition.above);
+      fallBackIf(masm, Condition.above);
       masm.movb(new Address(target, 0, rcx), rax);
     });
     masm.movl(rax, count);
@@ -126,7 +126,7 @@ export function defineTextArrayEntries(define: DefineEntry): void {
     masm.movl(rcx, at(source, ArrayField.length));
     masm.shrl(rcx, 1);
     masm.cmpl(rdx, rcx);
-    declineIf(masm, Condition.aboveEqual);
+    fallBackIf(masm, Condition.aboveEqual);
     masm.leaq(source, at(source, ArrayField.elements));
     return new Address(source, 0, rdx, 2);
   };
@@ -144,12 +144,12 @@ function generateIndexOfChar(masm: InterpreterMacroAssembler, step: 1 | -1): voi
   const [bytes, wanted, index, length] = [r8, r9, rax, rdx];
   const absent = answering(masm, 3, -1);
   loadArguments(masm, bytes, wanted, index);
-  masm.jumpIfZero(bytes, declined(masm));
+  masm.jumpIfZero(bytes, fallback(masm));
   masm.cmpl(wanted, 0xff);
-  declineIf(masm, Condition.above);
+  fallBackIf(masm, Condition.above);
   masm.movl(length, at(bytes, ArrayField.length));
   masm.cmpl(index, step > 0 ? -(2 ** 31) : length);
-  declineIf(masm, Condition.aboveEqual);
+  fallBackIf(masm, Condition.aboveEqual);
   masm.leaq(bytes, at(bytes, ArrayField.elements));
   masm.subl(index, step);
   const next = masm.here();
@@ -168,9 +168,9 @@ function generateIndexOf(masm: InterpreterMacroAssembler): void {
   loadArguments(masm, place, last, part, count, rax);
   pointAtRange(masm, place, undefined, last);
   pointAtRange(masm, part, undefined, count);
-  masm.jumpIfZero(count, declined(masm));
+  masm.jumpIfZero(count, fallback(masm));
   masm.testl(rax, rax);
-  declineIf(masm, Condition.negative);
+  fallBackIf(masm, Condition.negative);
   masm.movq(start, place);
   masm.subq(last, count);
   masm.addq(last, start);

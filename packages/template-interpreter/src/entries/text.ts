@@ -9,15 +9,15 @@ import { jumpToEntry } from './frames.js';
 import { finish } from './method-entry.js';
 
 /** Code that runs the method by its bytecodes after all. */
-export function declined(masm: InterpreterMacroAssembler): Label {
+export function fallback(masm: InterpreterMacroAssembler): Label {
   return masm.sharedPath('run the bytecodes', () => {
     masm.movl(rcx, MethodKind.zerolocals);
     jumpToEntry(masm);
   });
 }
 
-export function declineIf(masm: InterpreterMacroAssembler, condition: Condition): void {
-  masm.jcc(condition, declined(masm));
+export function fallBackIf(masm: InterpreterMacroAssembler, condition: Condition): void {
+  masm.jcc(condition, fallback(masm));
 }
 
 /** Code that replaces the arguments with a constant. */
@@ -29,7 +29,7 @@ export function answering(masm: InterpreterMacroAssembler, words: number, value:
 }
 
 /**
- * Declines unless the array has `count` elements from `start` on, and then makes its register the
+ * Falls back unless the array has `count` elements from `start` on, and then makes its register the
  * machine address of the first of them. Both numbers are zero-extended, so a negative one is huge.
  * Uses rcx.
  */
@@ -39,11 +39,11 @@ export function pointAtRange(
   start: Register | undefined,
   count: Register,
 ): void {
-  masm.jumpIfZero(array, declined(masm));
+  masm.jumpIfZero(array, fallback(masm));
   masm.movl(rcx, at(array, ArrayField.length));
   if (start) masm.subq(rcx, start);
   masm.cmpq(count, rcx);
-  declineIf(masm, Condition.greater);
+  fallBackIf(masm, Condition.greater);
   masm.leaq(array, at(array, ArrayField.elements));
   if (start) masm.addq(array, start);
 }

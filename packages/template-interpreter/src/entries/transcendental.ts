@@ -156,8 +156,11 @@ export function defineTranscendentalEntries(define: DefineEntry): void {
     });
 
   // A cosine is the sine of one more quarter turn.
-  for (const turns of [0, 1]) {
-    approximate(MethodKind.java_lang_math_sin + turns, (masm, steps) => {
+  for (const [turns, kind] of [
+    MethodKind.java_lang_math_sin,
+    MethodKind.java_lang_math_cos,
+  ].entries()) {
+    approximate(kind, (masm, steps) => {
       steps.requireBetween(stackWord(0), 2 ** -20, 2 ** 20, true);
       steps.reduce(HALF_PI);
       steps.requireTopBetween(2 ** -16, 1);
