@@ -1,4 +1,5 @@
-import type { Host, Vm } from '@zerospot/runtime';
+import type { MethodKind } from '@zerospot/interpreter/constants';
+import { type Host, type Vm, withdrawKinds } from '@zerospot/runtime';
 import type { MethodFilter } from './debug/method-filter.js';
 import { DepartureError, Recording } from './hosts/recording.js';
 import { CompareError, runInLockstep } from './lockstep/lockstep.js';
@@ -42,6 +43,7 @@ async function measure(
   names: Both<string>,
   recording: Recording,
   replayer: Replayer,
+  declinedKinds: ReadonlySet<MethodKind>,
 ): Promise<Omit<Agreement, 'exitStatus'>> {
   async function replay<Result>(
     side: number,
@@ -50,6 +52,7 @@ async function measure(
   ): Promise<Result> {
     const vm = await vms[side](recording.replay(), activity === 'timing');
     try {
+      withdrawKinds(vm, declinedKinds);
       const status = `${activity} on ${names[side]}`;
       return run(vm, (fraction) => onProgress?.(`${status}: ${Math.floor(100 * fraction)}%`));
     } catch (error) {
@@ -115,6 +118,7 @@ export async function compare(options: CompareOptions): Promise<Comparison> {
       result,
       end: { traps: pair.traps, ticks: leader.ticks },
       slices: leader.slices,
+      declinedKinds: leader.vm.declinedKinds,
       exitStatus: leader.vm.exitStatus!,
       interpreters: distinctNames(
         [leader.vm.interpreter.name, follower.vm.interpreter.name],
@@ -130,6 +134,7 @@ export async function compare(options: CompareOptions): Promise<Comparison> {
     onProgress?.('the interpreters differ: looking for the bytecode');
     return { ...figures, divergence: (await narrowDown(withPair, result, end)) ?? run.divergence };
   }
-  const measured = await measure(options, interpreters, recording, new Replayer(run.slices));
+  const replayer = new Replayer(run.slices);
+  const measured = await measure(options, interpreters, recording, replayer, run.declinedKinds);
   return { ...figures, agreement: { exitStatus, ...measured } };
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Address } from '@zerospot/arena';
 import { ClassPath, JImage } from '@zerospot/classpath';
-import { jdkNatives } from '@zerospot/natives';
+import { jdk17 } from '@zerospot/natives';
 import { type Snapshot, Vm, type VmOptions, whereabouts } from '@zerospot/runtime';
 import {
   type Backend,
@@ -59,7 +59,7 @@ async function loadInterpreters(
 }
 
 function openVm(jdk: Jdk, options: JdkVmOptions & Interpreters, snapshot?: Snapshot): Vm {
-  const { bootClassPath = [], modulePatches = [], natives = [], properties = [] } = options;
+  const { bootClassPath = [], modulePatches = [], properties = [] } = options;
   const open = (path: readonly string[]): ClassPath =>
     new ClassPath(path, { release: JDK_RELEASE });
   const image = JImage.open(join(jdk.home, 'lib', 'modules'));
@@ -71,7 +71,7 @@ function openVm(jdk: Jdk, options: JdkVmOptions & Interpreters, snapshot?: Snaps
       {
         ...options,
         host: options.host ?? new NodeHost(),
-        natives: [...jdkNatives, ...natives],
+        library: jdk17,
         javaHome: jdk.home,
         image,
         bootClassPath: appended,

@@ -1,22 +1,72 @@
-export { type JavaArgument, JavaCalls, registerFinalizer } from './calls/java-calls.js';
 export {
+  type ClassLibrary,
   type Intrinsic,
   intrinsic,
+  type JavaThread,
   type NativeFunction,
-  type NativeResult,
   natives,
   type NativeTable,
   nothingToDo,
-} from './calls/natives.js';
-export { canAccessMember, classAccessError, nestHostOf } from './classes/access.js';
-export { type ClassRequest, defineClass } from './classes/class-definition.js';
-export type { ClassLoaderData } from './classes/class-loader-data.js';
+} from './class-library.js';
+export { resolveClassAt } from './classes/class-constants.js';
+export { defineClass, findClass, resolveClass, resolveType } from './classes/class-loading.js';
 export { methodTypeOf } from './classes/dynamic-linking.js';
 export { initializeClass } from './classes/initialization.js';
+export { JavaCalls } from './classes/java-calls.js';
 export { findSignaturePolymorphic, type LinkInfo, LinkResolver } from './classes/link-resolver.js';
 export { linkClass } from './classes/linking.js';
-export { selectMethod } from './classes/method-selection.js';
-export { ALL_MODULES, ALL_UNNAMED, type ModuleEntry } from './classes/modules.js';
+export { canAccessMember, nestHostOf } from './classes/member-access.js';
+export {
+  allocateOrCollect,
+  collect,
+  CollectionStatistics,
+  PENDING_REFERENCES,
+} from './memory/collection.js';
+export type { Mapping } from './memory/native-memory.js';
+export { box, unbox } from './oops/boxing.js';
+export { classAccessError } from './oops/class-access.js';
+export type { ClassRequest } from './oops/class-definition.js';
+export type { ClassLoaderData } from './oops/class-loader-data.js';
+export { type Field, INJECTED_ID } from './oops/field.js';
+export { FrameLayouts, kindsOf } from './oops/frame-layouts.js';
+export type { JavaClasses, LoaderTraits, SpecialClass } from './oops/java-classes.js';
+export { type JavaField, javaField } from './oops/java-field.js';
+export type { Klass } from './oops/klass.js';
+export { isCloneable } from './oops/klass-table.js';
+export { externalMethodName, type Method } from './oops/method.js';
+export { fillVtableEntry, selectMethod } from './oops/method-selection.js';
+export { ALL_MODULES, ALL_UNNAMED, type ModuleEntry } from './oops/modules.js';
+export type { NativeResult } from './oops/native-lookup.js';
+export type { BootSources } from './oops/system-dictionary.js';
+export type { Universe } from './oops/universe.js';
+export {
+  type OSThreadFactory,
+  type OSThreadStart,
+  runOSThread,
+} from './scheduling/os-thread-entry.js';
+export { takeSnapshot } from './snapshot/save.js';
+export { readSnapshot, type Snapshot } from './snapshot/snapshot.js';
+export { isThrown, materialize } from './threads/exceptions.js';
+export { type JavaArgument, type JavaCallWrapper, resultTypeIn } from './threads/java-call.js';
+export {
+  fixedStack,
+  growingStack,
+  type InvocationCounters,
+  ThreadStatus,
+} from './threads/java-thread.js';
+export { forEachFrame, type JavaFrame, javaFrames, monitorsOf } from './threads/stack-walk.js';
+export type {
+  BootstrapInfo,
+  CallSiteTarget,
+  InvokeUpcalls,
+  ThreadProtocol,
+  Upcalls,
+} from './threads/upcalls.js';
+export { whereabouts } from './threads/whereabouts.js';
+export { withdrawKinds } from './traps/declined-kinds.js';
+export { serveTrap } from './traps/interpreter-runtime.js';
+export { linkMethod } from './traps/method-linker.js';
+export type { AssertionDirective, VmFlags } from './utilities/flags.js';
 export {
   type ByteString,
   type ChildState,
@@ -29,8 +79,9 @@ export {
   type InterfaceAddress,
   type OpenOptions,
   type Platform,
+  SIGQUIT,
   type SpawnRequest,
-} from './host.js';
+} from './utilities/host.js';
 export {
   type Handle,
   JavaError,
@@ -39,48 +90,6 @@ export {
   nonNull,
   OSThreadError,
   VmError,
-} from './java-error.js';
-export {
-  allocateOrCollect,
-  collect,
-  CollectionStatistics,
-  describeReferences,
-  PENDING_REFERENCES,
-} from './memory/collection.js';
-export { FrameLayouts, kindsOf } from './memory/frame-roots.js';
-export type { Mapping } from './memory/native-memory.js';
-export { box, unbox } from './oops/boxing.js';
-export type { Field } from './oops/field.js';
-export { type JavaField, javaField } from './oops/java-field.js';
-export type { Klass } from './oops/klass.js';
-export { isCloneable } from './oops/klass-table.js';
-export { externalMethodName, type Method } from './oops/method.js';
-export type { AssertionDirective, InvocationCounters, VmFlags, VmOptions } from './options.js';
-export type { Routine } from './routine.js';
-export { awaitedLock, findDeadlocks, lockOwner, ownedSynchronizers } from './threads/deadlocks.js';
-export {
-  type OSThreadFactory,
-  type OSThreadStart,
-  runOSThread,
-} from './threads/os-thread-entry.js';
-export { resumeThreads } from './snapshot/restore.js';
-export { takeSnapshot } from './snapshot/save.js';
-export { readSnapshot, type Snapshot } from './snapshot/snapshot.js';
-export { type JavaThread, ThreadStatus } from './threads/java-thread.js';
-export {
-  backtraceDepth,
-  backtraceFrame,
-  backtraceOrigin,
-  callerClass,
-  captureBacktrace,
-  forEachFrame,
-  isCallPlumbing,
-  type JavaFrame,
-  javaFrames,
-  monitorsOf,
-} from './threads/stack-walk.js';
-export { SIGQUIT } from './threads/thread-dump.js';
-export { whereabouts } from './threads/whereabouts.js';
-export { isThrown, materialize } from './traps/exceptions.js';
-export { serveTrap } from './traps/interpreter-runtime.js';
-export { Vm } from './vm.js';
+} from './utilities/java-error.js';
+export type { Routine } from './utilities/routine.js';
+export { Vm, type VmOptions } from './vm.js';

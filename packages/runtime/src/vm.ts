@@ -1,135 +1,121 @@
-import { type Address, Arena } from '@zerospot/arena';
-import { Global } from '@zerospot/arena/constants';
-import { Heap, youngGenerationBytes } from '@zerospot/gc';
-import { type AbstractInterpreter, type InterpreterFactory, Rewriter } from '@zerospot/interpreter';
-import { NativeLookup } from './calls/natives.js';
-import { ClassLoaders } from './classes/class-loader-data.js';
-import { MethodHandleLinkers } from './classes/method-handle-linkers.js';
-import { Selectors } from './classes/method-selection.js';
-import { Modules } from './classes/modules.js';
-import { SystemDictionary } from './classes/system-dictionary.js';
-import type { Host } from './host.js';
+import { type Address, Arena, type ArenaSizes } from '@zerospot/arena';
+import { youngGenerationBytes } from '@zerospot/gc';
+import {
+  type AbstractInterpreter,
+  type InterpreterFactory,
+  methodKindTraits,
+} from '@zerospot/interpreter';
+import type { ClassLibrary, NativeTable } from './class-library.js';
 import { NativeMemory } from './memory/native-memory.js';
-import type { Field } from './oops/field.js';
-import type { Klass } from './oops/klass.js';
-import { KlassTable } from './oops/klass-table.js';
-import { Objects } from './oops/objects.js';
-import { Strings } from './oops/strings.js';
-import { defaultFlags, type VmFlags, type VmOptions } from './options.js';
+import type { BootSources } from './oops/system-dictionary.js';
+import { Universe } from './oops/universe.js';
+import type { OSThreadFactory } from './scheduling/os-thread-entry.js';
+import type { ScheduledRuntime } from './scheduling/os-thread-pool.js';
+import { Scheduler } from './scheduling/scheduler.js';
 import { restoreSnapshot } from './snapshot/restore.js';
 import type { Snapshot } from './snapshot/snapshot.js';
+import type { InvocationCounters } from './threads/java-thread.js';
 import { ObjectSynchronizer } from './threads/monitors.js';
-import { Scheduler } from './threads/scheduler.js';
 import { Threads } from './threads/threads.js';
 import { WaitQueues } from './threads/wait-queues.js';
+import { withdrawKinds } from './traps/declined-kinds.js';
+import { defaultFlags, type VmFlags } from './utilities/flags.js';
+import type { Host } from './utilities/host.js';
 
 const METADATA_BYTES = 160 << 20;
 const IMMORTAL_BYTES = 32 << 20;
 
-/** One Java virtual machine. Everything hangs from here, so that several can share a process. */
-export class Vm {
+/** What a VM is made from. */
+export interface VmOptions extends BootSources {
   readonly host: Host;
-  readonly flags: VmFlags;
-  readonly arena: Arena;
-  readonly heap: Heap;
-  readonly nativeMemory: NativeMemory;
+  readonly interpreter: InterpreterFactory;
+  /** The class library that `image` holds. By default, the one that `natives` has parts of. */
+  readonly library?: ClassLibrary;
+  /** Bindings besides those of the option `library`. They win over those. */
+  readonly natives?: readonly NativeTable[];
+  /** Without it, all Java threads share the VM thread. */
+  readonly osThreads?: OSThreadFactory;
+  /** Where the library's other files lie, and the size of its image's index, for its natives. */
+  readonly javaHome?: string;
+  readonly image: BootSources['image'] & { readonly indexBytes?: number };
+  /** System properties beyond those that the VM and the platform define. */
+  readonly properties?: ReadonlyMap<string, string>;
+  /** The VM's arguments as the user typed them, for programs that ask. */
+  readonly vmArguments?: readonly string[];
+  readonly flags?: Partial<VmFlags>;
+  readonly invocationCounters?: InvocationCounters;
+  /** An empty arena to use, whose heap region suits `flags`. By default a new one. */
+  readonly arena?: Arena;
+  /** Closes what was opened for this VM, such as its image. */
+  onDispose?(): void;
+}
+
+/** One Java virtual machine. Everything hangs from here, so that several can share a process. */
+export class Vm extends Universe implements ScheduledRuntime {
+  declare readonly library: ClassLibrary;
   /** What new threads run on. */
   readonly interpreter: AbstractInterpreter;
-  readonly rewriter: Rewriter;
-  readonly natives: NativeLookup;
-  readonly objects: Objects;
-  readonly strings = new Strings(this);
-  readonly klasses = new KlassTable(this);
-  readonly loaders = new ClassLoaders(this);
-  readonly modules = new Modules(this);
-  readonly dictionary = new SystemDictionary(this);
-  readonly selectors = new Selectors(this);
-  readonly methodHandles = new MethodHandleLinkers(this);
-  readonly threads = new Threads(this);
-  readonly scheduler = new Scheduler(this);
-  readonly monitors = new ObjectSynchronizer(this);
-  readonly waitQueues = new WaitQueues();
-
-  /** What each JavaField names in this VM. */
-  readonly knownFields = new Map<object, Field>();
-  /** The roots of the errors that tell why classes failed to initialise. */
-  readonly initializationErrors = new Map<Klass, Address>();
-  /** Roots that the boot sequence fills. */
-  readonly roots: { mainThreadGroup: Address; outOfMemoryError: Address };
+  readonly osThreads: OSThreadFactory | undefined;
+  readonly invocationCounters: InvocationCounters | undefined;
+  readonly properties: ReadonlyMap<string, string>;
+  readonly nativeMemory: NativeMemory = new NativeMemory(this.arena);
+  readonly threads: Threads<Vm> = new Threads(this);
+  readonly scheduler: Scheduler<Vm> = new Scheduler<Vm>(this);
+  readonly monitors: ObjectSynchronizer = new ObjectSynchronizer(this);
+  readonly waitQueues: WaitQueues = new WaitQueues();
+  /** In a VM from a snapshot, the roots that hold its threads. */
+  readonly savedThreads: readonly Address[] | undefined;
   /** Called on the VM thread, between slices, for each signal that the Host reports. */
   onSignal: ((signal: number) => void) | undefined;
   /** Set when the VM has halted. */
   exitStatus: number | undefined;
 
-  /** In a VM from a snapshot, the roots that hold its threads. */
-  savedThreads: readonly Address[] | undefined;
-
-  private readonly otherInterpreters: AbstractInterpreter[] = [];
-  private readonly attachments = new Map<unknown, unknown>();
-  private readonly startNanos: bigint;
+  private readonly interpreters: AbstractInterpreter[] = [];
 
   /** HotSpot's `init_globals`: the memory, the heap and the interpreter. No Java has run yet. */
   constructor(
     readonly options: VmOptions,
     snapshot?: Snapshot,
   ) {
-    const flags = (this.flags = { ...defaultFlags, ...options.flags });
-    this.host = options.host;
-    this.startNanos = this.host.monotonicNanos();
-    this.arena = snapshot?.arena ?? Vm.newArena(flags);
-    this.heap = new Heap(this.arena, {
-      youngBytes: youngGenerationBytes(flags.heapBytes, flags.youngBytes),
-      initialBytes: flags.initialHeapBytes,
-      poison: flags.scavengeALot,
-    });
-    this.roots = { mainThreadGroup: this.heap.newRoot(0), outOfMemoryError: this.heap.newRoot(0) };
-    this.nativeMemory = new NativeMemory(this.arena);
-    this.objects = new Objects(this);
-    this.rewriter = new Rewriter(this.arena, flags);
+    const natives = [...(options.natives ?? []), ...(options.library?.natives ?? [])];
+    const library = options.library ?? natives.find((table) => table.library)?.library;
+    if (!library) throw new TypeError('a Vm needs a class library: give the option `library`');
+    const flags = { ...defaultFlags, ...options.flags };
+    const arena = snapshot?.arena ?? options.arena ?? Vm.newArena(flags);
+    super({ arena, host: options.host, flags, library, natives, bootSources: options });
+    this.osThreads = options.osThreads;
+    this.invocationCounters = options.invocationCounters;
+    this.properties = options.properties ?? new Map();
+    this.savedThreads = snapshot?.state.threads;
     if (snapshot) restoreSnapshot(this, snapshot);
-    this.interpreter = options.interpreter(this.arena);
-    this.natives = new NativeLookup(options.natives);
+    this.interpreter = this.addInterpreter(options.interpreter);
   }
 
   /** The arena that a VM with these flags needs. */
-  static newArena(flags: Partial<VmFlags> = {}): Arena {
+  static newArena(flags: Partial<VmFlags> = {}, sizes: Partial<ArenaSizes> = {}): Arena {
     const { heapBytes = defaultFlags.heapBytes, youngBytes } = flags;
     return new Arena({
       metadata: METADATA_BYTES,
       immortal: IMMORTAL_BYTES,
       heap: heapBytes + youngGenerationBytes(heapBytes, youngBytes),
       malloc: Infinity,
+      ...sizes,
     });
-  }
-
-  /** Whether Java code may be running on another OS thread at this moment. */
-  get isParallel(): boolean {
-    return this.arena.i32[Global.parallel] !== 0;
   }
 
   get availableProcessors(): number {
     return this.flags.activeProcessorCount ?? this.host.availableProcessors();
   }
 
-  get uptimeMillis(): number {
-    return Number(this.host.monotonicNanos() - this.startNanos) / 1e6;
-  }
-
-  /** This VM's instance of a class in which natives keep state. It is made on first use. */
-  attachment<State>(kind: new (vm: Vm) => State): State {
-    if (!this.attachments.has(kind)) this.attachments.set(kind, new kind(this));
-    return this.attachments.get(kind) as State;
-  }
-
   /** Makes one more interpreter, to which threads can be moved. It lasts as long as the VM. */
   addInterpreter(factory: InterpreterFactory): AbstractInterpreter {
-    this.otherInterpreters.push(factory(this.arena));
-    return this.otherInterpreters.at(-1)!;
-  }
-
-  /** Writes a line in the style of HotSpot's `-Xlog`, which goes to standard output. */
-  log(tags: string, message: string): void {
-    this.host.print(`[${(this.uptimeMillis / 1000).toFixed(3)}s][info][${tags}] ${message}\n`);
+    const interpreter = factory(this.arena);
+    this.interpreters.push(interpreter);
+    withdrawKinds(
+      this,
+      [...methodKindTraits.keys()].filter((kind) => interpreter.declines(kind)),
+    );
+    return interpreter;
   }
 
   /** Stops every thread for good. No shutdown hook runs. */
@@ -141,7 +127,7 @@ export class Vm {
   dispose(): void {
     this.halt(0);
     this.scheduler.dispose();
-    for (const each of [this.interpreter, ...this.otherInterpreters]) each.dispose();
+    for (const each of this.interpreters.splice(0)) each.dispose();
     this.host.dispose();
     this.options.onDispose?.();
   }

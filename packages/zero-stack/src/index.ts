@@ -4,5 +4,5 @@ export { EntryFrame, FakeStubFrame, InterpreterFrame, ZeroFrame } from './frames
 export { newMethodRecord, setFrameShape, type FrameShape } from './method-record.js';
 export { printStack } from './print-stack.js';
 export { localOffsetInBytes, longInSlot, oopAddrInSlot } from './slots.js';
-export { StackFrameStream } from './stack-frame-stream.js';
+export { stackBaseOf, StackFrameStream } from './stack-frame-stream.js';
 export { ZeroStack } from './zero-stack.js';

@@ -31,8 +31,8 @@ export class OptimizerPacing {
   watch(scheduler: Vm['scheduler']): void {
     if (!HAS_INTERRUPT_BUDGET) return;
     // A timer would come too late: while classes load, the event loop seldom turns.
-    scheduler.onSlice = () => {
-      if (scheduler.now() < SHORT_RUN_MILLISECONDS) return;
+    scheduler.onSlice = ({ vm }) => {
+      if (vm.uptimeMillis < SHORT_RUN_MILLISECONDS) return;
       scheduler.onSlice = undefined;
       this.set(`--interrupt-budget=${4 * INTERRUPT_BUDGET}`);
     };

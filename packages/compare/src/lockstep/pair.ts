@@ -1,6 +1,6 @@
 import type { Address, Ref } from '@zerospot/arena';
 import { Trap } from '@zerospot/interpreter/constants';
-import type { JavaThread, Vm } from '@zerospot/runtime';
+import { type JavaThread, type Vm, withdrawKinds } from '@zerospot/runtime';
 import { SlotKind } from '@zerospot/verifier/constants';
 import { FrameField, Word } from '@zerospot/zero-stack/constants';
 import { currentBcp, isInInterpreterFrame } from '../debug/stepper.js';
@@ -61,6 +61,9 @@ export class Pair {
   private readonly lastOperands = new Int32Array(REMEMBERED_OPERANDS * Word.units);
 
   constructor(readonly vms: Both<Vm>) {
+    // An intrinsic and its bytecodes do not tick alike.
+    withdrawKinds(vms[0], vms[1].declinedKinds);
+    withdrawKinds(vms[1], vms[0].declinedKinds);
     [this.leader, this.follower] = vms.map((vm) => new Cursor(vm));
     this.kinds = new SlotKinds(vms[0]);
     this.check = new ThreadCheck(vms, this.kinds);

@@ -1,5 +1,6 @@
 import type { Address, Arena } from '@zerospot/arena';
 import { StackField, ThreadField } from '@zerospot/arena/constants';
+import { trapTraits } from '@zerospot/interpreter';
 import { Trap } from '@zerospot/interpreter/constants';
 import type { JavaThread, Vm } from '@zerospot/runtime';
 import { SlotKind } from '@zerospot/verifier/constants';
@@ -16,16 +17,6 @@ const THREAD_FIELDS = [
   ['the budget', ThreadField.budget],
   ['the top of the TLAB', ThreadField.tlabTop],
 ] as const;
-
-/** How many arguments each trap has. */
-const TRAP_ARGUMENTS: Partial<Record<Trap, number>> = {
-  [Trap.selectorMiss]: 2,
-  [Trap.athrow]: 1,
-  [Trap.indexOutOfBounds]: 2,
-  [Trap.negativeArraySize]: 1,
-  [Trap.classCast]: 1,
-  [Trap.arrayStore]: 1,
-};
 
 /** Whether a slot of this kind holds the same in both. All NaNs count as one. */
 function isSameValue(a: Arena, b: Arena, kind: SlotKind, address: Address): boolean {
@@ -60,7 +51,7 @@ export class ThreadCheck {
   afterTrap(thread: JavaThread, trap: Trap): Difference | undefined {
     const { address } = thread;
     // The operands of an instruction that throws are discarded, so they may be anything.
-    const hasOperands = trap < Trap.athrow;
+    const hasOperands = !trapTraits[trap].throws;
     for (const [what, field] of THREAD_FIELDS) {
       if (this.differs(address + field)) return this.difference(what, address + field);
     }
@@ -69,7 +60,7 @@ export class ThreadCheck {
         `${(i32[address + StackField.top] - i32[address + StackField.sp]) / Word.units} words`;
       return { what: 'the depth of the stack', values: this.both(depth) };
     }
-    for (let index = 0; index < (TRAP_ARGUMENTS[trap] ?? 0); index++) {
+    for (let index = 0; index < trapTraits[trap].argumentCount; index++) {
       const argument = address + ThreadField.trapArgument + index;
       if (this.differs(argument)) return this.difference(`an argument of ${Trap[trap]}`, argument);
     }

@@ -16,7 +16,7 @@ export function instructionAt(method: Method, bci: number): string {
 
 /** The Bytecode that an instruction runs as, unfused, once it is resolved. */
 export function rewrittenName(method: Method, bcp: Address): string {
-  const { i32 } = method.holder.vm.arena;
+  const { i32 } = method.holder.universe.arena;
   const plain = (i32[bcp] >> Instruction.plainShift) & 0xff;
   const cache = i32[bcp + i32[method.address + MethodField.cacheOffset]];
   return Bytecode[plain === Bytecode.resolve ? cache >>> CacheEntry.resolvedShift : plain];

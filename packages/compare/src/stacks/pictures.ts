@@ -1,5 +1,5 @@
 import type { Address } from '@zerospot/arena';
-import { BasicType, MethodField } from '@zerospot/arena/constants';
+import { MethodField } from '@zerospot/arena/constants';
 import type { JavaThread, Method, Vm } from '@zerospot/runtime';
 import type { FrameMap } from '@zerospot/verifier';
 import { SlotKind } from '@zerospot/verifier/constants';
@@ -19,15 +19,6 @@ const WORD_TYPES: Record<SlotKind, WordType> = {
   [SlotKind.secondHalf]: 'spare',
   [SlotKind.reference]: 'reference',
   [SlotKind.returnAddress]: 'returnAddress',
-};
-
-/** The runtime's call wrapper is the type of the result. */
-const RESULT_TYPES: Partial<Record<number, string>> = {
-  [BasicType.void]: 'no',
-  [BasicType.object]: 'reference',
-  [BasicType.long]: 'long',
-  [BasicType.float]: 'float',
-  [BasicType.double]: 'double',
 };
 
 /** The name that the source gave a local, if the class file kept it. */
@@ -80,7 +71,7 @@ export class StackPainter {
         ? [
             header('locals', 'none'),
             header('bcp', 'call stub'),
-            header('call wrapper', `${RESULT_TYPES[frame.callWrapper] ?? 'int'} result`),
+            header('call wrapper', thread.callWrappers[frame.callWrapper].method.name),
           ]
         : [];
       return { type, firstWord, words: [...operands, ...entryWords, ...links] };

@@ -1,15 +1,14 @@
 import type { Address } from '@zerospot/arena';
-import { BasicType, Global, ThreadField } from '@zerospot/arena/constants';
-import { FrameLayouts, type JavaThread, kindsOf, type Vm } from '@zerospot/runtime';
+import { BasicType, ThreadField } from '@zerospot/arena/constants';
+import { FrameLayouts, type JavaThread, kindsOf, resultTypeIn, type Vm } from '@zerospot/runtime';
 import type { FrameMap } from '@zerospot/verifier';
 import { SlotKind } from '@zerospot/verifier/constants';
-import type { ZeroFrame } from '@zerospot/zero-stack';
-import { EntryFrameField, FrameField, Word } from '@zerospot/zero-stack/constants';
+import { stackBaseOf, type ZeroFrame } from '@zerospot/zero-stack';
+import { Word } from '@zerospot/zero-stack/constants';
 
 /** Where the operands of a frame begin: what its sp is when it has none. */
 export function operandBase(frame: ZeroFrame): Address {
-  if (frame.isInterpreterFrame()) return frame.stackBase;
-  return frame.address + (frame.isEntryFrame() ? EntryFrameField.last : FrameField.frameType);
+  return stackBaseOf(frame.stack.arena.i32, frame.address);
 }
 
 export function isWide(kind: SlotKind): boolean {
@@ -27,7 +26,7 @@ export class SlotKinds {
   /** The kinds of a frame's locals and operands. It may own fewer operands than are given. */
   of(thread: JavaThread, frame: ZeroFrame): FrameMap {
     const { arena, klasses } = this.vm;
-    const map = this.beforeInstruction(frame);
+    const map = this.beforeInstruction(thread, frame);
     const callee = arena.i32[thread.address + ThreadField.callee];
     if (callee === 0 || frame.address !== thread.stack.topFrameAddress) return map;
     // The linkers push and pop arguments, so only the callee knows what they are.
@@ -36,12 +35,11 @@ export class SlotKinds {
     return { locals: map.locals, stack: [...map.stack.slice(0, kept), ...parameters] };
   }
 
-  private beforeInstruction(frame: ZeroFrame): FrameMap {
-    const { arena, klasses } = this.vm;
+  private beforeInstruction(thread: JavaThread, frame: ZeroFrame): FrameMap {
+    const { klasses } = this.vm;
     if (frame.isEntryFrame()) {
-      const hasReturned = arena.i32[frame.address + FrameField.bcp] !== Global.callStubCode;
-      const hasResult = hasReturned && frame.callWrapper !== BasicType.void;
-      return hasResult ? { locals: [], stack: kindsOf([frame.callWrapper]) } : NOTHING;
+      const type = resultTypeIn(thread, frame.address);
+      return type === BasicType.void ? NOTHING : { locals: [], stack: kindsOf([type]) };
     }
     if (!frame.isInterpreterFrame()) return NOTHING;
     let map = this.byBcp.get(frame.bcp);

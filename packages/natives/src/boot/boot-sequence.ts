@@ -1,6 +1,5 @@
 import { Global } from '@zerospot/arena/constants';
 import {
-  describeReferences,
   initializeClass,
   JavaCalls,
   javaField,
@@ -9,6 +8,8 @@ import {
   type Vm,
   VmError,
 } from '@zerospot/runtime';
+import { backtraceField, depthField } from '../java-lang/throwable.js';
+import { attachCurrent } from '../library/threads.js';
 
 // The order of these steps is what JDK 17's class library expects of a VM.
 
@@ -32,9 +33,6 @@ const METHOD_HANDLE_CLASSES = ['MethodHandle', 'MemberName', 'MethodHandleNative
   (name) => `java/lang/invoke/${name}`,
 );
 
-const backtraceField = javaField('java/lang/Throwable', 'backtrace');
-const depthField = javaField('java/lang/Throwable', 'depth');
-
 export function* initialize(thread: JavaThread, ...classNames: string[]): Routine {
   for (const name of classNames)
     yield* initializeClass(thread, thread.vm.dictionary.bootClass(name));
@@ -50,7 +48,7 @@ function* createMainThread(thread: JavaThread): Routine {
     [system, vm.strings.create('main')],
   );
   vm.arena.storeReference(vm.roots.mainThreadGroup, main.ref);
-  yield* vm.threads.attachCurrent(thread, 'main', main);
+  yield* attachCurrent(thread, 'main', main);
 }
 
 function* setUnsafeConstants(thread: JavaThread): Routine {
@@ -60,6 +58,19 @@ function* setUnsafeConstants(thread: JavaThread): Routine {
   for (const [name, value] of Object.entries(constants)) {
     javaField(UNSAFE_CONSTANTS, name).setStatic(thread.vm, value);
   }
+}
+
+/** Tells the collector where the fields of `java.lang.ref.Reference` lie. */
+function describeReferences(vm: Vm): void {
+  const reference = vm.dictionary.bootClass('java/lang/ref/Reference');
+  const soft = vm.dictionary.bootClass('java/lang/ref/SoftReference');
+  vm.heap.referenceLayout = {
+    referent: reference.findField('referent')!.offset,
+    discovered: reference.findField('discovered')!.offset,
+    next: reference.findField('next')!.offset,
+    softTimestamp: soft.findField('timestamp')!.offset,
+    softClock: soft.mirror + soft.findField('clock')!.offset,
+  };
 }
 
 /** Tells the interpreters where `invokeBasic` finds its target. */

@@ -1,28 +1,25 @@
 import {
-  backtraceDepth,
-  backtraceFrame,
   type Handle,
-  javaField,
   type JavaThread,
   materialize,
-  resumeThreads,
   type Routine,
+  SIGQUIT,
   type Vm,
   VmError,
 } from '@zerospot/runtime';
+import { backtraceDepth, backtraceFrame } from '../java-lang/backtrace.js';
 import { backtraceField } from '../java-lang/throwable.js';
+import { resumeThreads, startThread } from '../library/threads.js';
+import { threadDump } from '../management/thread-dump.js';
 import { finishBoot, initializeLibrary } from './boot-sequence.js';
 import { adoptEnvironment } from './environment.js';
-
-const detailMessageField = javaField('java/lang/Throwable', 'detailMessage');
-const causeField = javaField('java/lang/Throwable', 'cause');
 
 /** An exception's text and trace, made without Java code, which may not work yet. */
 function describe(vm: Vm, exception: Handle): string {
   const lines: string[] = [];
   const seen = new Set([0]);
-  for (let ref = exception.ref; !seen.has(ref); ref = causeField.get(vm, ref)) {
-    const message = vm.strings.readOrUndefined(detailMessageField.get(vm, ref));
+  for (let ref = exception.ref; !seen.has(ref); ref = vm.library.throwableCause.get(vm, ref)) {
+    const message = vm.strings.readOrUndefined(vm.library.throwableMessage.get(vm, ref));
     const name = (seen.size > 1 ? 'Caused by: ' : '') + vm.objects.klassOf(ref).externalName;
     lines.push(message === undefined ? name : `${name}: ${message}`);
     seen.add(ref);
@@ -43,10 +40,11 @@ function describe(vm: Vm, exception: Handle): string {
  * fails, the scheduler throws a VmError.
  */
 export function startMainThread(vm: Vm, main: (thread: JavaThread) => Routine): JavaThread {
-  return vm.threads.startBare(false, function* (thread) {
+  vm.onSignal = (signal) => signal === SIGQUIT && vm.host.print(threadDump(vm));
+  return startThread(vm, false, function* (thread) {
     try {
       if (vm.savedThreads) {
-        resumeThreads(thread);
+        resumeThreads(thread, vm.savedThreads);
         yield* adoptEnvironment(thread);
       } else {
         yield* initializeLibrary(thread);

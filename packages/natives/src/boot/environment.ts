@@ -52,7 +52,7 @@ function* repeatPhase1(thread: JavaThread): Routine {
 /** The module system has already taken in its options, and hides all but one from the program. */
 function* skipPhase2(thread: JavaThread): Routine {
   const { vm } = thread;
-  for (const name of vm.options.properties.keys()) {
+  for (const name of vm.properties.keys()) {
     if (!name.startsWith('jdk.module.') || name === 'jdk.module.main') continue;
     const values = [vm.strings.create(name)];
     yield* JavaCalls.callStatic(thread, SYSTEM, 'clearProperty', STRING_FUNCTION, values);
@@ -62,7 +62,7 @@ function* skipPhase2(thread: JavaThread): Routine {
 
 function* setClassPath(thread: JavaThread): Routine {
   const { vm } = thread;
-  const { properties } = vm.options;
+  const { properties } = vm;
   // An empty class path is the working directory, unless the program is a module.
   const path =
     properties.get('java.class.path') || (properties.has('jdk.module.main') ? undefined : '');

@@ -6,6 +6,7 @@ import {
   type Routine,
   type Vm,
 } from '@zerospot/runtime';
+import { attachThread } from '../library/threads.js';
 import { encodeUtf8, Environment } from '../system/environment.js';
 
 const HELPER = 'sun/launcher/LauncherHelper';
@@ -68,7 +69,7 @@ export const JavaLauncher = {
 
   /** JNI's DestroyJavaVM: awaits the threads that keep the VM alive, runs the hooks, and halts. */
   destroyVm(vm: Vm, status: number): void {
-    vm.threads.attach('DestroyJavaVM', false, function* (thread) {
+    attachThread(vm, 'DestroyJavaVM', false, function* (thread) {
       yield* vm.threads.awaitLastNonDaemon(thread);
       try {
         yield* JavaCalls.callStatic(thread, 'java/lang/Shutdown', 'shutdown', '()V');

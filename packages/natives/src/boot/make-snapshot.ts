@@ -1,4 +1,5 @@
 import { takeSnapshot, type Vm } from '@zerospot/runtime';
+import { markTerminated, startThread } from '../library/threads.js';
 import { initialize, initializeLibrary } from './boot-sequence.js';
 import preloaded from './preloaded-classes.json';
 import { warmUpCallSites } from './warm-up.js';
@@ -19,7 +20,7 @@ function preloadedClasses(): string[] {
  */
 export function makeSnapshot(vm: Vm): Uint8Array | undefined {
   let snapshot: Uint8Array | undefined;
-  const main = vm.threads.startBare(false, function* (thread) {
+  const main = startThread(vm, false, function* (thread) {
     try {
       yield* initializeLibrary(thread);
       yield* initialize(thread, ...INITIALIZED);
@@ -27,6 +28,7 @@ export function makeSnapshot(vm: Vm): Uint8Array | undefined {
     } catch {
       return yield* thread.block();
     }
+    for (const other of vm.threads.list.values()) if (other !== thread) markTerminated(other);
     snapshot = takeSnapshot(thread, preloadedClasses());
     yield* thread.block();
   });

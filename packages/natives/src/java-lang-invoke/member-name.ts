@@ -3,6 +3,7 @@ import { MemberNameField } from '@zerospot/arena/constants';
 import { ReferenceKind } from '@zerospot/classfile/constants';
 import { type Field, javaField, type Klass, type Method, type Vm } from '@zerospot/runtime';
 import { fieldModifiers, isTrustedFinal, methodModifiers } from '../java-lang-reflect/members.js';
+import { VmAnnotation } from '../library/java-classes.js';
 
 /** `MemberName.flags`, above the 16 bits of access flags. */
 export const enum MemberFlag {
@@ -90,5 +91,5 @@ export function initMethod(vm: Vm, member: Ref, method: Method, named?: Klass): 
 }
 
 export function isCallerSensitive(method: Method): boolean {
-  return method.hasVmAnnotation('Ljdk/internal/reflect/CallerSensitive;');
+  return method.hasVmAnnotation(VmAnnotation.callerSensitive);
 }

@@ -6,6 +6,7 @@ import {
   type Klass,
   type NativeFunction,
   natives,
+  resolveClassAt,
   type Routine,
 } from '@zerospot/runtime';
 import { illegalArgument } from './conversion.js';
@@ -38,7 +39,7 @@ function loadedClass(klass: Klass, index: number): Klass | undefined {
 
 function* memberAt(thread: JavaThread, klass: Klass, index: number): Routine<Ref> {
   const { classIndex, name, descriptor, tag } = klass.pool.memberReference(index);
-  const named = yield* klass.constants.resolveClass(thread, classIndex);
+  const named = yield* resolveClassAt(thread, klass, classIndex);
   for (let owner: Klass | undefined = named; owner; owner = owner.superclass) {
     const field = owner.findField(name, descriptor);
     if (field) return (yield* reflectField(thread, field)).ref;
@@ -62,7 +63,7 @@ export const constantPoolNatives = natives('jdk/internal/reflect/ConstantPool', 
   'getClassAt0(Ljava/lang/Object;I)Ljava/lang/Class;': entry(
     CLASS,
     function* (thread, klass, index) {
-      return (yield* klass.constants.resolveClass(thread, index)).mirror;
+      return (yield* resolveClassAt(thread, klass, index)).mirror;
     },
   ),
   'getClassAtIfLoaded0(Ljava/lang/Object;I)Ljava/lang/Class;': entry(

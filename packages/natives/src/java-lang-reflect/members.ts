@@ -9,6 +9,8 @@ import {
   type JavaThread,
   type Klass,
   type Method,
+  resolveClass,
+  resolveType,
   type Routine,
   type Vm,
 } from '@zerospot/runtime';
@@ -109,7 +111,7 @@ export function* reflectAll<Item>(
 export function* reflectField(thread: JavaThread, field: Field): Routine<Handle> {
   const { vm } = thread;
   const { holder, member } = field;
-  const type = yield* vm.dictionary.resolveType(thread, holder, field.descriptor);
+  const type = yield* resolveType(thread, holder, field.descriptor);
   return yield* newFilledInstance(thread, FIELD, () => ({
     clazz: holder.mirror,
     slot: field.index,
@@ -128,14 +130,12 @@ export function* reflectMethod(thread: JavaThread, method: Method): Routine<Hand
   const { holder, member, signature } = method;
   const parameters: Klass[] = [];
   for (const each of signature.parameters) {
-    parameters.push(yield* vm.dictionary.resolveType(thread, holder, each));
+    parameters.push(yield* resolveType(thread, holder, each));
   }
-  const returns = yield* vm.dictionary.resolveType(thread, holder, signature.returns);
+  const returns = yield* resolveType(thread, holder, signature.returns);
   const exceptions: Klass[] = [];
   for (const index of member?.attribute('Exceptions') ?? []) {
-    exceptions.push(
-      yield* vm.dictionary.resolve(thread, holder.loader, holder.pool.className(index)),
-    );
+    exceptions.push(yield* resolveClass(thread, holder.loader, holder.pool.className(index)));
   }
   const common = (): Record<string, number> => ({
     clazz: holder.mirror,

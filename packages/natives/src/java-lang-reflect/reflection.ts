@@ -1,5 +1,6 @@
 import type { Ref } from '@zerospot/arena';
-import { callerClass, natives, nestHostOf } from '@zerospot/runtime';
+import { natives, nestHostOf } from '@zerospot/runtime';
+import { callerClass } from './callers.js';
 
 /** The flags that a class file's header can carry. */
 const CLASS_FLAGS = 0x7631;

@@ -11,6 +11,8 @@ import {
   type NativeFunction,
   natives,
   nestHostOf,
+  resolveClassAt,
+  resolveType,
   type Routine,
 } from '@zerospot/runtime';
 import {
@@ -66,7 +68,7 @@ function* checkNesting(thread: JavaThread, outer: Klass, inner: Klass): Routine 
       names(outer, entry.innerClassInfoIndex, inner) &&
       names(outer, entry.outerClassInfoIndex, outer),
   );
-  if (listed && (yield* outer.constants.resolveClass(thread, listed.innerClassInfoIndex)) === inner)
+  if (listed && (yield* resolveClassAt(thread, outer, listed.innerClassInfoIndex)) === inner)
     return;
   const message = `${outer.externalName} and ${inner.externalName} disagree on InnerClasses attribute`;
   throw javaLang('IncompatibleClassChangeError', message);
@@ -81,7 +83,7 @@ function* resolveLeniently(
   const found: Klass[] = [];
   for (const index of indices) {
     try {
-      const each = yield* klass.constants.resolveClass(thread, index);
+      const each = yield* resolveClassAt(thread, klass, index);
       if (each.file) found.push(each);
     } catch (error) {
       if (isThrown(thread.vm, error, 'java/lang/VirtualMachineError')) throw error;
@@ -96,7 +98,7 @@ function* reflectComponent(
   component: RecordComponent,
 ): Routine<Handle> {
   const { vm } = thread;
-  const type = yield* vm.dictionary.resolveType(thread, record, component.descriptor);
+  const type = yield* resolveType(thread, record, component.descriptor);
   const method = record.findMethod(component.name, `()${component.descriptor}`);
   const accessor = method && (yield* reflectMethod(thread, method));
   return yield* newFilledInstance(thread, 'java/lang/reflect/RecordComponent', () => ({
@@ -132,7 +134,7 @@ export const classReflectionNatives = natives('java/lang/Class', {
     const members: Klass[] = [];
     for (const entry of innerClassesOf(klass)) {
       if (!names(klass, entry.outerClassInfoIndex, klass)) continue;
-      const member = yield* klass.constants.resolveClass(thread, entry.innerClassInfoIndex);
+      const member = yield* resolveClassAt(thread, klass, entry.innerClassInfoIndex);
       if (member.file) members.push(member);
     }
     return classArray(thread.vm, members);
@@ -141,7 +143,7 @@ export const classReflectionNatives = natives('java/lang/Class', {
   'getDeclaringClass0()Ljava/lang/Class;': ofClass(function* (thread, klass) {
     const index = ownEntry(klass)?.outerClassInfoIndex;
     if (!index) return 0;
-    const outer = yield* klass.constants.resolveClass(thread, index);
+    const outer = yield* resolveClassAt(thread, klass, index);
     yield* checkNesting(thread, outer, klass);
     return outer.mirror;
   }),
@@ -155,7 +157,7 @@ export const classReflectionNatives = natives('java/lang/Class', {
     const { objects, strings } = thread.vm;
     const enclosing = klass.file?.attribute('EnclosingMethod');
     if (!enclosing) return 0;
-    const outer = yield* klass.constants.resolveClass(thread, enclosing.classIndex);
+    const outer = yield* resolveClassAt(thread, klass, enclosing.classIndex);
     const method = enclosing.methodIndex
       ? klass.pool.nameAndType(enclosing.methodIndex)
       : undefined;

@@ -3,6 +3,7 @@ import { BasicType, KlassFlag, MirrorField } from '@zerospot/arena/constants';
 import { Access } from '@zerospot/classfile/constants';
 import { MethodKind } from '@zerospot/interpreter/constants';
 import {
+  findClass,
   initializeClass,
   intrinsic,
   javaField,
@@ -61,14 +62,14 @@ function* forName(thread: JavaThread, name: Ref, initialize: boolean, loader: Re
   const internal = given.replaceAll('.', '/');
   // JVMS §4.2.1. A loader is never asked for a name that no class can have.
   const isLegal = /^(\[+[ZBCSIJFD]|\[+L[^;[/]+(\/[^;[/]+)*;|[^;[/]+(\/[^;[/]+)*)$/.test(internal);
-  const klass = isLegal ? yield* dictionary.find(thread, loaders.of(loader), internal) : undefined;
+  const klass = isLegal ? yield* findClass(thread, loaders.of(loader), internal) : undefined;
   if (!klass) throw javaLang('ClassNotFoundException', internal);
   if (initialize) yield* initializeClass(thread, klass);
   return klass.mirror;
 }
 
 /** A directive for the class wins, then the one for the nearest package, then the default. */
-function areAssertionsEnabled({ vm, externalName, loader }: Klass): boolean {
+function areAssertionsEnabled({ universe: vm, externalName, loader }: Klass): boolean {
   const { assertionDirectives, systemAssertions, userAssertions } = vm.flags;
   const find = (name: string, isPackage: boolean): boolean | undefined =>
     assertionDirectives.findLast((each) => each.name === name && each.isPackage === isPackage)
@@ -136,6 +137,6 @@ export const classNatives = natives('java/lang/Class', {
     areAssertionsEnabled(vm.objects.klassOfMirror(mirror)),
 });
 
-export function protectionDomainOf({ vm, bottom }: Klass): Ref {
+export function protectionDomainOf({ universe: vm, bottom }: Klass): Ref {
   return vm.arena.i32[bottom.mirror + MirrorField.protectionDomain];
 }

@@ -2,15 +2,23 @@ import type { Ref } from '@zerospot/arena';
 import {
   ALL_MODULES,
   ALL_UNNAMED,
+  INJECTED_ID,
   javaField,
   javaLang,
   type JavaThread,
+  type ModuleEntry,
   natives,
   type Vm,
 } from '@zerospot/runtime';
+import { fillMirror } from '../library/java-classes.js';
 
 const nameField = javaField('java/lang/Module', 'name');
 const loaderField = javaField('java/lang/Module', 'loader');
+
+function moduleOf(vm: Vm, object: Ref): ModuleEntry {
+  const id = vm.arena.i32[object + INJECTED_ID];
+  return id !== 0 ? vm.modules.all[id] : vm.loaders.of(loaderField.get(vm, object)).unnamedModule;
+}
 
 function packageName(vm: Vm, dotted: Ref): string {
   return vm.strings.read(dotted).replaceAll('.', '/');
@@ -49,7 +57,7 @@ function defineModule(
   for (const each of packages) loader.packages.set(each, { module, exportedTo: [] });
   if (name === 'java.base') {
     modules.isJavaBaseDefined = true;
-    vm.klasses.patchModules();
+    for (const klass of vm.klasses.byId) fillMirror(klass!);
   }
 }
 
@@ -63,14 +71,14 @@ export const moduleNatives = natives('java/lang/Module', {
   'defineModule0(Ljava/lang/Module;ZLjava/lang/String;Ljava/lang/String;[Ljava/lang/Object;)V':
     defineModule,
   'addReads0(Ljava/lang/Module;Ljava/lang/Module;)V': ({ vm }, from: Ref, to: Ref) => {
-    vm.modules.of(from).reads.add(to === 0 ? ALL_UNNAMED : vm.modules.of(to).id);
+    moduleOf(vm, from).reads.add(to === 0 ? ALL_UNNAMED : moduleOf(vm, to).id);
   },
   'addExports0(Ljava/lang/Module;Ljava/lang/String;Ljava/lang/Module;)V': (
     { vm },
     from: Ref,
     name: Ref,
     to: Ref,
-  ) => addExports(vm, from, name, vm.modules.of(to).id),
+  ) => addExports(vm, from, name, moduleOf(vm, to).id),
   'addExportsToAll0(Ljava/lang/Module;Ljava/lang/String;)V': ({ vm }, from: Ref, name: Ref) =>
     addExports(vm, from, name, ALL_MODULES),
   'addExportsToAllUnnamed0(Ljava/lang/Module;Ljava/lang/String;)V': (

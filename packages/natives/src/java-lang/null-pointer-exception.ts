@@ -9,7 +9,8 @@ import {
   stackEffect,
 } from '@zerospot/classfile';
 import { Op } from '@zerospot/classfile/constants';
-import { backtraceOrigin, type Method, natives } from '@zerospot/runtime';
+import { type Method, natives } from '@zerospot/runtime';
+import { backtraceOrigin } from './backtrace.js';
 import { type OperandSources, traceOperands } from './operand-sources.js';
 import { backtraceField } from './throwable.js';
 

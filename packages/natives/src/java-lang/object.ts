@@ -7,7 +7,6 @@ import {
   javaLang,
   type JavaThread,
   natives,
-  registerFinalizer,
   type Routine,
 } from '@zerospot/runtime';
 
@@ -23,7 +22,7 @@ function clone(thread: JavaThread, self: Ref): Ref | Routine<Ref> {
 
 function* withFinalizer(thread: JavaThread, object: Ref): Routine<Ref> {
   const kept = thread.handle(object);
-  yield* registerFinalizer(thread, object);
+  yield* thread.vm.library.registerFinalizer!(thread, object);
   return kept.ref;
 }
 

@@ -1,6 +1,5 @@
 import type { Ref } from '@zerospot/arena';
 import {
-  isCallPlumbing,
   JavaCalls,
   javaField,
   type JavaFrame,
@@ -11,7 +10,9 @@ import {
   type Vm,
 } from '@zerospot/runtime';
 import { initMethod, isCallerSensitive, targetOf } from '../java-lang-invoke/member-name.js';
+import { isCallPlumbing } from '../java-lang-reflect/callers.js';
 import { classArray } from '../java-lang-reflect/members.js';
+import { isHiddenFrame } from './backtrace.js';
 import { fillStackTraceElement, STACK_TRACE_ELEMENT } from './stack-trace-element.js';
 
 const FACTORY = 'java/lang/StackStreamFactory';
@@ -54,7 +55,7 @@ function fetchFrames(
   let end = start;
   while (end < start + count && frames.length > 0) {
     const { method, bci } = frames.pop()!;
-    if (method.isHidden && !showsHidden) continue;
+    if (isHiddenFrame(method) && !showsHidden) continue;
     if (wantsCaller && end === start && isCallerSensitive(method)) {
       const message = `StackWalker::getCallerClass called from @CallerSensitive '${method.externalName}' method`;
       throw javaLang('UnsupportedOperationException', message);

@@ -1,15 +1,14 @@
 import type { Ref } from '@zerospot/arena';
 import {
-  backtraceDepth,
-  backtraceFrame,
-  type JavaFrame,
   javaField,
+  type JavaFrame,
   javaLang,
   type Method,
   natives,
   nonNull,
   type Vm,
 } from '@zerospot/runtime';
+import { backtraceDepth, backtraceFrame } from './backtrace.js';
 import { backtraceField } from './throwable.js';
 
 export const STACK_TRACE_ELEMENT = 'java/lang/StackTraceElement';

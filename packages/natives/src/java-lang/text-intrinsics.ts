@@ -1,12 +1,12 @@
 import { StringField } from '@zerospot/arena/constants';
 import { MethodKind } from '@zerospot/interpreter/constants';
-import { type Intrinsic, intrinsic, natives, type Vm } from '@zerospot/runtime';
+import { type Intrinsic, intrinsic, natives, type Universe } from '@zerospot/runtime';
 
 const STRING = 'java/lang/String';
 const BUILDER = 'java/lang/AbstractStringBuilder';
 
 /** Whether the fields lie where the entries look. Updates of the JDK have added fields before. */
-function hasKnownLayout({ dictionary }: Vm): boolean {
+function hasKnownLayout({ dictionary }: Universe): boolean {
   const lies = (className: string, name: string, offset: StringField): boolean =>
     dictionary.bootClass(className).findField(name)?.offset === offset;
   return (

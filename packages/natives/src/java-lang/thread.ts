@@ -12,6 +12,7 @@ import {
   type Routine,
   ThreadStatus,
 } from '@zerospot/runtime';
+import { JVM_StartThread, threadOf } from '../library/threads.js';
 import { checkedTimeout } from './object.js';
 import { newStackTrace, STACK_TRACE_ELEMENT } from './stack-trace-element.js';
 
@@ -28,7 +29,7 @@ function* dumpThreads(thread: JavaThread, threads: Ref): Routine<Ref> {
   const element = vm.dictionary.bootClass(STACK_TRACE_ELEMENT);
   yield* initializeClass(thread, element);
   const traces = vm.objects.elements(asked.ref).map((object) => {
-    const target = vm.threads.of(object);
+    const target = threadOf(vm, object);
     if (!target) return 0;
     const frames = javaFrames(target);
     return newStackTrace(vm, frames.slice(0, vm.flags.maxStackTraceDepth || undefined));
@@ -37,7 +38,7 @@ function* dumpThreads(thread: JavaThread, threads: Ref): Routine<Ref> {
 }
 
 function stop(thread: JavaThread, self: Ref, exception: Ref): void {
-  const target = thread.vm.threads.of(self);
+  const target = threadOf(thread.vm, self);
   if (target === thread) throw new JavaThrowable(thread.handle(nonNull(exception)));
   if (!target) return;
   // The interrupt ends any sleep or wait, whose exception this one then replaces.
@@ -47,7 +48,7 @@ function stop(thread: JavaThread, self: Ref, exception: Ref): void {
 }
 
 function* setSuspended(thread: JavaThread, self: Ref, isSuspended: boolean): Routine {
-  const target = thread.vm.threads.of(self);
+  const target = threadOf(thread.vm, self);
   if (target) thread.vm.scheduler.setSuspended(target, isSuspended);
   if (target === thread) yield* thread.yieldSlice();
 }
@@ -55,20 +56,20 @@ function* setSuspended(thread: JavaThread, self: Ref, isSuspended: boolean): Rou
 export const threadNatives = natives('java/lang/Thread', {
   'registerNatives()V': nothingToDo,
   'currentThread()Ljava/lang/Thread;': intrinsic(MethodKind.currentThread),
-  'start0()V': ({ vm }, self: Ref) => void vm.threads.JVM_StartThread(self),
+  'start0()V': ({ vm }, self: Ref) => JVM_StartThread(vm, self),
   'yield()V': (thread) => thread.yieldSlice(),
   'sleep(J)V': sleep,
   'holdsLock(Ljava/lang/Object;)Z': ({ vm, id }, object: Ref) =>
     vm.monitors.ownerOf(nonNull(object)) === id,
   // Java has set the flag already.
-  'interrupt0()V': ({ vm }, self: Ref) => vm.threads.of(self)?.wake(),
+  'interrupt0()V': ({ vm }, self: Ref) => threadOf(vm, self)?.wake(),
   'stop0(Ljava/lang/Object;)V': stop,
   'suspend0()V': (thread, self: Ref) => setSuspended(thread, self, true),
   'resume0()V': (thread, self: Ref) => setSuspended(thread, self, false),
   'dumpThreads([Ljava/lang/Thread;)[[Ljava/lang/StackTraceElement;': dumpThreads,
   'getThreads()[Ljava/lang/Thread;': ({ vm }) => {
     const objects = Array.from(vm.threads.list.values(), ({ object }) => object);
-    const alive = objects.filter((object) => object !== 0 && vm.threads.of(object));
+    const alive = objects.filter((object) => object !== 0 && threadOf(vm, object));
     return vm.objects.newObjectArray('java/lang/Thread', alive);
   },
   // A Java thread has no OS thread of its own to tell, and HotSpot on Linux ignores priorities too.

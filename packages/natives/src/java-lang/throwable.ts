@@ -1,8 +1,9 @@
 import type { Ref } from '@zerospot/arena';
-import { backtraceDepth, captureBacktrace, javaField, natives } from '@zerospot/runtime';
+import { javaField, natives } from '@zerospot/runtime';
+import { backtraceDepth, captureBacktrace } from './backtrace.js';
 
 export const backtraceField = javaField('java/lang/Throwable', 'backtrace');
-const depthField = javaField('java/lang/Throwable', 'depth');
+export const depthField = javaField('java/lang/Throwable', 'depth');
 
 export const throwableNatives = natives('java/lang/Throwable', {
   'fillInStackTrace(I)Ljava/lang/Throwable;': (thread, self: Ref) => {

@@ -1,5 +1,6 @@
 import type { Ref } from '@zerospot/arena';
 import { JavaCalls, natives, type Vm } from '@zerospot/runtime';
+import { attachThread } from '../library/threads.js';
 
 const SIGNAL = 'jdk/internal/misc/Signal';
 
@@ -22,7 +23,7 @@ class SignalHandlers {
     const previous = vm.onSignal;
     vm.onSignal = (signal) => {
       if (!this.actions.has(signal)) return previous?.(signal);
-      vm.threads.attach('Signal Dispatcher', true, function* (thread) {
+      attachThread(vm, 'Signal Dispatcher', true, function* (thread) {
         yield* JavaCalls.callStatic(thread, SIGNAL, 'dispatch', '(I)V', [signal]);
       });
     };

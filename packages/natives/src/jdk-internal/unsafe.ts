@@ -18,6 +18,7 @@ import {
   type Vm,
 } from '@zerospot/runtime';
 import { defineFromArray } from '../java-lang/class-loader.js';
+import { threadOf } from '../library/threads.js';
 
 function allocateInstance(thread: JavaThread, _: Ref, mirror: Ref): Ref | Routine<Ref> {
   const { objects } = thread.vm;
@@ -53,7 +54,7 @@ function* park(thread: JavaThread, _: Ref, isAbsolute: boolean, time: bigint): R
 }
 
 function unpark({ vm }: JavaThread, _: Ref, threadObject: Ref): void {
-  const target = threadObject === 0 ? undefined : vm.threads.of(threadObject);
+  const target = threadObject === 0 ? undefined : threadOf(vm, threadObject);
   if (!target) return;
   target.hasPermit = true;
   target.wake();

@@ -1,13 +1,14 @@
 import { natives, type Vm } from '@zerospot/runtime';
 
 /** The system properties that come from the VM and its options, not from the platform. */
-function vmProperties({ options, arena, flags }: Vm): Map<string, string> {
+function vmProperties({ options, properties, arena, flags }: Vm): Map<string, string> {
   // The library frees dead direct buffers only at this limit, so it must come before memory ends.
   // The last quarter is left for stacks and for what Unsafe allocates.
   const directBytes = Math.min(flags.heapBytes, (arena.malloc.end - arena.malloc.start) * 3);
+  const { javaHome = '' } = options;
   return new Map([
-    ['java.home', options.javaHome],
-    ['sun.boot.library.path', `${options.javaHome}/lib`],
+    ['java.home', javaHome],
+    ['sun.boot.library.path', `${javaHome}/lib`],
     ['java.library.path', '/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib'],
     ['java.class.path', ''],
     ['java.vm.name', 'zerospot 64-Bit VM'],
@@ -19,7 +20,7 @@ function vmProperties({ options, arena, flags }: Vm): Map<string, string> {
     ['java.vm.specification.version', '17'],
     ['jdk.debug', 'release'],
     ['sun.nio.MaxDirectMemorySize', String(directBytes)],
-    ...options.properties,
+    ...properties,
   ]);
 }
 

@@ -1,8 +1,6 @@
 import type { Ref } from '@zerospot/arena';
 import { ArrayField } from '@zerospot/arena/constants';
 import {
-  awaitedLock,
-  findDeadlocks,
   forEachFrame,
   type Handle,
   initializeClass,
@@ -11,9 +9,7 @@ import {
   javaField,
   type JavaFrame,
   type JavaThread,
-  lockOwner,
   monitorsOf,
-  ownedSynchronizers,
   type NativeFunction,
   natives,
   type Routine,
@@ -21,6 +17,7 @@ import {
   type Vm,
 } from '@zerospot/runtime';
 import { newStackTrace, STACK_TRACE_ELEMENT } from '../java-lang/stack-trace-element.js';
+import { awaitedLock, findDeadlocks, lockOwner, ownedSynchronizers } from './deadlocks.js';
 import { liveThreads } from './vm-management.js';
 
 const THREAD_INFO = 'java/lang/management/ThreadInfo';

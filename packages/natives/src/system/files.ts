@@ -85,6 +85,6 @@ export function* openFile(
     } catch (error) {
       if (errnoOf(error) !== Errno.wouldBlock) throw error;
     }
-    yield* thread.block(scheduler.deadlineIn(REOPEN_MILLIS));
+    yield* thread.block(thread.deadlineIn(REOPEN_MILLIS));
   }
 }

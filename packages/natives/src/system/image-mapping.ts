@@ -16,7 +16,7 @@ export class ImageMapping {
   /** Whether a descriptor is open on the image, and `size` is all of it. */
   isImage(descriptor: number, size: number): boolean {
     const { host, options } = this.vm;
-    if (size < options.image.indexBytes) return false;
+    if (size < (options.image.indexBytes ?? Infinity)) return false;
     const image = orUndefined(() => host.status(encodeUtf8(`${options.javaHome}/lib/modules`)));
     const { device, inode } = host.status(descriptor);
     return image?.size === size && image.device === device && image.inode === inode;
@@ -28,7 +28,7 @@ export class ImageMapping {
     if (this.address !== 0) vm.host.close(descriptor);
     return (this.address ||= vm.nativeMemory.mapWithResidentHead(
       new FileMapping(vm, descriptor, 0, size),
-      vm.options.image.indexBytes,
+      vm.options.image.indexBytes!,
     ));
   }
 }

@@ -1,38 +1,35 @@
 import type { Address, Ref } from '@zerospot/arena';
-import { BasicType, MemberNameField } from '@zerospot/arena/constants';
-import { type DynamicReference, parseMethodDescriptor } from '@zerospot/classfile';
+import { BasicType } from '@zerospot/arena/constants';
+import { parseMethodDescriptor } from '@zerospot/classfile';
 import { ConstantTag, ReferenceKind } from '@zerospot/classfile/constants';
 import { Adapter } from '@zerospot/interpreter/constants';
-import { type JavaArgument, JavaCalls } from '../calls/java-calls.js';
-import { type Handle, javaLang } from '../java-error.js';
 import { box } from '../oops/boxing.js';
+import { classAccessError } from '../oops/class-access.js';
 import type { Klass } from '../oops/klass.js';
-import { externalMethodName } from '../oops/method.js';
-import type { Routine } from '../routine.js';
+import { externalMethodName, type Method } from '../oops/method.js';
 import type { JavaThread } from '../threads/java-thread.js';
-import { classAccessError } from './access.js';
+import type { BootstrapInfo, CallSiteTarget, InvokeUpcalls } from '../threads/upcalls.js';
+import { type Handle, javaLang } from '../utilities/java-error.js';
+import type { Routine } from '../utilities/routine.js';
+import { rememberFailure, repeatFailure, resolveClassAt } from './class-constants.js';
+import { resolveType } from './class-loading.js';
 import { initializeClass } from './initialization.js';
 import { LinkResolver } from './link-resolver.js';
+import { resolveMethodAt } from './member-constants.js';
 
-// The class library does the linking itself (JVMS §5.4.3.5, §5.4.3.6). These are the calls up to it.
+// The class library does the linking itself (JVMS §5.4.3.5, §5.4.3.6). This gets its arguments ready.
 
 /** How deeply dynamic constants may be one another's arguments. A cycle ends here too. */
 const MAXIMUM_NESTING = 256;
 
-function* upcall(thread: JavaThread, name: string, values: JavaArgument[]): Routine<Ref> {
-  const natives = thread.vm.dictionary.bootClass('java/lang/invoke/MethodHandleNatives');
-  return yield* JavaCalls.callStatic(
-    thread,
-    natives,
-    name,
-    natives.findMethod(name)!.descriptor,
-    values,
-  );
+function invokeUpcalls({ vm }: JavaThread, caller: Klass): InvokeUpcalls {
+  if (vm.library.invoke) return vm.library.invoke;
+  throw javaLang('LinkageError', `${caller.externalName} needs java.lang.invoke, and so a JDK`);
 }
 
-function* resolveType(thread: JavaThread, caller: Klass, descriptor: string): Routine<Klass> {
-  const klass = yield* thread.vm.dictionary.resolveType(thread, caller, descriptor);
-  const error = !caller.loader.isBoot && classAccessError(caller, klass);
+function* accessibleType(thread: JavaThread, caller: Klass, descriptor: string): Routine<Klass> {
+  const klass = yield* resolveType(thread, caller, descriptor);
+  const error = classAccessError(caller, klass);
   if (error) throw error;
   return klass;
 }
@@ -43,24 +40,25 @@ export function* methodTypeOf(
   caller: Klass,
   descriptor: string,
 ): Routine<Handle> {
+  const upcalls = invokeUpcalls(thread, caller);
   const { parameters, returns } = parseMethodDescriptor(descriptor);
-  const mirrors: Ref[] = [];
-  for (const each of parameters) mirrors.push((yield* resolveType(thread, caller, each)).mirror);
-  const result = (yield* resolveType(thread, caller, returns)).mirror;
-  const array = thread.vm.objects.newObjectArray('java/lang/Class', mirrors);
-  return thread.handle(
-    yield* upcall(thread, 'findMethodHandleType', [result, thread.handle(array)]),
-  );
+  const types: Klass[] = [];
+  for (const each of parameters) types.push(yield* accessibleType(thread, caller, each));
+  const result = yield* accessibleType(thread, caller, returns);
+  return thread.handle(yield* upcalls.methodType(thread, result, types));
 }
 
-function internedName(thread: JavaThread, name: string): Handle {
-  return thread.handle(thread.vm.strings.intern(name));
+/** The MethodType of a method descriptor, or the Class of a field descriptor. */
+function* typeOf(thread: JavaThread, caller: Klass, descriptor: string): Routine<Handle> {
+  if (descriptor[0] === '(') return yield* methodTypeOf(thread, caller, descriptor);
+  return thread.handle((yield* accessibleType(thread, caller, descriptor)).mirror);
 }
 
 function* linkMethodHandle(thread: JavaThread, caller: Klass, index: number): Routine<Ref> {
+  const upcalls = invokeUpcalls(thread, caller);
   const { referenceKind, referenceIndex, classIndex, tag, name, descriptor } =
     caller.pool.methodHandle(index);
-  const named = yield* caller.constants.resolveClass(thread, classIndex);
+  const named = yield* resolveClassAt(thread, caller, classIndex);
   const isField = referenceKind <= ReferenceKind.putStatic;
   if (!isField && named.isInterface !== (tag === ConstantTag.interfaceMethodref)) {
     const tags = ['CONSTANT_MethodRef', 'CONSTANT_InterfaceMethodRef'];
@@ -70,21 +68,19 @@ function* linkMethodHandle(thread: JavaThread, caller: Klass, index: number): Ro
       `Method '${externalMethodName('', name, descriptor)}' at index ${index} is ${found} and should be ${expected}`;
     throw javaLang('IncompatibleClassChangeError', message);
   }
-  const type = isField
-    ? (yield* resolveType(thread, caller, descriptor)).mirror
-    : yield* methodTypeOf(thread, caller, descriptor);
+  const type = yield* typeOf(thread, caller, descriptor);
   // The library would wrap the errors of resolution in its own.
   if (!isField) {
-    const method = yield* caller.constants.resolveMethod(thread, referenceIndex);
+    const method = yield* resolveMethodAt(thread, caller, referenceIndex);
     LinkResolver.checkStatic(method, referenceKind === ReferenceKind.invokeStatic);
   }
-  const values = [caller.mirror, referenceKind, named.mirror, internedName(thread, name), type];
-  return yield* upcall(thread, 'linkMethodHandleConstant', values);
+  return yield* upcalls.methodHandle(thread, caller, referenceKind, { klass: named, name, type });
 }
 
 /** Any loadable constant as an object. */
 function* loadConstant(thread: JavaThread, caller: Klass, index: number): Routine<Handle> {
-  const { vm, pool, constants } = caller;
+  const { vm } = thread;
+  const { pool } = caller;
   switch (pool.tag(index)) {
     case ConstantTag.integer:
       return thread.handle(box(vm, BasicType.int, pool.integer(index)));
@@ -95,41 +91,47 @@ function* loadConstant(thread: JavaThread, caller: Klass, index: number): Routin
     case ConstantTag.double:
       return thread.handle(box(vm, BasicType.double, pool.double(index)));
     case ConstantTag.class:
-      return thread.handle((yield* constants.resolveClass(thread, index)).mirror);
+      return thread.handle((yield* resolveClassAt(thread, caller, index)).mirror);
     default: {
-      const root = yield* constants.resolveRoot(thread, index);
+      const root = yield* resolveRootAt(thread, caller, index);
       return thread.handle(vm.arena.i32[root]);
     }
   }
 }
 
-/** The arguments that `linkCallSite` and `linkDynamicConstant` have in common. */
-function* bootstrapArguments(
-  thread: JavaThread,
-  caller: Klass,
-  index: number,
-): Routine<JavaArgument[]> {
-  const { objects } = thread.vm;
-  const { bootstrapMethodIndex, name, descriptor }: DynamicReference = caller.pool.dynamic(index);
+function* bootstrapInfo(thread: JavaThread, caller: Klass, index: number): Routine<BootstrapInfo> {
+  const { bootstrapMethodIndex, name, descriptor } = caller.pool.dynamic(index);
   const specifier = caller.file!.attribute('BootstrapMethods')![bootstrapMethodIndex];
-  const bootstrap = yield* loadConstant(thread, caller, specifier.bootstrapMethodRef);
-  const type =
-    descriptor[0] === '('
-      ? yield* methodTypeOf(thread, caller, descriptor)
-      : (yield* resolveType(thread, caller, descriptor)).mirror;
-  const statics: Handle[] = [];
+  const method = yield* loadConstant(thread, caller, specifier.bootstrapMethodRef);
+  const type = yield* typeOf(thread, caller, descriptor);
+  const staticArguments: Handle[] = [];
   for (const each of specifier.bootstrapArguments) {
-    statics.push(yield* loadConstant(thread, caller, each));
+    staticArguments.push(yield* loadConstant(thread, caller, each));
   }
-  const refs = statics.map(({ ref }) => ref);
-  const isBare = refs.length === 1 && refs[0] !== 0 && !objects.klassOf(refs[0]).isArray;
-  const packed =
-    refs.length === 0 ? 0 : isBare ? refs[0] : objects.newObjectArray('java/lang/Object', refs);
-  return [caller.mirror, index, bootstrap, internedName(thread, name), type, thread.handle(packed)];
+  return { caller, index, method, name, type, staticArguments };
 }
 
-/** Resolves a MethodType, MethodHandle or Dynamic constant. */
-export function* linkConstant(thread: JavaThread, caller: Klass, index: number): Routine<Ref> {
+/** The root that holds a String, MethodType, MethodHandle or Dynamic; primitives are boxed. */
+export function* resolveRootAt(thread: JavaThread, owner: Klass, index: number): Routine<Address> {
+  const { heap, strings } = thread.vm;
+  const { pool, constants } = owner;
+  if (pool.tag(index) === ConstantTag.string) return strings.literal(pool.string(index));
+  if (!constants.roots.has(index)) {
+    repeatFailure(thread, owner, index);
+    let value: Ref;
+    try {
+      value = yield* linkConstant(thread, owner, index);
+    } catch (error) {
+      throw yield* rememberFailure(thread, owner, index, error);
+    }
+    // Of the threads that raced to resolve it, the first to finish decides.
+    repeatFailure(thread, owner, index);
+    if (!constants.roots.has(index)) constants.roots.set(index, heap.newRoot(value));
+  }
+  return constants.roots.get(index)!;
+}
+
+function* linkConstant(thread: JavaThread, caller: Klass, index: number): Routine<Ref> {
   const { pool } = caller;
   const tag = pool.tag(index);
   if (tag === ConstantTag.methodHandle) return yield* linkMethodHandle(thread, caller, index);
@@ -139,50 +141,39 @@ export function* linkConstant(thread: JavaThread, caller: Klass, index: number):
   if (thread.constantNesting === MAXIMUM_NESTING) throw javaLang('StackOverflowError');
   thread.constantNesting++;
   try {
-    const values = yield* bootstrapArguments(thread, caller, index);
-    return yield* upcall(thread, 'linkDynamicConstant', values);
+    const bootstrap = yield* bootstrapInfo(thread, caller, index);
+    return yield* invokeUpcalls(thread, caller).dynamicConstant(thread, bootstrap);
   } finally {
     thread.constantNesting--;
   }
 }
 
-/** Calls a linker that answers with a MemberName and an appendix, and makes an Adapter of those. */
-function* linkAdapter(
-  thread: JavaThread,
-  linker: string,
-  values: JavaArgument[],
-): Routine<Address> {
-  const { arena, heap, objects, klasses } = thread.vm;
-  const appendixBox = thread.handle(objects.newObjectArray('java/lang/Object', [0]));
-  const memberName = yield* upcall(thread, linker, [...values, appendixBox]);
-  const target = arena.i32[memberName + MemberNameField.vmtarget];
-  yield* initializeClass(thread, klasses.methodAt(target).holder);
-  const appendix = objects.element(appendixBox.ref, 0);
+function* newAdapter(thread: JavaThread, { method, appendix }: CallSiteTarget): Routine<Address> {
+  const { arena, heap } = thread.vm;
+  yield* initializeClass(thread, method.holder);
   const adapter = arena.metadata.allocate(Adapter.size);
-  arena.i32[adapter + Adapter.method] = target;
-  arena.i32[adapter + Adapter.appendix] = appendix === 0 ? 0 : heap.newRoot(appendix);
+  arena.i32[adapter + Adapter.method] = method.address;
+  arena.i32[adapter + Adapter.appendix] = appendix.ref && heap.newRoot(appendix.ref);
   return adapter;
 }
 
-/** Links one invokedynamic instruction. */
+/** Links one invokedynamic instruction, and gives its Adapter. */
 export function* linkCallSite(thread: JavaThread, caller: Klass, index: number): Routine<Address> {
-  return yield* linkAdapter(
+  const bootstrap = yield* bootstrapInfo(thread, caller, index);
+  return yield* newAdapter(
     thread,
-    'linkCallSite',
-    yield* bootstrapArguments(thread, caller, index),
+    yield* invokeUpcalls(thread, caller).callSite(thread, bootstrap),
   );
 }
 
-/** Links a call of `MethodHandle.invoke`, `invokeExact` or an access mode of VarHandle. */
+/** Links a call of a signature polymorphic method with this descriptor, and gives its Adapter. */
 export function* linkPolymorphicCall(
   thread: JavaThread,
   caller: Klass,
-  holder: Klass,
-  name: string,
+  method: Method,
   descriptor: string,
 ): Routine<Address> {
   const type = yield* methodTypeOf(thread, caller, descriptor);
-  const kind = ReferenceKind.invokeVirtual;
-  const values = [caller.mirror, kind, holder.mirror, internedName(thread, name), type];
-  return yield* linkAdapter(thread, 'linkMethod', values);
+  const target = yield* invokeUpcalls(thread, caller).polymorphicCall(thread, caller, method, type);
+  return yield* newAdapter(thread, target);
 }

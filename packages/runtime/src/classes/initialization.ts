@@ -1,16 +1,12 @@
 import { BasicType, InitState, KlassField } from '@zerospot/arena/constants';
 import { Access } from '@zerospot/classfile/constants';
-import { JavaCalls } from '../calls/java-calls.js';
-import { type Handle, javaLang, JavaThrowable } from '../java-error.js';
-import { javaField } from '../oops/java-field.js';
 import type { Klass } from '../oops/klass.js';
-import type { Routine } from '../routine.js';
+import { describeThrowable, isThrown, materialize } from '../threads/exceptions.js';
+import { callJava } from '../threads/java-call.js';
 import type { JavaThread } from '../threads/java-thread.js';
-import { describeThrowable, isThrown, materialize } from '../traps/exceptions.js';
+import { type Handle, javaLang, JavaThrowable } from '../utilities/java-error.js';
+import type { Routine } from '../utilities/routine.js';
 import { linkClass } from './linking.js';
-
-const backtraceField = javaField('java/lang/Throwable', 'backtrace');
-const depthField = javaField('java/lang/Throwable', 'depth');
 
 /** JVMS §5.5. On return the class is initialised, or this thread is initialising it. */
 export function* initializeClass(thread: JavaThread, klass: Klass): Routine {
@@ -25,8 +21,8 @@ export function* initializeClass(thread: JavaThread, klass: Klass): Routine {
   }
   if (klass.isInitialized) return;
   if (klass.state === InitState.failed) {
-    const root = vm.initializationErrors.get(klass);
-    const cause = root === undefined ? undefined : thread.handle(i32[root]);
+    const root = klass.initializationError;
+    const cause = root === 0 ? undefined : thread.handle(i32[root]);
     throw javaLang(
       'NoClassDefFoundError',
       `Could not initialize class ${klass.externalName}`,
@@ -46,20 +42,14 @@ export function* initializeClass(thread: JavaThread, klass: Klass): Routine {
     }
     const initializer = klass.findMethod('<clinit>', '()V');
     isInInitializer = true;
-    if (initializer) yield* JavaCalls.call(thread, initializer, []);
+    if (initializer) yield* callJava(thread, initializer, []);
     outcome = InitState.initialized;
   } catch (error) {
     const exception = yield* materialize(thread, error);
-    yield* rememberFailure(thread, klass, exception);
+    yield* rememberCause(thread, klass, exception);
     const thrown = new JavaThrowable(exception);
     if (!isInInitializer || isThrown(vm, thrown, 'java/lang/Error')) throw thrown;
-    const wrapper = yield* JavaCalls.construct(
-      thread,
-      'java/lang/ExceptionInInitializerError',
-      '(Ljava/lang/Throwable;)V',
-      [exception],
-    );
-    throw new JavaThrowable(wrapper);
+    throw javaLang('ExceptionInInitializerError', undefined, exception);
   } finally {
     i32[initThread] = 0;
     klass.state = outcome;
@@ -86,8 +76,8 @@ function* initializeInterfaces(thread: JavaThread, klass: Klass, seen = new Set<
 export function setConstantValues(klass: Klass): void {
   if (klass.hasConstantValues) return;
   klass.hasConstantValues = true;
-  const { vm, fields, mirror, pool } = klass;
-  const { arena } = vm;
+  const { fields, mirror, pool } = klass;
+  const { arena, strings } = klass.universe;
   for (const field of fields) {
     const index = field.isStatic && field.member.attribute('ConstantValue')?.constantValueIndex;
     if (!index) continue;
@@ -96,21 +86,19 @@ export function setConstantValues(klass: Klass): void {
     else if (field.type === BasicType.double) arena.i64[address >> 1] = pool.doubleBits(index);
     else if (field.type === BasicType.long) field.set(mirror, pool.long(index));
     else if (field.type !== BasicType.object) field.set(mirror, pool.integer(index));
-    else field.set(mirror, vm.strings.intern(pool.string(index)));
+    else field.set(mirror, strings.intern(pool.string(index)));
   }
 }
 
 /** Keeps what later NoClassDefFoundErrors give as their cause: the first failure's text and trace. */
-function* rememberFailure(thread: JavaThread, klass: Klass, exception: Handle): Routine {
+function* rememberCause(thread: JavaThread, klass: Klass, exception: Handle): Routine {
   const { vm } = thread;
   const what = describeThrowable(vm, exception.ref);
   const message = `Exception ${what} [in thread "${thread.name}"]`;
   try {
     const record = yield* materialize(thread, javaLang('ExceptionInInitializerError', message));
-    for (const field of [backtraceField, depthField]) {
-      field.set(vm, record.ref, field.get(vm, exception.ref));
-    }
-    vm.initializationErrors.set(klass, vm.heap.newRoot(record.ref));
+    vm.library.shareStackTrace?.(vm, exception.ref, record.ref);
+    klass.initializationError = vm.heap.newRoot(record.ref);
   } catch (error) {
     // With no stack or heap left for the record, the failure itself still has to be reported.
     if (!isThrown(vm, error, 'java/lang/VirtualMachineError')) throw error;

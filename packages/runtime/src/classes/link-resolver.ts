@@ -1,13 +1,13 @@
 import { Access } from '@zerospot/classfile/constants';
-import { javaLang } from '../java-error.js';
 import type { Field } from '../oops/field.js';
 import type { Klass } from '../oops/klass.js';
 import { externalMethodName, type Method } from '../oops/method.js';
-import type { Routine } from '../routine.js';
+import { maximallySpecificMethods, selectInterfaceMethod } from '../oops/method-selection.js';
+import { describeLoaders, describeOrigins } from '../oops/modules.js';
 import type { JavaThread } from '../threads/java-thread.js';
-import { canAccessMember } from './access.js';
-import { maximallySpecificMethods, selectInterfaceMethod } from './method-selection.js';
-import { describeLoaders, describeOrigins } from './modules.js';
+import { javaLang } from '../utilities/java-error.js';
+import type { Routine } from '../utilities/routine.js';
+import { canAccessMember } from './member-access.js';
 
 /** A symbolic reference whose class has been resolved. */
 export interface LinkInfo {

@@ -1,10 +1,11 @@
 import { InitState } from '@zerospot/arena/constants';
 import { type ClassInfo, verifyClass } from '@zerospot/verifier';
+import { asLinkageError, needsVerification } from '../oops/class-definition.js';
 import type { Klass } from '../oops/klass.js';
-import type { Routine, Suspension } from '../routine.js';
+import { constrainOverrides } from '../oops/method-selection.js';
 import type { JavaThread } from '../threads/java-thread.js';
-import { asLinkageError, needsVerification } from './class-definition.js';
-import { constrainOverrides } from './method-selection.js';
+import type { Routine, Suspension } from '../utilities/routine.js';
+import { resolveClass } from './class-loading.js';
 
 /** The verifier's view of a Klass. */
 class KlassInfo implements ClassInfo {
@@ -48,7 +49,7 @@ export function* linkClass(thread: JavaThread, klass: Klass): Routine {
       yield* verifyClass<Suspension>(klass.file!, {
         current: KlassInfo.of(klass),
         *lookup(name) {
-          return KlassInfo.of(yield* vm.dictionary.resolve(thread, klass.loader, name));
+          return KlassInfo.of(yield* resolveClass(thread, klass.loader, name));
         },
         isSamePackage: (other) => klass.isInPackageOf((other as KlassInfo).klass),
       });

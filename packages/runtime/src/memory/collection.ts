@@ -1,6 +1,6 @@
 import type { Ref } from '@zerospot/arena';
-import { HeapExhausted } from '../java-error.js';
-import type { Vm } from '../vm.js';
+import type { Runtime } from '../threads/java-thread.js';
+import { HeapExhausted } from '../utilities/java-error.js';
 import { visitStack } from './frame-roots.js';
 
 /** The key in `vm.waitQueues` on which the Reference Handler waits. */
@@ -23,23 +23,10 @@ export class CollectionStatistics {
   survivingBytes = 0;
 }
 
-/** Tells the collector where the fields of `java.lang.ref.Reference` lie. */
-export function describeReferences(vm: Vm): void {
-  const reference = vm.dictionary.bootClass('java/lang/ref/Reference');
-  const soft = vm.dictionary.bootClass('java/lang/ref/SoftReference');
-  vm.heap.referenceLayout = {
-    referent: reference.findField('referent')!.offset,
-    discovered: reference.findField('discovered')!.offset,
-    next: reference.findField('next')!.offset,
-    softTimestamp: soft.findField('timestamp')!.offset,
-    softClock: soft.mirror + soft.findField('clock')!.offset,
-  };
-}
-
 /** After this many collections, all that a blocked thread's stack refers to is old. */
 const TENURE = 2;
 
-function visitRoots(vm: Vm, visit: (ref: Ref) => Ref, isFull: boolean): void {
+function visitRoots(vm: Runtime, visit: (ref: Ref) => Ref, isFull: boolean): void {
   for (const thread of vm.threads.list.values()) {
     thread.visitRoots(visit);
     if (isFull || !thread.isBlocked || thread.collectionsSinceRun++ < TENURE) {
@@ -50,7 +37,7 @@ function visitRoots(vm: Vm, visit: (ref: Ref) => Ref, isFull: boolean): void {
 }
 
 /** Collects garbage. Every raw reference that the caller holds is stale afterwards. */
-export function collect(vm: Vm, request: CollectionRequest): void {
+export function collect(vm: Runtime, request: CollectionRequest): void {
   const { heap } = vm;
   const start = vm.uptimeMillis;
   vm.scheduler.safepoint();
@@ -86,7 +73,7 @@ export function collect(vm: Vm, request: CollectionRequest): void {
  * fetch its references afresh each time.
  */
 export function retryAfterCollection<Result>(
-  vm: Vm,
+  vm: Runtime,
   failure: HeapExhausted,
   attempt: () => Result,
 ): Result {
@@ -108,7 +95,7 @@ export function retryAfterCollection<Result>(
 }
 
 /** Allocates, and collects if it must. As at a yield, the caller may hold no raw reference. */
-export function allocateOrCollect(vm: Vm, allocate: () => Ref): Ref {
+export function allocateOrCollect(vm: Runtime, allocate: () => Ref): Ref {
   try {
     return allocate();
   } catch (error) {

@@ -1,5 +1,5 @@
 import type { Arena } from '@zerospot/arena';
-import { javaLang } from '../java-error.js';
+import { javaLang } from '../utilities/java-error.js';
 
 /** Memory that lies outside the arena and is fetched as it is touched, such as a mapped file. */
 export interface Mapping {

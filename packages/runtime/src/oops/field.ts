@@ -1,5 +1,5 @@
 import type { Ref } from '@zerospot/arena';
-import { BasicType, MemberNameField, MirrorField, ObjectField } from '@zerospot/arena/constants';
+import { BasicType, ObjectField } from '@zerospot/arena/constants';
 import type { Member } from '@zerospot/classfile';
 import { Access } from '@zerospot/classfile/constants';
 import { basicTypeOf, type JavaValue, wordsOf } from '@zerospot/interpreter';
@@ -8,14 +8,6 @@ import type { ClassOutline, MemberOutline } from './outline.js';
 
 /** Where a ClassLoader and a Module keep the index of the runtime's record of them. */
 export const INJECTED_ID: number = ObjectField.first;
-
-/** Where the declared fields start in the classes that have injected ones. All extend Object. */
-const FIRST_DECLARED: Partial<Record<string, number>> = {
-  'java/lang/Class': MirrorField.end,
-  'java/lang/ClassLoader': INJECTED_ID + 1,
-  'java/lang/Module': INJECTED_ID + 1,
-  'java/lang/invoke/MemberName': MemberNameField.end,
-};
 
 /** The offsets of a class's own fields, in units, by their index in the class file. */
 export interface FieldLayout {
@@ -50,14 +42,9 @@ class Placer {
   }
 }
 
-export function layOutFields(
-  file: ClassOutline,
-  isBoot: boolean,
-  inheritedEnd: number,
-  mirrorSize: number,
-): FieldLayout {
-  const injectedEnd = isBoot && file.name.startsWith('java/lang/') && FIRST_DECLARED[file.name];
-  const instance = new Placer(injectedEnd || inheritedEnd);
+/** @param first The offset of the first instance field. */
+export function layOutFields(file: ClassOutline, first: number, mirrorSize: number): FieldLayout {
+  const instance = new Placer(first);
   const statics = new Placer(mirrorSize);
   const offsets = file.fields.map((field) =>
     (field.accessFlags & Access.static ? statics : instance).place(basicTypeOf(field.descriptor)),
@@ -102,10 +89,10 @@ export class Field {
 
   /** Reads the field of `object`, which for a static is the holder's mirror. */
   get(object: Ref): JavaValue {
-    return this.holder.vm.objects.load(object + this.offset, this.type);
+    return this.holder.universe.objects.load(object + this.offset, this.type);
   }
 
   set(object: Ref, value: JavaValue): void {
-    this.holder.vm.objects.store(object + this.offset, this.type, value);
+    this.holder.universe.objects.store(object + this.offset, this.type, value);
   }
 }

@@ -1,8 +1,8 @@
 import type { Ref } from '@zerospot/arena';
 import type { JavaValue } from '@zerospot/interpreter';
-import { VmError } from '../java-error.js';
-import type { Vm } from '../vm.js';
+import { VmError } from '../utilities/java-error.js';
 import type { Field } from './field.js';
+import type { Universe } from './universe.js';
 
 /** Names a field of a boot class. It holds no VM's state, so a module may keep it in a constant. */
 export class JavaField<Value extends JavaValue = number> {
@@ -11,31 +11,32 @@ export class JavaField<Value extends JavaValue = number> {
     private readonly name: string,
   ) {}
 
-  resolve(vm: Vm): Field {
-    let field = vm.knownFields.get(this);
+  resolve(universe: Universe): Field {
+    let field = universe.knownFields.get(this);
     if (field === undefined) {
-      field = vm.dictionary.bootClass(this.className).findField(this.name);
-      if (!field) throw new VmError(`this JDK has no field ${this.className}.${this.name}`);
-      vm.knownFields.set(this, field);
+      field = universe.dictionary.bootClass(this.className).findField(this.name);
+      if (!field)
+        throw new VmError(`the class library has no field ${this.className}.${this.name}`);
+      universe.knownFields.set(this, field);
     }
     return field;
   }
 
   /** A boolean is 0 or 1. */
-  get(vm: Vm, object: Ref): Value {
-    return this.resolve(vm).get(object) as Value;
+  get(universe: Universe, object: Ref): Value {
+    return this.resolve(universe).get(object) as Value;
   }
 
-  set(vm: Vm, object: Ref, value: Value): void {
-    this.resolve(vm).set(object, value);
+  set(universe: Universe, object: Ref, value: Value): void {
+    this.resolve(universe).set(object, value);
   }
 
-  getStatic(vm: Vm): Value {
-    return this.get(vm, this.resolve(vm).holder.mirror);
+  getStatic(universe: Universe): Value {
+    return this.get(universe, this.resolve(universe).holder.mirror);
   }
 
-  setStatic(vm: Vm, value: Value): void {
-    this.set(vm, this.resolve(vm).holder.mirror, value);
+  setStatic(universe: Universe, value: Value): void {
+    this.set(universe, this.resolve(universe).holder.mirror, value);
   }
 }
 

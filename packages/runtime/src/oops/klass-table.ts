@@ -1,6 +1,6 @@
 import { type Address, type KlassShape, newKlassRecord } from '@zerospot/arena';
 import {
-  BasicType,
+  type BasicType,
   InitState,
   KlassField,
   KlassFlag,
@@ -10,29 +10,18 @@ import {
 } from '@zerospot/arena/constants';
 import { type ClassFile, javaTypeName } from '@zerospot/classfile';
 import { Access, Op } from '@zerospot/classfile/constants';
-import type { ClassLoaderData } from '../classes/class-loader-data.js';
-import { javaLang } from '../java-error.js';
-import type { Vm } from '../vm.js';
+import { javaLang } from '../utilities/java-error.js';
+import type { ClassLoaderData } from './class-loader-data.js';
 import { type FieldLayout, layOutFields } from './field.js';
-import { javaField } from './java-field.js';
+import type { SpecialClass } from './java-classes.js';
 import { Klass, type KlassParts, vtableEndOf } from './klass.js';
 import type { Method } from './method.js';
 import type { ClassOutline } from './outline.js';
+import type { Universe } from './universe.js';
 
 /** The descriptors of the primitive types, by BasicType. */
 const PRIMITIVES = '    ZCFDBSIJ  V';
 const MAXIMUM_DIMENSIONS = 255;
-
-const REFERENCE_KINDS: Partial<Record<string, KlassFlag>> = {
-  'java/lang/ref/SoftReference': KlassFlag.softReference,
-  'java/lang/ref/WeakReference': KlassFlag.weakReference,
-  'java/lang/ref/FinalReference': KlassFlag.finalReference,
-  'java/lang/ref/PhantomReference': KlassFlag.phantomReference,
-};
-
-const classLoaderField = javaField('java/lang/Class', 'classLoader');
-const moduleField = javaField('java/lang/Class', 'module');
-const componentTypeField = javaField('java/lang/Class', 'componentType');
 
 /** A class or interface whose supertypes have been loaded and checked. */
 export interface ClassDefinition {
@@ -58,10 +47,10 @@ export class KlassTable {
   private mirrorLayout: FieldLayout | undefined;
   private mirrorKlass: Address = 0;
 
-  constructor(private readonly vm: Vm) {}
+  constructor(private readonly universe: Universe) {}
 
   at(address: Address): Klass {
-    const id = this.vm.arena.i32[address + KlassField.id];
+    const id = this.universe.arena.i32[address + KlassField.id];
     return (this.byId[id] ??= this.revive!(address));
   }
 
@@ -72,7 +61,7 @@ export class KlassTable {
   }
 
   methodAt(address: Address): Method {
-    const { i32 } = this.vm.arena;
+    const { i32 } = this.universe.arena;
     return this.at(i32[address + MethodField.holder]).methodAt(i32[address + MethodField.index]);
   }
 
@@ -87,7 +76,7 @@ export class KlassTable {
   primitiveParts(type: BasicType): KlassParts {
     return {
       name: javaTypeName(PRIMITIVES[type]),
-      loader: this.vm.loaders.boot,
+      loader: this.universe.loaders.boot,
       accessFlags: Access.public | Access.final | Access.abstract,
       primitiveDescriptor: PRIMITIVES[type],
     };
@@ -95,7 +84,7 @@ export class KlassTable {
 
   /** JVMS §5.3.3. */
   arrayOf(component: Klass): Klass {
-    const existing = this.vm.arena.i32[component.address + KlassField.arrayKlass];
+    const existing = this.universe.arena.i32[component.address + KlassField.arrayKlass];
     if (existing !== 0) return this.at(existing);
     if (component.descriptor.startsWith('['.repeat(MAXIMUM_DIMENSIONS))) {
       throw javaLang('NoClassDefFoundError', `[${component.descriptor}`);
@@ -110,7 +99,7 @@ export class KlassTable {
   }
 
   arrayParts(component: Klass): KlassParts {
-    const { dictionary } = this.vm;
+    const { dictionary } = this.universe;
     return {
       name: `[${component.descriptor}`,
       loader: component.loader,
@@ -132,7 +121,9 @@ export class KlassTable {
   ): KlassParts {
     const { name, file, loader, superclass, interfaces, isPrivileged } = parts;
     const inheritedEnd = superclass?.layout!.instanceEnd ?? ObjectField.first;
-    const layout = layOutFields(outline, loader.isBoot, inheritedEnd, this.mirrorSize);
+    const isMirror = loader.isBoot && name === 'java/lang/Class';
+    const injectedEnd = isMirror ? MirrorField.end : this.specialClass(loader, name)?.injectedEnd;
+    const layout = layOutFields(outline, injectedEnd ?? inheritedEnd, this.mirrorSize);
     // Compilers of old did not mark interfaces abstract.
     const accessFlags =
       outline.accessFlags | (outline.accessFlags & Access.interface && Access.abstract);
@@ -151,7 +142,7 @@ export class KlassTable {
 
   define(definition: ClassDefinition): Klass {
     const { file, loader, superclass, isHidden } = definition;
-    const { i32, metadata } = this.vm.arena;
+    const { i32, metadata } = this.universe.arena;
     const suffix = isHidden ? `+0x${(metadata.top * 4).toString(16).padStart(16, '0')}` : '';
     const name = (definition.name ?? file.name) + suffix;
     const parts = this.classParts(file, { ...definition, name });
@@ -166,16 +157,10 @@ export class KlassTable {
     });
     i32[klass.address + KlassField.methods] = metadata.allocate(file.methods.length);
     if (isHidden) i32[klass.address + KlassField.flags] |= KlassFlag.hidden;
-    if (!isInterface) i32[klass.address + KlassField.flags] |= instanceFlags(klass);
+    const { referenceKind = 0 } = this.specialClass(loader, name) ?? {};
+    if (!isInterface) i32[klass.address + KlassField.flags] |= instanceFlags(klass, referenceKind);
     if (loader.isBoot && klass.name === 'java/lang/Class') this.adoptEarlyMirrors(klass);
     return klass;
-  }
-
-  /** Gives every mirror its module. Classes loaded before java.base is defined have none. */
-  patchModules(): void {
-    for (const klass of this.byId) {
-      if (klass) moduleField.set(this.vm, klass.mirror, klass.module.object);
-    }
   }
 
   /** For a VM that starts from a snapshot with these Klass records. */
@@ -188,17 +173,16 @@ export class KlassTable {
     this.restored = records;
     this.byId.length = records.length;
     this.mirrorKlass = mirrorKlass;
-    this.mirrorLayout = layOutFields(mirrorOutline, true, 0, 0);
+    this.mirrorLayout = layOutFields(mirrorOutline, MirrorField.end, 0);
     this.revive = revive;
   }
 
   /** The fields of `java.lang.Class`, which are needed before that class can be loaded. */
   private get mirrorFields(): FieldLayout {
-    const { dictionary } = this.vm;
+    const { dictionary } = this.universe;
     return (this.mirrorLayout ??= layOutFields(
       dictionary.bootClassFile('java/lang/Class'),
-      true,
-      0,
+      MirrorField.end,
       0,
     ));
   }
@@ -210,32 +194,37 @@ export class KlassTable {
   private adoptEarlyMirrors(classKlass: Klass): void {
     this.mirrorKlass = classKlass.address;
     for (const klass of this.byId) {
-      this.vm.arena.i32[klass!.mirror + ObjectField.klass] = classKlass.address;
+      this.universe.arena.i32[klass!.mirror + ObjectField.klass] = classKlass.address;
     }
   }
 
+  private specialClass(loader: ClassLoaderData, name: string): SpecialClass | undefined {
+    return loader.isBoot ? this.universe.library.specialClasses.get(name) : undefined;
+  }
+
   private referenceOffsets({ name, loader, superclass, outline, layout }: KlassParts): number[] {
-    const { i32 } = this.vm.arena;
+    const { i32 } = this.universe.arena;
     const inherited = superclass ? i32[superclass.address + KlassField.referenceOffsets] : 0;
-    let own = layout!.instanceReferences;
-    if (loader.isBoot && name === 'java/lang/ref/Reference') {
-      const special = layout!.offsets.filter((_, index) =>
-        ['referent', 'discovered'].includes(outline!.fields[index].name),
-      );
-      own = own.filter((offset) => !special.includes(offset));
-    }
+    const untraced = this.specialClass(loader, name)?.untracedFields?.map(
+      (field) => layout!.offsets[outline!.fields.findIndex((each) => each.name === field)],
+    );
+    const own = layout!.instanceReferences.filter((offset) => !untraced?.includes(offset));
     return [...i32.subarray(inherited + 1, inherited + 1 + i32[inherited]), ...own];
   }
 
   private create(parts: KlassParts, shape: Omit<KlassShape, 'selector'>): Klass {
-    const { vm } = this;
-    const { arena, heap } = vm;
+    const { universe } = this;
+    const { arena, heap } = universe;
     const { i32 } = arena;
     const mirror = arena.immortal.allocate(parts.layout?.staticEnd ?? this.mirrorSize);
     const superKlass = parts.superclass?.address;
-    const address = newKlassRecord(arena, { ...shape, superKlass, selector: vm.selectors.next() });
-    vm.selectors.nameType(i32[address + KlassField.selector], address);
-    const klass = new Klass(vm, address, parts);
+    const address = newKlassRecord(arena, {
+      ...shape,
+      superKlass,
+      selector: universe.selectors.next(),
+    });
+    universe.selectors.nameType(i32[address + KlassField.selector], address);
+    const klass = new Klass(universe, address, parts);
     i32[address + KlassField.id] = this.byId.push(klass) - 1;
     i32[address + KlassField.mirror] = mirror;
 
@@ -249,21 +238,15 @@ export class KlassTable {
     for (const offset of parts.layout?.staticReferences ?? []) {
       heap.addImmortalReference(mirror + offset);
     }
-    if (parts.component) componentTypeField.set(vm, mirror, parts.component.mirror);
-    if (!parts.loader.isBoot) classLoaderField.set(vm, mirror, parts.loader.object);
-    const module = vm.modules.isJavaBaseDefined ? klass.module.object : 0;
-    if (module !== 0) moduleField.set(vm, mirror, module);
+    universe.library.fillMirror?.(klass);
     return klass;
   }
 }
 
 /** The flags that tell how a class's instances are collected and cloned. */
-function instanceFlags(klass: Klass): number {
+function instanceFlags(klass: Klass, referenceKind: number): number {
   const inherited = klass.superclass?.flags ?? 0;
-  let flags = inherited & (KlassFlag.anyReference | KlassFlag.hasFinalizer);
-  if (klass.loader.isBoot && klass.name.startsWith('java/lang/ref/')) {
-    flags |= REFERENCE_KINDS[klass.name] ?? 0;
-  }
+  let flags = referenceKind | (inherited & (KlassFlag.anyReference | KlassFlag.hasFinalizer));
   const finalize = klass.findMethod('finalize', '()V');
   if (finalize && !finalize.isStatic) {
     const isEmpty = finalize.code?.code.length === 1 && finalize.code.code[0] === Op.return;

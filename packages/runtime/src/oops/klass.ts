@@ -1,16 +1,16 @@
 import { type Address, quickSubtypeCheck, type Ref, setSelector } from '@zerospot/arena';
-import { BasicType, InitState, KlassField, KlassFlag } from '@zerospot/arena/constants';
+import { type BasicType, InitState, KlassField, KlassFlag } from '@zerospot/arena/constants';
 import type { ClassFile, ConstantPool } from '@zerospot/classfile';
 import { Access } from '@zerospot/classfile/constants';
 import { basicTypeOf } from '@zerospot/interpreter';
 import type { ClassInfo } from '@zerospot/verifier';
-import type { ClassLoaderData } from '../classes/class-loader-data.js';
-import { ConstantPoolCache } from '../classes/constant-pool-cache.js';
-import type { ModuleEntry } from '../classes/modules.js';
-import type { Vm } from '../vm.js';
+import type { ClassLoaderData } from './class-loader-data.js';
+import { ConstantPoolCache } from './constant-pool-cache.js';
 import { Field, type FieldLayout } from './field.js';
 import { Method } from './method.js';
+import type { ModuleEntry } from './modules.js';
 import type { ClassOutline } from './outline.js';
+import type { Universe } from './universe.js';
 
 /** What a Klass is made from. */
 export interface KlassParts {
@@ -54,6 +54,8 @@ export class Klass {
   nestHost: Klass | undefined = undefined;
   /** Why its claim to a nest failed, for the message of an IllegalAccessError. */
   nestHostError: string | undefined = undefined;
+  /** The root of the error that tells why it failed to initialise. */
+  initializationError: Address = 0;
   /** The verifier compares these by identity. */
   verifierView: ClassInfo | undefined = undefined;
 
@@ -69,7 +71,7 @@ export class Klass {
   private cache: ConstantPoolCache | undefined = undefined;
 
   constructor(
-    readonly vm: Vm,
+    readonly universe: Universe,
     readonly address: Address,
     parts: KlassParts,
   ) {
@@ -95,7 +97,7 @@ export class Klass {
   }
 
   get flags(): number {
-    return this.vm.arena.i32[this.address + KlassField.flags];
+    return this.universe.arena.i32[this.address + KlassField.flags];
   }
 
   get isInterface(): boolean {
@@ -126,7 +128,7 @@ export class Klass {
 
   /** Its `java.lang.Class`, which never moves and so needs no Handle. */
   get mirror(): Ref {
-    return this.vm.arena.i32[this.address + KlassField.mirror];
+    return this.universe.arena.i32[this.address + KlassField.mirror];
   }
 
   /** Where `ldc` can read the mirror. */
@@ -135,11 +137,11 @@ export class Klass {
   }
 
   get state(): InitState {
-    return this.vm.arena.i32[this.address + KlassField.initState];
+    return this.universe.arena.i32[this.address + KlassField.initState];
   }
 
   set state(state: InitState) {
-    this.vm.arena.i32[this.address + KlassField.initState] = state;
+    this.universe.arena.i32[this.address + KlassField.initState] = state;
   }
 
   get isInitialized(): boolean {
@@ -167,7 +169,7 @@ export class Klass {
 
   /** What its constants have resolved to. */
   get constants(): ConstantPoolCache {
-    return (this.cache ??= new ConstantPoolCache(this));
+    return (this.cache ??= new ConstantPoolCache());
   }
 
   get sourceFile(): string | undefined {
@@ -200,7 +202,7 @@ export class Klass {
     let method = this.methodsByIndex[index];
     if (method === undefined) {
       const member = this.outline!.methods[index];
-      if (member === undefined) return this.vm.methodHandles.linkerAt(index);
+      if (member === undefined) return this.universe.methodHandles.linkerAt(index);
       // Old class files need not mark an initialiser static, and its other flags mean nothing (§4.6).
       const flags = member.name === '<clinit>' ? Access.static : member.accessFlags;
       method = new Method(this, index, member.name, member.descriptor, flags, member);
@@ -247,7 +249,7 @@ export class Klass {
 
   /** JVMS §6.5 checkcast. The answer is kept where the interpreters will find it. */
   isSubtypeOf(target: Klass): boolean {
-    const { arena } = this.vm;
+    const { arena } = this.universe;
     const known = quickSubtypeCheck(arena.i32, this.address, target.address);
     if (known >= 0) return known === 1;
     let answer: boolean;

@@ -9,19 +9,13 @@ import {
   parseMethodDescriptor,
 } from '@zerospot/classfile';
 import { Access } from '@zerospot/classfile/constants';
-import { basicTypeOf, bciOf, wordsOf } from '@zerospot/interpreter';
+import { basicTypeOf, bciOf, methodKindTraits, wordsOf } from '@zerospot/interpreter';
+import { MethodKind } from '@zerospot/interpreter/constants';
 import { newMethodRecord } from '@zerospot/zero-stack';
-import type { NativeFunction } from '../calls/natives.js';
-import type { FrameLayouts } from '../memory/frame-roots.js';
+import type { FrameLayouts } from './frame-layouts.js';
 import type { Klass } from './klass.js';
+import type { NativeFunction } from './native-lookup.js';
 import type { MemberOutline } from './outline.js';
-
-/** The annotations that the VM honours, and only in the JDK's classes. */
-const VM_ANNOTATIONS = [
-  'Ljdk/internal/vm/annotation/Hidden;',
-  'Ljdk/internal/reflect/CallerSensitive;',
-  'Ljava/lang/invoke/LambdaForm$Compiled;',
-] as const;
 
 /** A method of a loaded class. Its record in the arena is made when first needed. */
 export class Method {
@@ -124,7 +118,7 @@ export class Method {
   get address(): Address {
     if (this.record !== 0) return this.record;
     const { holder } = this;
-    const { arena } = holder.vm;
+    const { arena } = holder.universe;
     const { i32 } = arena;
     const entry = this.outline && i32[holder.address + KlassField.methods] + this.index;
     if (entry && i32[entry] !== 0) return (this.record = i32[entry]);
@@ -142,9 +136,18 @@ export class Method {
     this.record = record;
   }
 
+  /** Gives it a kind, or what stands in for that if the kind has been declined. */
+  setKind(kind: MethodKind): void {
+    const { rewriter, declinedKinds } = this.holder.universe;
+    if (declinedKinds.has(kind)) {
+      kind = this.isNative ? MethodKind.native : methodKindTraits[kind].fallback!;
+    }
+    rewriter.setKind(this.address, kind);
+  }
+
   /** The bci of a frame's bcp; -1 in a native method. */
   bciAt(bcp: Address): number {
-    return this.isNative ? -1 : bciOf(this.holder.vm.arena, this.address, bcp);
+    return this.isNative ? -1 : bciOf(this.holder.universe.arena, this.address, bcp);
   }
 
   /** The source line of a bci: -1 if unknown, and -2 in a native method. */
@@ -165,24 +168,22 @@ export class Method {
     return line;
   }
 
+  /** Those of the library's `vmAnnotations` that it has. They count only in a privileged class. */
   get vmAnnotations(): readonly string[] {
     this.annotations ??= this.outline?.vmAnnotations;
     if (this.annotations === undefined) {
       const { holder } = this;
       const found = holder.isPrivileged && this.member?.attribute('RuntimeVisibleAnnotations');
       const types = (found || []).map(({ typeIndex }) => holder.pool.utf8(typeIndex));
-      this.annotations = VM_ANNOTATIONS.filter((each) => types.includes(each));
+      this.annotations = (holder.universe.library.vmAnnotations ?? []).filter((each) =>
+        types.includes(each),
+      );
     }
     return this.annotations;
   }
 
-  hasVmAnnotation(descriptor: (typeof VM_ANNOTATIONS)[number]): boolean {
+  hasVmAnnotation(descriptor: string): boolean {
     return this.vmAnnotations.includes(descriptor);
-  }
-
-  /** Whether stack traces leave it out. */
-  get isHidden(): boolean {
-    return this.holder.isHidden || this.hasVmAnnotation('Ljdk/internal/vm/annotation/Hidden;');
   }
 
   /** As in HotSpot's messages: `int java.lang.String.indexOf(int, int)`. */

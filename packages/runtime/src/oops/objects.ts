@@ -8,9 +8,9 @@ import {
   ThreadField,
 } from '@zerospot/arena/constants';
 import { type JavaValue, narrow } from '@zerospot/interpreter';
-import { HeapExhausted, javaLang } from '../java-error.js';
-import type { Vm } from '../vm.js';
+import { HeapExhausted, javaLang } from '../utilities/java-error.js';
 import type { Klass } from './klass.js';
+import type { Universe } from './universe.js';
 
 /** HotSpot's limit, which programs can see in the message of an OutOfMemoryError. */
 const MAXIMUM_ARRAY_LENGTH = 2 ** 31 - 3;
@@ -33,20 +33,20 @@ export class Objects {
   /** A thread record that runs nothing, for the sake of its TLAB. */
   private readonly allocator: Address;
 
-  constructor(private readonly vm: Vm) {
-    this.arena = vm.arena;
-    this.i32 = vm.arena.i32;
-    this.allocator = vm.arena.malloc.allocate(ThreadField.size);
-    this.hashState = Math.imul(vm.flags.seed, 0x9e37_79b1) ^ 0x2545_f491 || 1;
+  constructor(private readonly universe: Universe) {
+    this.arena = universe.arena;
+    this.i32 = universe.arena.i32;
+    this.allocator = universe.arena.malloc.allocate(ThreadField.size);
+    this.hashState = Math.imul(universe.flags.seed, 0x9e37_79b1) ^ 0x2545_f491 || 1;
   }
 
   klassOf(object: Ref): Klass {
-    return this.vm.klasses.at(this.i32[object + ObjectField.klass]);
+    return this.universe.klasses.at(this.i32[object + ObjectField.klass]);
   }
 
   /** The class that a `java.lang.Class` stands for. */
   klassOfMirror(mirror: Ref): Klass {
-    return this.vm.klasses.at(this.i32[mirror + MirrorField.klass]);
+    return this.universe.klasses.at(this.i32[mirror + MirrorField.klass]);
   }
 
   /** False for null. */
@@ -61,7 +61,7 @@ export class Objects {
 
   /** An array with elements of the class `component`, which may be primitive. */
   newArray(component: Klass, length: number): Ref {
-    const klass = this.vm.klasses.arrayOf(component).address;
+    const klass = this.universe.klasses.arrayOf(component).address;
     const array = this.allocate(klass, checkedArraySize(this.arena, klass, length));
     this.i32[array + ArrayField.length] = length;
     return array;
@@ -85,7 +85,7 @@ export class Objects {
   /** @param component A class, or the name of a boot class. */
   newObjectArray(component: Klass | string, elements: readonly Ref[]): Ref {
     const klass =
-      typeof component === 'string' ? this.vm.dictionary.bootClass(component) : component;
+      typeof component === 'string' ? this.universe.dictionary.bootClass(component) : component;
     const array = this.newArray(klass, elements.length);
     this.i32.set(elements, array + ArrayField.elements);
     this.arena.dirtyCards(array + ArrayField.elements, elements.length);
@@ -93,13 +93,13 @@ export class Objects {
   }
 
   newByteArray(bytes: Uint8Array): Ref {
-    const array = this.newArray(this.vm.klasses.primitive(BasicType.byte), bytes.length);
+    const array = this.newArray(this.universe.klasses.primitive(BasicType.byte), bytes.length);
     this.arena.u8.set(bytes, (array + ArrayField.elements) * 4);
     return array;
   }
 
   newIntArray(values: ArrayLike<number>): Ref {
-    const array = this.newArray(this.vm.klasses.primitive(BasicType.int), values.length);
+    const array = this.newArray(this.universe.klasses.primitive(BasicType.int), values.length);
     this.i32.set(values, array + ArrayField.elements);
     return array;
   }
@@ -116,7 +116,7 @@ export class Objects {
   /** Copies as `memmove` does, but never tears a unit, or an aligned long, that another thread writes. */
   copyUnits(from: Address, to: Address, count: number): void {
     const { i32, i64 } = this.arena;
-    if (!this.vm.isParallel) {
+    if (!this.universe.isParallel) {
       i32.copyWithin(to, from, from + count);
       return;
     }
@@ -193,7 +193,7 @@ export class Objects {
   }
 
   private allocate(klass: Address, units: number): Ref {
-    const { heap } = this.vm;
+    const { heap } = this.universe;
     const object = units * 4 > heap.maximumBytes ? 0 : heap.allocate(this.allocator, units);
     if (object === 0) throw new HeapExhausted(units);
     this.i32[object + ObjectField.klass] = klass;

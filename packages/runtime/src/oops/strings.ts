@@ -1,11 +1,7 @@
 import type { Address, Ref } from '@zerospot/arena';
 import { ArrayField, BasicType } from '@zerospot/arena/constants';
-import { nonNull } from '../java-error.js';
-import type { Vm } from '../vm.js';
-import { javaField } from './java-field.js';
-
-const valueField = javaField('java/lang/String', 'value');
-const coderField = javaField('java/lang/String', 'coder');
+import { nonNull } from '../utilities/java-error.js';
+import type { Universe } from './universe.js';
 
 /** Few enough to pass as the arguments of one call. */
 const CHUNK = 8192;
@@ -29,25 +25,28 @@ export class Strings {
   /** The keys in `weak` whose strings may still be young. */
   private recent: string[] = [];
 
-  constructor(private readonly vm: Vm) {}
+  constructor(private readonly universe: Universe) {}
 
   /** A new String. It is Latin-1 whenever it fits, since `equals` compares coders first. */
   create(text: string): Ref {
-    const { vm } = this;
+    const { universe } = this;
     const { length } = text;
     let coder = 0;
     for (let index = 0; index < length; index++) {
       if (text.charCodeAt(index) > 0xff) coder = 1;
     }
-    const bytes = vm.objects.newArray(vm.klasses.primitive(BasicType.byte), length * (1 + coder));
-    const units = coder === 0 ? vm.arena.u8 : vm.arena.u16;
+    const bytes = universe.objects.newArray(
+      universe.klasses.primitive(BasicType.byte),
+      length * (1 + coder),
+    );
+    const units = coder === 0 ? universe.arena.u8 : universe.arena.u16;
     const start = (bytes + ArrayField.elements) << (2 - coder);
     for (let index = 0; index < length; index++) units[start + index] = text.charCodeAt(index);
 
-    const value = valueField.resolve(vm);
-    const string = vm.objects.newInstance(value.holder);
+    const value = universe.library.stringValue.resolve(universe);
+    const string = universe.objects.newInstance(value.holder);
     value.set(string, bytes);
-    coderField.set(vm, string, coder);
+    universe.library.stringCoder.set(universe, string, coder);
     return string;
   }
 
@@ -59,17 +58,17 @@ export class Strings {
   /** A `String[]`. */
   createArray(texts: readonly (string | undefined)[]): Ref {
     const strings = texts.map((text) => this.createOrNull(text));
-    return this.vm.objects.newObjectArray('java/lang/String', strings);
+    return this.universe.objects.newObjectArray('java/lang/String', strings);
   }
 
   /** Throws NullPointerException for null. */
   read(string: Ref): string {
-    const { vm } = this;
-    const bytes = valueField.get(vm, nonNull(string));
-    const coder = coderField.get(vm, string);
-    const units = coder === 0 ? vm.arena.u8 : vm.arena.u16;
+    const { universe } = this;
+    const bytes = universe.library.stringValue.get(universe, nonNull(string));
+    const coder = universe.library.stringCoder.get(universe, string);
+    const units = coder === 0 ? universe.arena.u8 : universe.arena.u16;
     const start = (bytes + ArrayField.elements) << (2 - coder);
-    const end = start + (vm.objects.length(bytes) >> coder);
+    const end = start + (universe.objects.length(bytes) >> coder);
     let text = '';
     for (let at = start; at < end; at += CHUNK) {
       const chunk = units.subarray(at, Math.min(end, at + CHUNK));
@@ -86,7 +85,7 @@ export class Strings {
   /** The one String with this text. If there is none yet it is `candidate`, or else a new one. */
   intern(text: string, candidate: Ref = 0): Ref {
     const root = this.rootOf(text);
-    if (root !== undefined) return this.vm.arena.i32[root];
+    if (root !== undefined) return this.universe.arena.i32[root];
     let string = this.weak.get(text);
     if (string === undefined) {
       string = candidate || this.create(text);
@@ -100,7 +99,7 @@ export class Strings {
   literal(text: string): Address {
     let root = this.rootOf(text);
     if (root === undefined) {
-      root = this.vm.heap.newRoot(this.weak.get(text) ?? this.create(text));
+      root = this.universe.heap.newRoot(this.weak.get(text) ?? this.create(text));
       this.weak.delete(text);
       this.literals.set(text, root);
     }
@@ -142,7 +141,7 @@ export class Strings {
     const hash = hashOf(text);
     for (let entry = hash & mask; archived[entry + 1] !== 0; entry = (entry + 2) & mask) {
       const root = archived[entry + 1];
-      if (archived[entry] === hash && this.read(this.vm.arena.i32[root]) === text) {
+      if (archived[entry] === hash && this.read(this.universe.arena.i32[root]) === text) {
         this.literals.set(text, root);
         return root;
       }

@@ -4,14 +4,14 @@ import { resolvedOperand } from '@zerospot/interpreter';
 import { Bytecode, Instruction } from '@zerospot/interpreter/constants';
 import { setConstantValues } from '../classes/initialization.js';
 import { findSignaturePolymorphic } from '../classes/link-resolver.js';
-import { fillVtableEntry } from '../classes/method-selection.js';
-import { JavaError } from '../java-error.js';
 import type { Klass } from '../oops/klass.js';
 import type { Method } from '../oops/method.js';
-import { runAtOnce } from '../routine.js';
+import { fillVtableEntry } from '../oops/method-selection.js';
 import type { JavaThread } from '../threads/java-thread.js';
 import { knownResolution, outcomeOf, rewriteTo } from '../traps/instruction-resolver.js';
 import { linkMethod } from '../traps/method-linker.js';
+import { JavaError } from '../utilities/java-error.js';
+import { runAtOnce } from '../utilities/routine.js';
 
 /** A step that would throw is left undone, to throw when a program takes it. */
 function attempt(step: () => void): void {
@@ -61,7 +61,7 @@ function resolveInstructions(thread: JavaThread, method: Method): void {
 
 /** Selects what a class's instances will need for their virtual and interface calls. */
 function fillTables(klass: Klass, selectorsByType: ReadonlyMap<number, number[]>): void {
-  const { selectors, arena } = klass.vm;
+  const { selectors, arena } = klass.universe;
   const supertypes = [...klass.allInterfaces];
   for (let each: Klass | undefined = klass; each; each = each.superclass) {
     supertypes.push(each);

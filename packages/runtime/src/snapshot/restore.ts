@@ -1,19 +1,18 @@
 import type { Address } from '@zerospot/arena';
 import { Global, KlassField, KlassFlag } from '@zerospot/arena/constants';
 import { parseClassFile } from '@zerospot/classfile';
-import { ClassLoaderData } from '../classes/class-loader-data.js';
-import { ModuleEntry } from '../classes/modules.js';
+import { ClassLoaderData } from '../oops/class-loader-data.js';
 import { Klass } from '../oops/klass.js';
+import { ModuleEntry } from '../oops/modules.js';
 import type { ClassOutline } from '../oops/outline.js';
-import { type JavaThread, ThreadStatus } from '../threads/java-thread.js';
-import type { Vm } from '../vm.js';
+import type { Universe } from '../oops/universe.js';
 import { decodeOutline, type SavedOutline } from './outlines.js';
 import type { SavedClass, SavedState, Snapshot } from './snapshot.js';
 
 /** Of the `classes` block. */
 const ROW_UNITS = 3;
 
-function restoreModules(vm: Vm, { modules, loaders }: SavedState): void {
+function restoreModules(vm: Universe, { modules, loaders }: SavedState): void {
   const { all } = vm.modules;
   for (const { root, description, reads } of modules) {
     const module = new ModuleEntry(vm, all.length, root, description);
@@ -31,7 +30,7 @@ function restoreModules(vm: Vm, { modules, loaders }: SavedState): void {
 }
 
 /** Most classes of a snapshot are never needed by the runtime, so each is revived on demand. */
-function restoreClasses(vm: Vm, state: SavedState, rows: Int32Array): void {
+function restoreClasses(vm: Universe, state: SavedState, rows: Int32Array): void {
   const { klasses, dictionary } = vm;
   const { i32, u8 } = vm.arena;
   const loader = vm.loaders.boot;
@@ -77,8 +76,8 @@ function restoreClasses(vm: Vm, state: SavedState, rows: Int32Array): void {
   });
 }
 
-/** Fills a new Vm, which has loaded nothing, from a snapshot. */
-export function restoreSnapshot(vm: Vm, { state, blocks, end }: Snapshot): void {
+/** Fills a new Universe, which has loaded nothing, from a snapshot. */
+export function restoreSnapshot(vm: Universe, { state, blocks, end }: Snapshot): void {
   const { i32, metadata, immortal } = vm.arena;
   const { blockOffsets, immortalReferences } = blocks;
   vm.heap.restore({ ...state.heap, blockOffsets, immortalReferences });
@@ -97,21 +96,5 @@ export function restoreSnapshot(vm: Vm, { state, blocks, end }: Snapshot): void 
     vm.dictionary.bootPackageSources.set(name, source);
   }
   vm.methodHandles.restore(state.linkers);
-  vm.savedThreads = state.threads;
   i32.fill(0, metadata.top, end);
-}
-
-/** Makes `thread` the one that took the snapshot, and starts those that were waiting to run. */
-export function resumeThreads(thread: JavaThread): void {
-  const { arena, heap, threads, savedThreads = [] } = thread.vm;
-  savedThreads.forEach((root, index) => {
-    const object = arena.i32[root];
-    heap.freeRoot(root);
-    if (index > 0) {
-      threads.JVM_StartThread(object);
-    } else {
-      thread.prepare(object);
-      thread.status = ThreadStatus.runnable;
-    }
-  });
 }

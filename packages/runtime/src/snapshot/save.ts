@@ -1,17 +1,17 @@
 import { Global } from '@zerospot/arena/constants';
 import { writeClassFile } from '@zerospot/classfile';
-import type { ClassLoaderData } from '../classes/class-loader-data.js';
 import { collect } from '../memory/collection.js';
+import type { ClassLoaderData } from '../oops/class-loader-data.js';
 import type { Klass } from '../oops/klass.js';
+import type { Universe } from '../oops/universe.js';
 import type { JavaThread } from '../threads/java-thread.js';
-import type { Vm } from '../vm.js';
 import { encodeOutline } from './outlines.js';
 import { prelink } from './prelink.js';
 import { encodeSnapshot, type SavedBytes, type SavedClass, type SavedLoader } from './snapshot.js';
 
 const PROPERTY_NAME = /^[a-z]\w*(\.[\w$]+)+$/;
 
-function keep({ arena }: Vm, bytes: Uint8Array): SavedBytes {
+function keep({ arena }: Universe, bytes: Uint8Array): SavedBytes {
   const start = 4 * arena.metadata.allocate(Math.ceil(bytes.length / 4));
   arena.u8.set(bytes, start);
   return [start, start + bytes.length];
@@ -19,10 +19,10 @@ function keep({ arena }: Vm, bytes: Uint8Array): SavedBytes {
 
 /** The class's row of the `classes` block. */
 function saveClass(klass: Klass): number[] {
-  const { vm, name, address, nestHost, constants, loader, file } = klass;
+  const { universe: vm, name, address, nestHost, constants, loader, file } = klass;
   if (!loader.isBoot) throw new Error(`a snapshot cannot hold ${name}: it is no boot class`);
   if (!file) return [address, 0, 0];
-  const isInImage = vm.options.image.find('java.base', `${name}.class`) !== undefined;
+  const isInImage = vm.dictionary.sources.image.find('java.base', `${name}.class`) !== undefined;
   const saved: SavedClass = {
     name,
     bytes: isInImage ? undefined : keep(vm, writeClassFile(file)),
@@ -61,7 +61,6 @@ export function takeSnapshot(thread: JavaThread, preloaded: readonly string[]): 
 
   const others = [...vm.threads.list.values()].filter((each) => each !== thread);
   const threads = [thread, ...others].map(({ object }) => heap.newRoot(object));
-  for (const other of others) other.markTerminated();
   const stringTable = strings.archive();
   // What the first collection finds dead is dropped, or every run would begin by cleaning up.
   collect(vm, { cause: 'Snapshot', full: true });

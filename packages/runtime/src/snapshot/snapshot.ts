@@ -1,6 +1,6 @@
 import type { Address, Arena } from '@zerospot/arena';
 import type { HeapState } from '@zerospot/gc';
-import type { ModuleDescription } from '../classes/modules.js';
+import type { ModuleDescription } from '../oops/modules.js';
 
 /** Where some bytes that a snapshot keeps in the metadata region start and end. */
 export type SavedBytes = readonly [number, number];

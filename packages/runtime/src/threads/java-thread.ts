@@ -1,16 +1,21 @@
 import type { Address, Ref } from '@zerospot/arena';
 import { LockWord, StackField, ThreadField } from '@zerospot/arena/constants';
 import type { AbstractInterpreter } from '@zerospot/interpreter';
-import { Instruction } from '@zerospot/interpreter/constants';
+import { Instruction, type Trap } from '@zerospot/interpreter/constants';
 import { ZeroStack } from '@zerospot/zero-stack';
 import { FrameField, Word } from '@zerospot/zero-stack/constants';
-import { type Handle, javaLang } from '../java-error.js';
-import { javaField } from '../oops/java-field.js';
-import { type Routine, Suspension } from '../routine.js';
-import type { Vm } from '../vm.js';
-import { ThreadStatistics } from './thread-statistics.js';
-import type { OSThread } from './os-thread.js';
+import type { JavaClasses } from '../oops/java-classes.js';
+import type { Method } from '../oops/method.js';
+import type { Universe } from '../oops/universe.js';
+import { type Handle, javaLang } from '../utilities/java-error.js';
+import { type Routine, Suspension } from '../utilities/routine.js';
+import type { JavaCallWrapper } from './java-call.js';
+import type { ObjectSynchronizer } from './monitors.js';
 import { Placement } from './placement.js';
+import { ThreadStatistics } from './thread-statistics.js';
+import type { Threads } from './threads.js';
+import type { ThreadProtocol, Upcalls } from './upcalls.js';
+import type { WaitQueues } from './wait-queues.js';
 
 /** The values of `Thread.threadStatus`. */
 export const enum ThreadStatus {
@@ -28,9 +33,6 @@ export const enum ThreadStatus {
 /** What a thread is doing, as the VM sees it. Only one that is in Java can be on an OSThread. */
 export type JavaThreadState = `_thread_${'new' | 'in_vm' | 'in_Java' | 'in_native' | 'blocked'}`;
 
-/** What a thread does from its start to its end. */
-export type ThreadEntry = (thread: JavaThread) => Routine;
-
 /** A routine that has begun, and how many handles there were before it. */
 interface Activation {
   readonly routine: Routine;
@@ -43,13 +45,58 @@ const MAXIMUM_STACK_WORDS = 2 ** 24;
 /** Below the stack's base: room to construct a StackOverflowError. */
 const RESERVED_WORDS = 256;
 
-const eetopField = javaField<bigint>('java/lang/Thread', 'eetop');
-const statusField = javaField('java/lang/Thread', 'threadStatus');
-const nameField = javaField('java/lang/Thread', 'name');
-const interruptedField = javaField('java/lang/Thread', 'interrupted');
+/** How large a thread's stack starts, and how large it may grow. */
+export interface StackSize {
+  readonly initialWords: number;
+  readonly maximumWords: number;
+}
+
+/** A stack that starts small, so that thousands fit, and doubles up to about `bytes`. */
+export function growingStack(bytes: number): StackSize {
+  const words = Math.min(Math.max(Math.floor(bytes / 8), MINIMUM_STACK_WORDS), MAXIMUM_STACK_WORDS);
+  return { initialWords: INITIAL_STACK_WORDS, maximumWords: words };
+}
+
+/** A stack that has room for exactly `words` words from the start. */
+export function fixedStack(words: number): StackSize {
+  return { initialWords: words + RESERVED_WORDS, maximumWords: words + RESERVED_WORDS };
+}
+
+/** The OS thread that a JavaThread has moved to. */
+export interface Carrier {
+  readonly name: string;
+  /** Why its thread has stopped, if it has. The trap is yet to be served. */
+  readonly pendingTrap: Trap | undefined;
+  /** Brings its thread to a safepoint, where that stays until the scheduler next has control. */
+  stop(): void;
+}
+
+/** What a thread, and the code that runs on one, may use of its VM. */
+export interface Runtime extends Universe {
+  readonly library: JavaClasses & Upcalls;
+  /** What new threads run on. */
+  readonly interpreter: AbstractInterpreter;
+  readonly invocationCounters: InvocationCounters | undefined;
+  readonly threads: Threads;
+  readonly monitors: ObjectSynchronizer;
+  readonly waitQueues: WaitQueues;
+  readonly scheduler: {
+    add(thread: JavaThread): void;
+    block(thread: JavaThread, deadline: number): void;
+    wake(thread: JavaThread): void;
+    safepoint(): void;
+  };
+}
+
+/** Turns the methods' invocation counters on. Off, they cost nothing. */
+export interface InvocationCounters {
+  /** `action` runs once for a method, when it is called for one time more than this. */
+  readonly threshold?: number;
+  action?(method: Method): void;
+}
 
 /** A Java thread: a record and a ZeroStack in the arena, and the routines suspended on it. */
-export class JavaThread {
+export class JavaThread<Machine extends Runtime = Runtime> {
   /** Its record, which begins with its stack's. */
   readonly address: Address;
   readonly stack: ZeroStack;
@@ -64,8 +111,8 @@ export class JavaThread {
   isInJava = false;
   /** Whether its youngest routine has yet to take its first step. */
   hasFreshRoutine = false;
-  /** An exception that has unwound to an EntryFrame. */
-  pendingException: Ref = 0;
+  /** Its calls from the runtime into Java, the youngest last. An EntryFrame holds the index of its own. */
+  readonly callWrappers: JavaCallWrapper[] = [];
   /** An exception from `Thread.stop`, yet to be thrown. */
   asyncException: Ref = 0;
 
@@ -78,7 +125,7 @@ export class JavaThread {
   awaitedMonitor: Handle | undefined = undefined;
   hasPermit = false;
   /** Where it runs, if not on the VM thread. Its stack may be read only after `osThread.stop()`. */
-  osThread: OSThread | undefined = undefined;
+  osThread: Carrier | undefined = undefined;
   readonly placement = new Placement();
   /** How many collections have seen its stack since it last ran. */
   collectionsSinceRun = 0;
@@ -91,20 +138,19 @@ export class JavaThread {
   private readonly handles: Handle[] = [];
   private readonly maximumStackWords: number;
   private stackBlock: Address;
+  private currentStatus = ThreadStatus.new;
   private reservedWords = RESERVED_WORDS;
 
-  /** @param stackBytes The most that its stack may grow to; 0 for the VM's default. */
   constructor(
-    readonly vm: Vm,
+    readonly vm: Machine,
     /** Small, and used again after the thread has ended. */
     readonly id: number,
-    stackBytes: number,
+    { initialWords, maximumWords }: StackSize,
   ) {
     const { arena } = vm;
-    const words = Math.floor((stackBytes || vm.flags.stackBytes) / 8);
-    this.maximumStackWords = Math.min(Math.max(words, MINIMUM_STACK_WORDS), MAXIMUM_STACK_WORDS);
+    this.maximumStackWords = maximumWords;
     this.address = arena.malloc.allocate(ThreadField.size);
-    this.stackBlock = this.address && arena.malloc.allocate(INITIAL_STACK_WORDS * Word.units);
+    this.stackBlock = this.address && arena.malloc.allocate(initialWords * Word.units);
     if (this.stackBlock === 0) {
       if (this.address !== 0) arena.malloc.free(this.address);
       const reason = 'possibly out of memory or process/resource limits reached';
@@ -113,33 +159,42 @@ export class JavaThread {
     arena.i32.fill(0, this.address, this.address + ThreadField.size);
     arena.i32[this.address + ThreadField.lockId] = id << LockWord.ownerShift;
     this.stack = new ZeroStack(arena, this.address);
-    this.stack.setUp(this.stackBlock, INITIAL_STACK_WORDS);
+    this.stack.setUp(this.stackBlock, initialWords);
     this.setReservedZone(false);
     this.interpreter = vm.interpreter;
     this.statistics = new ThreadStatistics(vm.host);
   }
 
-  /** The id of the JavaThread behind a `java.lang.Thread`: 0 unless it is alive. */
-  static idOf(vm: Vm, threadObject: Ref): number {
-    return Number(eetopField.get(vm, threadObject));
-  }
-
-  /** Its `java.lang.Thread`. */
+  /** Its `java.lang.Thread`, or 0. */
   get object(): Ref {
     return this.vm.arena.i32[this.address + ThreadField.threadObject];
   }
 
+  set object(object: Ref) {
+    this.vm.arena.i32[this.address + ThreadField.threadObject] = object;
+  }
+
   get name(): string {
-    const { vm, object } = this;
-    return (object !== 0 && vm.strings.readOrUndefined(nameField.get(vm, object))) || '';
+    return this.protocol?.nameOf(this.vm, this.object) ?? '';
   }
 
   get status(): ThreadStatus {
-    return this.object === 0 ? ThreadStatus.new : statusField.get(this.vm, this.object);
+    return this.currentStatus;
   }
 
   set status(status: ThreadStatus) {
-    if (this.object !== 0) statusField.set(this.vm, this.object, status);
+    this.currentStatus = status;
+    this.protocol?.setStatus(this.vm, this.object, status);
+  }
+
+  private get protocol(): ThreadProtocol | undefined {
+    return this.object === 0 ? undefined : this.vm.library.threads;
+  }
+
+  /** Whether its youngest frame is a native method's. */
+  get isInNative(): boolean {
+    const frame = this.stack.topFrame;
+    return !!frame?.isInterpreterFrame() && this.vm.klasses.methodAt(frame.method).isNative;
   }
 
   get state(): JavaThreadState {
@@ -147,38 +202,23 @@ export class JavaThread {
       return '_thread_blocked';
     }
     if (this.isInJava) return '_thread_in_Java';
-    const frame = this.stack.topFrame;
-    if (frame === undefined) return this.hasFreshRoutine ? '_thread_new' : '_thread_in_vm';
-    if (frame.isInterpreterFrame() && this.vm.klasses.methodAt(frame.method).isNative) {
-      return '_thread_in_native';
-    }
+    if (this.isInNative) return '_thread_in_native';
+    if (this.hasFreshRoutine && this.stack.topFrameAddress === 0) return '_thread_new';
     return this.isBlocked ? '_thread_blocked' : '_thread_in_vm';
   }
 
   get isInterrupted(): boolean {
-    return interruptedField.get(this.vm, this.object) !== 0;
+    return !!this.protocol?.interrupted.get(this.vm, this.object);
   }
 
   set isInterrupted(isInterrupted: boolean) {
-    interruptedField.set(this.vm, this.object, +isInterrupted);
+    this.protocol?.interrupted.set(this.vm, this.object, +isInterrupted);
   }
 
   /** Makes it go on in another of the VM's interpreters, from wherever in a method it is. */
   moveTo(interpreter: AbstractInterpreter): void {
     this.osThread?.stop();
     this.interpreter = interpreter;
-  }
-
-  /** Ties it to its `java.lang.Thread`, which is alive from now on. */
-  prepare(threadObject: Ref): void {
-    this.vm.arena.i32[this.address + ThreadField.threadObject] = threadObject;
-    eetopField.set(this.vm, threadObject, BigInt(this.id));
-  }
-
-  /** From now on its `java.lang.Thread` is dead. */
-  markTerminated(): void {
-    this.status = ThreadStatus.terminated;
-    eetopField.set(this.vm, this.object, 0n);
   }
 
   /** Keeps a reference valid across yields, until the routine that the scheduler began has ended. */
@@ -233,10 +273,14 @@ export class JavaThread {
     this.stack.base = this.stackBlock + this.reservedWords * Word.units;
   }
 
-  /** Blocks until `wake` or a deadline of the scheduler's. Callers check their condition again. */
+  /** Blocks until `wake`, or until the VM's uptime reaches `deadline`. Callers check their condition again. */
   *block(deadline: number = Infinity): Routine {
     this.vm.scheduler.block(this, deadline);
     yield Suspension.reschedule;
+  }
+
+  deadlineIn(millis: number): number {
+    return millis === Infinity ? Infinity : this.vm.uptimeMillis + millis;
   }
 
   /** Harmless if it is not blocked, or blocked for another reason. */
@@ -256,13 +300,12 @@ export class JavaThread {
 
   /** Blocks with a status until `isDone`, an interrupt, or the end of the time. */
   *blockInterruptibly(status: ThreadStatus, timeoutMillis: number, isDone: () => boolean): Routine {
-    const { scheduler } = this.vm;
-    const deadline = scheduler.deadlineIn(timeoutMillis);
+    const deadline = this.deadlineIn(timeoutMillis);
     this.status = status;
     this.statistics.waitedCount++;
     while (!isDone() && !this.isInterrupted) {
       yield* this.block(deadline);
-      if (deadline !== Infinity && scheduler.now() >= deadline) break;
+      if (deadline !== Infinity && this.vm.uptimeMillis >= deadline) break;
     }
     this.status = ThreadStatus.runnable;
   }
@@ -276,8 +319,8 @@ export class JavaThread {
 
   /** Updates the references that it holds outside its stack. */
   visitRoots(visit: (ref: Ref) => Ref): void {
-    this.vm.arena.i32[this.address + ThreadField.threadObject] = visit(this.object);
-    this.pendingException = visit(this.pendingException);
+    this.object = visit(this.object);
+    for (const wrapper of this.callWrappers) wrapper.exception = visit(wrapper.exception);
     this.asyncException = visit(this.asyncException);
     for (const handle of this.handles) handle.ref = visit(handle.ref);
   }

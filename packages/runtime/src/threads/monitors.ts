@@ -1,9 +1,8 @@
 import type { Ref } from '@zerospot/arena';
 import { LockWord, ObjectField } from '@zerospot/arena/constants';
-import { type Handle, javaLang } from '../java-error.js';
-import type { Routine } from '../routine.js';
-import type { Vm } from '../vm.js';
-import { type JavaThread, ThreadStatus } from './java-thread.js';
+import { type Handle, javaLang } from '../utilities/java-error.js';
+import type { Routine } from '../utilities/routine.js';
+import { type JavaThread, type Runtime, ThreadStatus } from './java-thread.js';
 
 /** An inflated lock. It lasts only while threads queue or wait on it, or its count is too high. */
 class ObjectMonitor {
@@ -37,7 +36,7 @@ export class ObjectSynchronizer {
   private readonly monitors: (ObjectMonitor | undefined)[] = [];
   private readonly freeIndices: number[] = [];
 
-  constructor(private readonly vm: Vm) {}
+  constructor(private readonly vm: Pick<Runtime, 'arena' | 'isParallel' | 'threads'>) {}
 
   /** The id of the thread that holds an object's lock, or 0. */
   ownerOf(object: Ref): number {

@@ -1,4 +1,4 @@
-import type { Host } from '../host.js';
+import type { Host } from '../utilities/host.js';
 
 /** What ThreadMXBean reports about one thread. */
 export class ThreadStatistics {

@@ -1,4 +1,4 @@
-import type { Routine } from '../routine.js';
+import type { Routine } from '../utilities/routine.js';
 import type { JavaThread } from './java-thread.js';
 
 /** Threads that wait inside the VM: for a class to initialise, for the Host, or for one another. */
@@ -9,7 +9,7 @@ export class WaitQueues {
   *wait(thread: JavaThread, key: unknown, timeoutMillis: number = Infinity): Routine {
     const queue = this.waiters.get(key) ?? new Set();
     this.waiters.set(key, queue.add(thread));
-    yield* thread.block(thread.vm.scheduler.deadlineIn(timeoutMillis));
+    yield* thread.block(thread.deadlineIn(timeoutMillis));
     queue.delete(thread);
     if (queue.size === 0 && this.waiters.get(key) === queue) this.waiters.delete(key);
   }

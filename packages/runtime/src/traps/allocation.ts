@@ -2,10 +2,10 @@ import type { Address, Ref } from '@zerospot/arena';
 import { ArrayField, KlassField, KlassFlag, ObjectField } from '@zerospot/arena/constants';
 import { Instruction } from '@zerospot/interpreter/constants';
 import { FrameField } from '@zerospot/zero-stack/constants';
-import { HeapExhausted } from '../java-error.js';
 import { allocateOrCollect, retryAfterCollection } from '../memory/collection.js';
 import { checkedArraySize } from '../oops/objects.js';
 import type { JavaThread } from '../threads/java-thread.js';
+import { HeapExhausted } from '../utilities/java-error.js';
 
 export function currentBcp({ vm, stack }: JavaThread): Address {
   return vm.arena.i32[stack.topFrameAddress + FrameField.bcp];

@@ -14,15 +14,18 @@ import {
 } from '@zerospot/interpreter';
 import { Bytecode, Instruction } from '@zerospot/interpreter/constants';
 import { FrameField } from '@zerospot/zero-stack/constants';
-import { classAccessError } from '../classes/access.js';
-import { linkCallSite, linkPolymorphicCall } from '../classes/dynamic-linking.js';
+import { rememberFailure, repeatFailure, resolveClassAt } from '../classes/class-constants.js';
+import { linkCallSite, linkPolymorphicCall, resolveRootAt } from '../classes/dynamic-linking.js';
 import { initializeClass } from '../classes/initialization.js';
 import { findSignaturePolymorphic, LinkResolver } from '../classes/link-resolver.js';
-import { javaLang } from '../java-error.js';
+import { namedClassAt, resolveFieldAt, resolveMethodAt } from '../classes/member-constants.js';
+import { unbox } from '../oops/boxing.js';
+import { classAccessError } from '../oops/class-access.js';
 import type { Klass } from '../oops/klass.js';
 import type { Method } from '../oops/method.js';
-import type { Routine } from '../routine.js';
 import type { JavaThread } from '../threads/java-thread.js';
+import { javaLang } from '../utilities/java-error.js';
+import type { Routine } from '../utilities/routine.js';
 
 /** A Resolution, and what limits its use. */
 interface Outcome {
@@ -35,7 +38,7 @@ interface Outcome {
 
 /** What the instruction with this opcode and operand becomes, if one like it has been resolved. */
 export function knownResolution(klass: Klass, op: Op, operand: number): Resolution | undefined {
-  const { arena, klasses } = klass.vm;
+  const { arena, klasses } = klass.universe;
   if (op !== Op.newarray) return klass.constants.instructions.get((operand << 8) | op);
   return newArrayResolution(arena, klasses.arrayOf(klasses.primitive(operand)).address);
 }
@@ -108,7 +111,7 @@ export function* outcomeOf(
   if (op <= Op.invokeinterface) return yield* resolveCall(thread, holder, op, index);
   if (op === Op.invokedynamic) return yield* resolveCallSite(thread, method, bcp, index);
   const klass =
-    holder.constants.knownClass(index) ?? (yield* holder.constants.resolveClass(thread, index));
+    holder.constants.knownClass(index) ?? (yield* resolveClassAt(thread, holder, index));
   return resolveClassUse(method, bcp, op, klass);
 }
 
@@ -124,24 +127,23 @@ export function rewriteTo(
   if (guard === 0 && !isForThisSiteOnly) {
     holder.constants.instructions.set((index << 8) | op, resolution);
   }
-  holder.vm.rewriter.resolve(address, bcp, resolution, guard);
+  holder.universe.rewriter.resolve(address, bcp, resolution, guard);
 }
 
 function* resolveConstant(thread: JavaThread, holder: Klass, index: number): Routine<Resolution> {
-  const { vm, pool, constants } = holder;
+  const { vm } = thread;
+  const { pool } = holder;
   const tag = pool.tag(index);
   const root =
     tag === ConstantTag.class
-      ? (yield* constants.resolveClass(thread, index)).mirrorRoot
-      : yield* constants.resolveRoot(thread, index);
+      ? (yield* resolveClassAt(thread, holder, index)).mirrorRoot
+      : yield* resolveRootAt(thread, holder, index);
   const type =
     tag === ConstantTag.dynamic ? basicTypeOf(pool.dynamic(index).descriptor) : BasicType.object;
   if (type === BasicType.object) return fieldResolution(Op.getstatic, type, root, false);
 
-  const box = vm.arena.i32[root];
-  const field = vm.objects.klassOf(box).findField('value')!;
   const copy = vm.arena.metadata.allocate(2);
-  vm.objects.store(copy, type, field.get(box));
+  vm.objects.store(copy, type, unbox(vm, vm.arena.i32[root])!.value);
   return fieldResolution(Op.getstatic, type, copy, false);
 }
 
@@ -152,11 +154,11 @@ function* resolveFieldAccess(
   index: number,
 ): Routine<Outcome> {
   const accessor = method.holder;
-  const field = yield* accessor.constants.resolveField(thread, index);
+  const field = yield* resolveFieldAt(thread, accessor, index);
   const { holder, isStatic, accessFlags } = field;
   const kind = op <= Op.putstatic ? 'static' : 'non-static';
   const describe = (): string =>
-    `field ${accessor.constants.namedClass(index).externalName}.${field.name}`;
+    `field ${namedClassAt(accessor, index).externalName}.${field.name}`;
   if (isStatic !== op <= Op.putstatic) {
     throw javaLang('IncompatibleClassChangeError', `Expected ${kind} ${describe()}`);
   }
@@ -184,10 +186,10 @@ function* resolveFieldAccess(
 }
 
 function* resolveCall(thread: JavaThread, caller: Klass, op: Op, index: number): Routine<Outcome> {
-  const { vm, constants } = caller;
+  const { vm } = thread;
   const isDispatched = op === Op.invokevirtual || op === Op.invokeinterface;
-  let method = yield* constants.resolveMethod(thread, index, isDispatched);
-  const named = constants.namedClass(index);
+  let method = yield* resolveMethodAt(thread, caller, index, isDispatched);
+  const named = namedClassAt(caller, index);
   const { descriptor } = caller.pool.memberReference(index);
   LinkResolver.checkStatic(method, op === Op.invokestatic, op === Op.invokeinterface);
   const words = parameterSlots(descriptor) + (method.isStatic ? 0 : 1);
@@ -206,7 +208,7 @@ function* resolveCall(thread: JavaThread, caller: Klass, op: Op, index: number):
     }
     return call(
       Bytecode.fast_invokehandle,
-      yield* linkPolymorphicCall(thread, caller, holder, name, descriptor),
+      yield* linkPolymorphicCall(thread, caller, method, descriptor),
     );
   }
   if (op === Op.invokestatic)
@@ -233,17 +235,17 @@ function* resolveCallSite(
   bcp: Address,
   index: number,
 ): Routine<Outcome> {
-  const { constants, vm } = method.holder;
+  const { vm } = thread;
   const linked = bcp + Instruction.b;
-  constants.repeatFailure(thread, -bcp);
+  repeatFailure(thread, method.holder, -bcp);
   let adapter: Address;
   try {
     adapter = yield* linkCallSite(thread, method.holder, index);
   } catch (error) {
     adapter = vm.arena.i32[linked];
-    if (adapter === 0) throw yield* constants.rememberFailure(thread, -bcp, error);
+    if (adapter === 0) throw yield* rememberFailure(thread, method.holder, -bcp, error);
   }
-  constants.repeatFailure(thread, -bcp);
+  repeatFailure(thread, method.holder, -bcp);
   const resolution = callResolution(
     Bytecode.fast_invokedynamic,
     0,
@@ -253,7 +255,7 @@ function* resolveCallSite(
 }
 
 function resolveClassUse(method: Method, bcp: Address, op: Op, klass: Klass): Outcome {
-  const { arena, klasses } = klass.vm;
+  const { arena, klasses } = klass.universe;
   if (op === Op.anewarray)
     return { resolution: newArrayResolution(arena, klasses.arrayOf(klass).address) };
   if (op === Op.multianewarray) {

@@ -1,28 +1,29 @@
 import type { Address } from '@zerospot/arena';
-import { MemberNameField, MethodField, ThreadField } from '@zerospot/arena/constants';
+import { MethodField, ThreadField } from '@zerospot/arena/constants';
+import { trapTraits } from '@zerospot/interpreter';
 import { Instruction, MethodKind, Trap } from '@zerospot/interpreter/constants';
 import { Word } from '@zerospot/zero-stack/constants';
-import { registerFinalizer } from '../calls/java-calls.js';
-import { callNative } from '../calls/native-calls.js';
-import { fillVtableEntry } from '../classes/method-selection.js';
-import { describeOrigins } from '../classes/modules.js';
-import { javaLang, nonNull } from '../java-error.js';
 import type { Klass } from '../oops/klass.js';
-import type { Routine } from '../routine.js';
+import { fillVtableEntry } from '../oops/method-selection.js';
+import { describeOrigins } from '../oops/modules.js';
 import type { JavaThread } from '../threads/java-thread.js';
+import { javaLang } from '../utilities/java-error.js';
+import type { Routine } from '../utilities/routine.js';
 import { allocate, currentBcp, multianewarray } from './allocation.js';
-import { athrow, throwInJava } from './exceptions.js';
+import { selectForLinker } from './declined-kinds.js';
 import { resolveInstruction } from './instruction-resolver.js';
 import { lockMethod, monitorenter, monitorexit, returnUnlocking } from './locking.js';
 import { linkMethod, NO_LIMIT } from './method-linker.js';
+import { callNative } from './native-calls.js';
+import { athrow, throwInJava } from './unwinding.js';
 
 /** Does what a trap asks for, or begins the routine that will. */
 export function serveTrap(thread: JavaThread, trap: Trap): void {
   const mark = thread.handleMark;
   let routine: Routine | void;
   try {
-    routine =
-      trap > Trap.athrow ? throwInJava(thread, exceptionOf(thread, trap)) : serve(thread, trap);
+    const raises = trap !== Trap.athrow && trapTraits[trap].throws;
+    routine = raises ? throwInJava(thread, exceptionOf(thread, trap)) : serve(thread, trap);
   } catch (error) {
     routine = throwInJava(thread, error);
   }
@@ -54,7 +55,7 @@ function serve(thread: JavaThread, trap: Trap): Routine | void {
     case Trap.vtableMiss: {
       const bcp = currentBcp(thread);
       const receiver = i32[stack.sp + (i32[bcp] >>> Instruction.aShift)];
-      return fillVtableEntry(vm.objects.klassOf(receiver), i32[bcp + Instruction.b]);
+      return void fillVtableEntry(vm.objects.klassOf(receiver), i32[bcp + Instruction.b]);
     }
     case Trap.selectorMiss:
       return vm.selectors.fill(
@@ -63,13 +64,13 @@ function serve(thread: JavaThread, trap: Trap): Routine | void {
       );
     case Trap.linker:
       uncount(thread, callee);
-      return selectForLinker(thread, callee);
+      return void selectForLinker(thread, callee);
     case Trap.stackOverflow:
       thread.reserveStack(i32[callee + MethodField.frameUnits] / Word.units);
       return uncount(thread, callee);
     case Trap.counterOverflow:
       i32[callee + MethodField.invocationLimit] = NO_LIMIT;
-      return vm.options.invocationCounters?.action?.(vm.klasses.methodAt(callee));
+      return vm.invocationCounters?.action?.(vm.klasses.methodAt(callee));
     case Trap.abstractMethod:
       throw javaLang('AbstractMethodError', `'${vm.klasses.methodAt(callee).externalName}'`);
     case Trap.registerFinalizer:
@@ -99,16 +100,9 @@ function uncount({ vm }: JavaThread, method: Address): void {
     i32[method + MethodField.invocationCount]--;
 }
 
-function selectForLinker({ vm, stack }: JavaThread, linker: Address): void {
-  const { i32 } = vm.arena;
-  const receiver = nonNull(i32[stack.sp + i32[linker + MethodField.parameterUnits] - Word.units]);
-  const vmindex = i32[stack.peek() + MemberNameField.vmindex];
-  if (vmindex > 0) fillVtableEntry(vm.objects.klassOf(receiver), vmindex);
-  else if (vmindex < 0) vm.selectors.fill(vm.objects.klassOf(receiver), -vmindex);
-}
-
 function* finishObjectInit(thread: JavaThread): Routine {
-  yield* registerFinalizer(thread, thread.stack.pop());
+  const object = thread.stack.pop();
+  yield* thread.vm.library.registerFinalizer?.(thread, object) ?? [];
   thread.continueAfter();
 }
 

@@ -2,10 +2,10 @@ import { BasicType, MethodField } from '@zerospot/arena/constants';
 import { popValue, wordsOf } from '@zerospot/interpreter';
 import type { InterpreterFrame } from '@zerospot/zero-stack';
 import { Word } from '@zerospot/zero-stack/constants';
-import { returnFromFrame } from '../calls/native-calls.js';
-import { javaLang } from '../java-error.js';
-import type { Routine } from '../routine.js';
 import type { JavaThread } from '../threads/java-thread.js';
+import { javaLang } from '../utilities/java-error.js';
+import type { Routine } from '../utilities/routine.js';
+import { returnFromFrame } from './native-calls.js';
 
 // The locking instructions, when the lock is contended or inflated, or the code is unbalanced.
 

@@ -4,12 +4,14 @@ import type { JavaValue } from '@zerospot/interpreter';
 import {
   type ClassLoaderData,
   type Field,
+  findClass,
   type Handle,
   initializeClass,
   JavaCalls,
   javaLang,
   type JavaThread,
   type Klass,
+  resolveType,
   type Routine,
   selectMethod,
   type Vm,
@@ -63,7 +65,7 @@ export class Bridge {
       return this.vm.objects.klassOf(this.objectOf(reference as ObjectReference));
     }
     const name = reference.name.replaceAll('.', '/');
-    const klass = yield* this.vm.dictionary.find(thread, this.loader, name);
+    const klass = yield* findClass(thread, this.loader, name);
     if (!klass) throw javaLang('ClassNotFoundException', reference.name);
     return klass;
   }
@@ -117,7 +119,7 @@ export class Bridge {
     if (field.accessFlags & Access.final) {
       throw new TypeError(`${field.holder.externalName}.${name} is final`);
     }
-    const type = yield* this.vm.dictionary.resolveType(thread, field.holder, field.descriptor);
+    const type = yield* resolveType(thread, field.holder, field.descriptor);
     const converted = yield* toJava(this, thread, value, type);
     field.set(object.ref, rawValue(converted));
   }

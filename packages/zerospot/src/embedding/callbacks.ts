@@ -14,6 +14,7 @@ import {
   type Klass,
   type Method,
   type NativeResult,
+  resolveType,
   type Routine,
 } from '@zerospot/runtime';
 import type { JavaCallback } from './api.js';
@@ -117,7 +118,7 @@ export class Callbacks {
     if (outcome.status === 'rejected') throw this.inJavaTerms(thread, outcome.reason);
     if (method.resultType === BasicType.void) return undefined;
     const { holder, signature } = method;
-    const type = yield* bridge.vm.dictionary.resolveType(thread, holder, signature.returns);
+    const type = yield* resolveType(thread, holder, signature.returns);
     try {
       return rawValue(yield* toJava(bridge, thread, outcome.value, type));
     } catch (error) {

@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { attachThread } from '@zerospot/natives';
 import { javaField, type JavaThread, type Routine, ThreadStatus } from '@zerospot/runtime';
 import type { Bridge } from './bridge.js';
 
@@ -42,7 +43,7 @@ export class Callers {
       caller.jobs.push(job);
       caller.thread.wake();
     } else {
-      vm.threads.attach(`JavaScript-${++this.startedCount}`, false, (it) => this.serve(it, job));
+      attachThread(vm, `JavaScript-${++this.startedCount}`, false, (it) => this.serve(it, job));
     }
     vm.host.wake();
   }

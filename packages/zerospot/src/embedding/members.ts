@@ -22,7 +22,7 @@ class KnownMethods {
 
 /** The public methods of a name that a class has or inherits, less those that are overridden. */
 export function publicMethods(klass: Klass, name: string): readonly Method[] {
-  const { byKey } = klass.vm.attachment(KnownMethods);
+  const { byKey } = klass.universe.attachment(KnownMethods);
   const key = `${klass.address} ${name}`;
   if (!byKey.has(key)) byKey.set(key, findPublicMethods(klass, name));
   return byKey.get(key)!;

@@ -4,6 +4,7 @@ import {
   type JavaThread,
   type Klass,
   type Method,
+  resolveType,
   type Routine,
 } from '@zerospot/runtime';
 import type { Bridge } from './bridge.js';
@@ -86,7 +87,7 @@ function* apply(
 
   const parameters: Klass[] = [];
   for (const descriptor of descriptors) {
-    parameters.push(yield* thread.vm.dictionary.resolveType(thread, method.holder, descriptor));
+    parameters.push(yield* resolveType(thread, method.holder, descriptor));
   }
   const targets = args.map((_, at) =>
     gathers && at >= last ? parameters[last].component! : parameters[at],

@@ -1,17 +1,13 @@
-import { MirrorField } from '@zerospot/arena/constants';
 import { type ClassFile, ClassFormatError, parseClassFile } from '@zerospot/classfile';
 import { Access } from '@zerospot/classfile/constants';
 import { checkFormat, VerificationError } from '@zerospot/verifier';
-import { JavaCalls } from '../calls/java-calls.js';
-import { type Handle, JavaError, javaLang } from '../java-error.js';
 import type { Klass } from '../oops/klass.js';
 import type { ClassDefinition } from '../oops/klass-table.js';
-import type { Routine } from '../routine.js';
-import type { JavaThread } from '../threads/java-thread.js';
-import type { Vm } from '../vm.js';
-import { classAccessError } from './access.js';
+import { type Handle, JavaError, javaLang } from '../utilities/java-error.js';
+import { classAccessError } from './class-access.js';
 import type { ClassLoaderData } from './class-loader-data.js';
 import { describeLoaders, describeOrigins } from './modules.js';
+import type { Universe } from './universe.js';
 
 /** A request to derive a class from its bytes (JVMS §5.3.5). */
 export interface ClassRequest {
@@ -39,20 +35,25 @@ export function asLinkageError(error: unknown, className: string | undefined): u
   return javaLang('ClassFormatError', `${reason}${where} ${className ?? '<Unknown>'}`);
 }
 
-/** Whether a loader's classes are checked and verified. The JDK's own generated code never is. */
-export function needsVerification(vm: Vm, loader: ClassLoaderData): boolean {
-  if (vm.flags.verify === 'none' || loader.isReflection) return false;
-  return !loader.isBoot || vm.flags.verify === 'all';
+/** Whether a loader's classes are checked and verified. The library's own generated code never is. */
+export function needsVerification(universe: Universe, loader: ClassLoaderData): boolean {
+  if (universe.flags.verify === 'none' || loader.isReflection) return false;
+  return !loader.isTrusted || universe.flags.verify === 'all';
 }
 
-function parse(vm: Vm, { bytes, name, loader, isHidden }: ClassRequest): ClassFile {
+/** Parses a class's bytes and checks their format (JVMS §4.8). */
+export function parseClass(
+  universe: Universe,
+  { bytes, name, loader, isHidden }: ClassRequest,
+): ClassFile {
   let file: ClassFile;
   try {
     file = parseClassFile(bytes);
-    if (needsVerification(vm, loader)) {
-      const { enablePreview } = vm.flags;
+    if (needsVerification(universe, loader)) {
+      const { enablePreview } = universe.flags;
       checkFormat(file, {
         enablePreview,
+        maxMajorVersion: universe.library.newestClassVersion,
         relaxNames: loader.isBuiltIn,
         removeIgnoredAttributes: true,
       });
@@ -64,65 +65,14 @@ function parse(vm: Vm, { bytes, name, loader, isHidden }: ClassRequest): ClassFi
   throw javaLang('NoClassDefFoundError', `${name} (wrong name: ${file.name})`);
 }
 
-function log(vm: Vm, klass: Klass, source: string | undefined): void {
-  if (!vm.flags.verboseClass) return;
-  vm.log('class,load', `${klass.externalName} source: ${source ?? '__JVM_DefineClass__'}`);
-}
-
-/** Defines a class that the boot loader has read. */
-export function defineBootClass(vm: Vm, name: string, bytes: Uint8Array, source: string): Klass {
-  const { dictionary } = vm;
-  const loader = vm.loaders.boot;
-  const file = parse(vm, { loader, name, bytes, source });
-  const supertype = (superName: string): Klass => {
-    const klass = dictionary.findBootClass(superName);
-    if (!klass) throw javaLang('NoClassDefFoundError', superName);
-    return klass;
-  };
-  const { superName } = file;
-  const superclass = superName === undefined ? undefined : supertype(superName);
-  const interfaces = file.interfaceNames.map(supertype);
-  const definition = { file, loader, superclass, interfaces, isHidden: false, isPrivileged: true };
-  const klass = dictionary.record(loader, vm.klasses.define(definition));
-  log(vm, klass, source);
-  return klass;
-}
-
-/** Defines a class for `ClassLoader.defineClass` and its kin. */
-export function* defineClass(thread: JavaThread, request: ClassRequest): Routine<Klass> {
-  const { vm } = thread;
-  const { loader, isHidden = false } = request;
-  const file = parse(vm, request);
-  const { superName } = file;
-  const name = request.name ?? file.name;
-  const isOfJdk = loader.isBoot || loader.isPlatform;
-  if (!isOfJdk && name.startsWith('java/')) {
-    const packageName = name.slice(0, name.lastIndexOf('/')).replaceAll('/', '.');
-    throw javaLang('SecurityException', `Prohibited package name: ${packageName}`);
-  }
-  if (superName === undefined) {
-    throw javaLang('ClassFormatError', `Invalid superclass index 0 in class file ${name}`);
-  }
-
-  const key = `${loader.id} ${name}`;
-  const isOwnSupertype = !isHidden && (superName === name || file.interfaceNames.includes(name));
-  if (isOwnSupertype || thread.classesBeingDefined.includes(key))
-    throw javaLang('ClassCircularityError', name);
-  thread.classesBeingDefined.push(key);
-  const interfaces: Klass[] = [];
-  let superclass: Klass;
-  try {
-    for (const each of file.interfaceNames) {
-      interfaces.push(yield* vm.dictionary.resolve(thread, loader, each));
-    }
-    superclass = yield* vm.dictionary.resolve(thread, loader, superName);
-  } finally {
-    thread.classesBeingDefined.pop();
-  }
-
-  const isPrivileged = isOfJdk || (request.isPrivileged ?? false);
-  const definition = { file, name, loader, superclass, interfaces, isHidden, isPrivileged };
-  checkKindsOfSupertypes(definition);
+/** Makes the class whose supertypes have been loaded, and records it (JVMS §5.3.5). */
+export function deriveClass(
+  universe: Universe,
+  definition: ClassDefinition,
+  source: string | undefined,
+): Klass {
+  const { loader, isHidden, superclass, name = definition.file.name } = definition;
+  if (superclass) checkKindsOfSupertypes(definition);
   const earlier = isHidden ? undefined : loader.find(name);
   if (earlier) {
     const message = `loader ${loader.nameAndId} attempted duplicate class definition for`;
@@ -131,18 +81,11 @@ export function* defineClass(thread: JavaThread, request: ClassRequest): Routine
       `${message} ${earlier.externalName}. ${describeLoaders(earlier)}`,
     );
   }
-  const klass = vm.klasses.define(definition);
-  if (!loader.isBoot) checkInheritance(klass);
-  klass.nestHost = request.nestHost;
-  const domain = request.protectionDomain?.ref ?? 0;
-  vm.arena.storeReference(klass.mirror + MirrorField.protectionDomain, domain);
-  if (!isHidden) vm.dictionary.record(loader, klass);
-  log(vm, klass, request.source);
-
-  if (!isHidden && !loader.isBoot) {
-    const owner = vm.dictionary.bootClass('java/lang/ClassLoader');
-    const values = [loader.object, klass.mirror];
-    yield* JavaCalls.callSpecial(thread, owner, 'addClass', '(Ljava/lang/Class;)V', values);
+  const klass = universe.klasses.define(definition);
+  if (superclass && !loader.isTrusted) checkInheritance(klass);
+  if (!isHidden) universe.dictionary.record(loader, klass);
+  if (universe.flags.verboseClass) {
+    universe.log('class,load', `${klass.externalName} source: ${source ?? '__JVM_DefineClass__'}`);
   }
   return klass;
 }

@@ -1,27 +1,16 @@
 import type { Ref } from '@zerospot/arena';
-import { KlassFlag } from '@zerospot/arena/constants';
 import type { JavaValue } from '@zerospot/interpreter';
 import { initializeClass } from '../classes/initialization.js';
-import { selectMethod } from '../classes/method-selection.js';
-import { type Handle, javaLang, JavaThrowable, nonNull } from '../java-error.js';
 import type { Klass } from '../oops/klass.js';
 import { externalMethodName, type Method } from '../oops/method.js';
-import { type Routine, Suspension } from '../routine.js';
+import { selectMethod } from '../oops/method-selection.js';
+import { argumentValue, callJava, type JavaArgument } from '../threads/java-call.js';
 import type { JavaThread } from '../threads/java-thread.js';
-
-/** A raw reference is safe here too: the call takes it before anything can yield. */
-export type JavaArgument = JavaValue | boolean | Handle;
+import { type Handle, javaLang, nonNull } from '../utilities/java-error.js';
+import type { Routine } from '../utilities/routine.js';
 
 /** A class, or the name of a boot class. */
 export type KlassOrName = Klass | string;
-
-/** An EntryFrame, with room to spare. */
-const ENTRY_WORDS = 8;
-
-function valueOf(argument: JavaArgument): JavaValue {
-  if (typeof argument === 'object') return argument.ref;
-  return typeof argument === 'boolean' ? +argument : argument;
-}
 
 function lookUp(thread: JavaThread, owner: KlassOrName, name: string, descriptor: string): Method {
   const klass = typeof owner === 'string' ? thread.vm.dictionary.bootClass(owner) : owner;
@@ -55,24 +44,7 @@ function* initializeFor(
  */
 export const JavaCalls = {
   /** Calls exactly this method, whose class must be initialised or being initialised. */
-  *call<Result extends JavaValue = number>(
-    thread: JavaThread,
-    method: Method,
-    values: readonly JavaArgument[],
-  ): Routine<Result> {
-    const { stack } = thread;
-    const { resultType } = method;
-    thread.reserveStack(ENTRY_WORDS + 2 * values.length);
-    const types = method.parameterTypes;
-    // The collector needs the wrapper to tell whether the result is a reference.
-    thread.interpreter.callStub(stack, resultType, method.address, types, values.map(valueOf));
-    yield Suspension.call;
-    const exception = thread.pendingException;
-    if (exception === 0) return thread.interpreter.resultHandler(stack, resultType) as Result;
-    thread.pendingException = 0;
-    stack.popFrame();
-    throw new JavaThrowable(thread.handle(exception));
-  },
+  call: callJava,
 
   *callStatic<Result extends JavaValue = number>(
     thread: JavaThread,
@@ -94,7 +66,7 @@ export const JavaCalls = {
     descriptor: string,
     values: readonly JavaArgument[],
   ): Routine<Result> {
-    const receiver = thread.vm.objects.klassOf(nonNull(valueOf(values[0]) as Ref));
+    const receiver = thread.vm.objects.klassOf(nonNull(argumentValue(values[0]) as Ref));
     const method = selectMethod(receiver, lookUp(thread, owner, name, descriptor));
     return JavaCalls.call<Result>(thread, method, values);
   },
@@ -123,10 +95,3 @@ export const JavaCalls = {
     return object;
   },
 };
-
-/** Has an object finalized when it dies, if its class asks for that. */
-export function* registerFinalizer(thread: JavaThread, object: Ref): Routine {
-  if (!(thread.vm.objects.klassOf(object).flags & KlassFlag.hasFinalizer)) return;
-  const descriptor = '(Ljava/lang/Object;)V';
-  yield* JavaCalls.callStatic(thread, 'java/lang/ref/Finalizer', 'register', descriptor, [object]);
-}

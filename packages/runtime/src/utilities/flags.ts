@@ -1,10 +1,3 @@
-import type { ClassPath, JImage } from '@zerospot/classpath';
-import type { InterpreterFactory } from '@zerospot/interpreter';
-import type { NativeTable } from './calls/natives.js';
-import type { Host } from './host.js';
-import type { Method } from './oops/method.js';
-import type { OSThreadFactory } from './threads/os-thread-entry.js';
-
 /** `-ea:java.util...` is `{ name: 'java.util', isPackage: true, isEnabled: true }`. */
 export interface AssertionDirective {
   readonly name: string;
@@ -74,33 +67,3 @@ export const defaultFlags: VmFlags = {
   useOSThreadsALot: false,
   seed: 0,
 };
-
-/** Turns the methods' invocation counters on. Off, they cost nothing. */
-export interface InvocationCounters {
-  /** `action` runs once for a method, when it is called for one time more than this. */
-  readonly threshold?: number;
-  action?(method: Method): void;
-}
-
-/** What a VM is made from. */
-export interface VmOptions {
-  readonly host: Host;
-  readonly interpreter: InterpreterFactory;
-  /** Without it, all Java threads share the VM thread. */
-  readonly osThreads?: OSThreadFactory;
-  readonly natives: readonly NativeTable[];
-  readonly javaHome: string;
-  /** The JDK's `lib/modules`. */
-  readonly image: Pick<JImage, 'find' | 'indexBytes'>;
-  /** `-Xbootclasspath/a`, and `--patch-module` by module name. */
-  readonly bootClassPath?: Pick<ClassPath, 'find'>;
-  readonly modulePatches?: ReadonlyMap<string, Pick<ClassPath, 'find'>>;
-  /** System properties beyond those that the VM and the platform define. */
-  readonly properties: ReadonlyMap<string, string>;
-  /** The VM's arguments as the user typed them, for programs that ask. */
-  readonly vmArguments?: readonly string[];
-  readonly flags?: Partial<VmFlags>;
-  readonly invocationCounters?: InvocationCounters;
-  /** Closes what was opened for this VM, such as its image. */
-  onDispose?(): void;
-}

@@ -4,6 +4,9 @@
  */
 export type ByteString = string;
 
+/** The signal that asks for a thread dump. */
+export const SIGQUIT = 3;
+
 /** A failed system call. */
 export class HostError extends Error {
   override readonly name = 'HostError';

@@ -1,8 +1,6 @@
 import { objectSize, type Ref } from '@zerospot/arena';
-import { collect } from '../memory/collection.js';
-import { javaField } from '../oops/java-field.js';
-import type { Vm } from '../vm.js';
-import { type JavaThread, ThreadStatus } from './java-thread.js';
+import { collect, javaField, type JavaThread, ThreadStatus, type Vm } from '@zerospot/runtime';
+import { threadOf } from '../library/threads.js';
 
 const SYNCHRONIZER = 'java/util/concurrent/locks/AbstractOwnableSynchronizer';
 const parkBlockerField = javaField('java/lang/Thread', 'parkBlocker');
@@ -32,7 +30,7 @@ export function lockOwner(thread: JavaThread): JavaThread | undefined {
   }
   if (!vm.objects.isInstance(lock, vm.dictionary.bootClass(SYNCHRONIZER))) return undefined;
   const owner = ownerField.get(vm, lock);
-  return owner === 0 ? undefined : vm.threads.of(owner);
+  return owner === 0 ? undefined : threadOf(vm, owner);
 }
 
 /** The cycles of threads in which each waits for a lock that the next one holds. */

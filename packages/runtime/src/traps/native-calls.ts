@@ -3,27 +3,19 @@ import { BasicType, MethodField, StackField } from '@zerospot/arena/constants';
 import { type JavaValue, narrow, pushValue, wordsOf } from '@zerospot/interpreter';
 import { InterpreterFrame } from '@zerospot/zero-stack';
 import { FrameField, Word } from '@zerospot/zero-stack/constants';
-import { HeapExhausted, javaLang } from '../java-error.js';
 import { retryAfterCollection } from '../memory/collection.js';
 import type { Method } from '../oops/method.js';
-import type { Routine } from '../routine.js';
+import type { NativeFunction, NativeResult } from '../oops/native-lookup.js';
 import type { JavaThread } from '../threads/java-thread.js';
-import type { Intrinsic, NativeFunction, NativeResult } from './natives.js';
+import { HeapExhausted, javaLang } from '../utilities/java-error.js';
+import type { Routine } from '../utilities/routine.js';
+import { enterWithoutFrame } from './declined-kinds.js';
 
 /** A frame's header, a monitor, and the result. */
 const NATIVE_FRAME_WORDS = 10;
 
-/** The binding of a method. Only the JDK's own classes have any: there is no JNI. */
-export function findBinding({
-  holder,
-  name,
-  descriptor,
-}: Method): NativeFunction | Intrinsic | undefined {
-  return holder.isPrivileged ? holder.vm.natives.find(holder.name, name, descriptor) : undefined;
-}
-
 function bind(method: Method): NativeFunction {
-  const binding = findBinding(method);
+  const binding = method.holder.universe.natives.find(method);
   const native = typeof binding === 'object' ? binding.fallback : binding;
   if (!native) throw javaLang('UnsatisfiedLinkError', `'${method.externalName}'`);
   return (method.native = native);
@@ -97,6 +89,7 @@ function* callSynchronized(thread: JavaThread, method: Method, frame: Interprete
 export function callNative(thread: JavaThread, record: Address): Routine | undefined {
   const { vm } = thread;
   const method = vm.klasses.methodAt(record);
+  if (!method.native && enterWithoutFrame(thread, method)) return undefined;
   const type: BasicType = vm.arena.i32[record + MethodField.resultType];
   thread.reserveStack(NATIVE_FRAME_WORDS);
   if (method.isSynchronized) {

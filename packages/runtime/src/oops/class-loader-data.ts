@@ -1,14 +1,15 @@
 import type { Address, Ref } from '@zerospot/arena';
 import { INJECTED_ID } from '../oops/field.js';
-import { javaField } from '../oops/java-field.js';
 import type { Klass } from '../oops/klass.js';
-import type { Vm } from '../vm.js';
+import type { LoaderTraits } from './java-classes.js';
 import type { ModuleEntry, PackageEntry } from './modules.js';
+import type { Universe } from './universe.js';
 
-const parentField = javaField('java/lang/ClassLoader', 'parent');
-const nameAndIdField = javaField('java/lang/ClassLoader', 'nameAndId');
-const unnamedModuleField = javaField('java/lang/ClassLoader', 'unnamedModule');
-const parallelLockMapField = javaField('java/lang/ClassLoader', 'parallelLockMap');
+const BOOT_TRAITS: LoaderTraits = {
+  kind: 'boot',
+  isParallelCapable: true,
+  nameAndId: "'bootstrap'",
+};
 
 /** The VM's record of one class loader. */
 export class ClassLoaderData {
@@ -17,63 +18,64 @@ export class ClassLoaderData {
   /** The packages of its named modules, written with slashes. */
   readonly packages = new Map<string, PackageEntry>();
   readonly isBoot: boolean;
+  /** Whether its classes are spared verification and access checks. */
+  readonly isTrusted: boolean;
+  private knownTraits: LoaderTraits | undefined;
 
   constructor(
-    private readonly vm: Vm,
+    private readonly universe: Universe,
     readonly id: number,
     /** Holds the `ClassLoader`, or null for the boot loader. */
     readonly root: Address,
     private readonly unnamedModuleId: number,
   ) {
     this.isBoot = id === 0;
+    this.isTrusted = this.isBoot && universe.library.trustsBootClasses;
+    this.knownTraits = this.isBoot ? BOOT_TRAITS : undefined;
   }
 
   get object(): Ref {
-    return this.vm.arena.i32[this.root];
+    return this.universe.arena.i32[this.root];
   }
 
   get unnamedModule(): ModuleEntry {
-    return this.vm.modules.all[this.unnamedModuleId];
+    return this.universe.modules.all[this.unnamedModuleId];
+  }
+
+  get traits(): LoaderTraits {
+    return (this.knownTraits ??= this.universe.library.loaders!.traitsOf(
+      this.universe,
+      this.object,
+    ));
   }
 
   get isPlatform(): boolean {
-    return this.isA('jdk/internal/loader/ClassLoaders$PlatformClassLoader');
+    return this.traits.kind === 'platform';
   }
 
   /** Whether it is the boot, platform or application loader. */
   get isBuiltIn(): boolean {
-    return (
-      this.isBoot || this.isPlatform || this.isA('jdk/internal/loader/ClassLoaders$AppClassLoader')
-    );
+    return this.traits.kind !== 'custom' && !this.isReflection;
   }
 
-  /** Whether it exists only to hold one accessor that reflection generated. */
   get isReflection(): boolean {
-    return this.isA('jdk/internal/reflect/DelegatingClassLoader');
-  }
-
-  get isParallelCapable(): boolean {
-    return this.isBoot || parallelLockMapField.get(this.vm, this.object) !== 0;
+    return this.traits.kind === 'reflection';
   }
 
   get parent(): ClassLoaderData {
-    return this.vm.loaders.of(parentField.get(this.vm, this.object));
+    return this.universe.loaders.of(
+      this.universe.library.loaders!.parent.get(this.universe, this.object),
+    );
   }
 
-  /** As in messages: `'app'`. */
   get nameAndId(): string {
-    if (this.isBoot) return "'bootstrap'";
-    return this.vm.strings.readOrUndefined(nameAndIdField.get(this.vm, this.object)) ?? 'unnamed';
+    return this.traits.nameAndId;
   }
 
   /** A class that it has already loaded. */
   find(name: string): Klass | undefined {
     const address = this.classes.get(name);
-    return address === undefined ? undefined : this.vm.klasses.at(address);
-  }
-
-  private isA(className: string): boolean {
-    return !this.isBoot && this.vm.objects.klassOf(this.object).name === className;
+    return address === undefined ? undefined : this.universe.klasses.at(address);
   }
 }
 
@@ -81,7 +83,7 @@ export class ClassLoaderData {
 export class ClassLoaders {
   readonly all: ClassLoaderData[] = [];
 
-  constructor(private readonly vm: Vm) {}
+  constructor(private readonly universe: Universe) {}
 
   get boot(): ClassLoaderData {
     return this.all[0] ?? this.add(0, 0);
@@ -90,17 +92,23 @@ export class ClassLoaders {
   /** The record of a `ClassLoader`; null is the boot loader. */
   of(loader: Ref): ClassLoaderData {
     if (loader === 0) return this.boot;
-    const { i32 } = this.vm.arena;
+    const { i32 } = this.universe.arena;
     if (i32[loader + INJECTED_ID] === 0) {
-      i32[loader + INJECTED_ID] = this.add(loader, unnamedModuleField.get(this.vm, loader)).id;
+      const module = this.universe.library.loaders!.unnamedModule.get(this.universe, loader);
+      i32[loader + INJECTED_ID] = this.add(loader, module).id;
     }
     return this.all[i32[loader + INJECTED_ID]];
   }
 
   private add(loader: Ref, unnamedModule: Ref): ClassLoaderData {
-    const { vm } = this;
-    const module = vm.modules.add(unnamedModule, {});
-    const data = new ClassLoaderData(vm, this.all.length, vm.heap.newRoot(loader), module.id);
+    const { universe } = this;
+    const module = universe.modules.add(unnamedModule, {});
+    const data = new ClassLoaderData(
+      universe,
+      this.all.length,
+      universe.heap.newRoot(loader),
+      module.id,
+    );
     this.all.push(data);
     return data;
   }

@@ -1,8 +1,8 @@
 import { Trap } from '@zerospot/interpreter/constants';
-import { OSThreadError } from '../java-error.js';
-import { serveTrap } from '../traps/interpreter-runtime.js';
-import type { Vm } from '../vm.js';
-import type { JavaThread } from './java-thread.js';
+import type { Universe } from '../oops/universe.js';
+import type { Carrier, JavaThread } from '../threads/java-thread.js';
+import { whereabouts } from '../threads/whereabouts.js';
+import { OSThreadError } from '../utilities/java-error.js';
 import {
   awaitChange,
   ChannelField,
@@ -12,20 +12,19 @@ import {
   OSThreadState,
 } from './os-thread-channel.js';
 import type { OSThreadFactory } from './os-thread-entry.js';
-import { whereabouts } from './whereabouts.js';
 
 /** Time is counted in waits, so that a process that was itself stopped does not give up at once. */
 const WAIT_MILLIS = 100;
 const SAFEPOINT_WAITS = 300;
 
 /** The VM thread's end of an OS thread that runs an interpreter and nothing else. */
-export class OSThread {
+export class OSThread implements Carrier {
   /** The Java thread that is its own for now, whether running or stopped. */
   thread: JavaThread | undefined = undefined;
   private readonly channel = new Int32Array(new SharedArrayBuffer(ChannelField.size * 4));
 
   constructor(
-    private readonly vm: Vm,
+    private readonly vm: Universe,
     readonly name: string,
     factory: OSThreadFactory,
   ) {
@@ -41,6 +40,10 @@ export class OSThread {
 
   get state(): OSThreadState {
     return Atomics.load(this.channel, ChannelField.state);
+  }
+
+  get pendingTrap(): Trap | undefined {
+    return this.state === OSThreadState.stopped ? this.channel[ChannelField.trap] : undefined;
   }
 
   /** How far its thread has run since `resume`. */
@@ -98,20 +101,12 @@ export class OSThread {
     );
   }
 
-  /** Brings its thread to a safepoint, where that stays until the scheduler next has control. */
   stop(): void {
     this.requestStop();
     for (let waits = 0; !this.awaitTrap(WAIT_MILLIS); waits++) {
       if (waits === SAFEPOINT_WAITS) throw this.death('it does not reach a safepoint');
     }
-    const { channel, state } = this;
-    if (state === OSThreadState.zombie) throw this.death(this.failure);
-    const trap: Trap = channel[ChannelField.trap];
-    if (state === OSThreadState.stopped && trap >= Trap.athrow) {
-      // Only a thread that throws leaves a reference, and an sp, that no map describes.
-      channel[ChannelField.trap] = Trap.poll;
-      serveTrap(this.thread!, trap);
-    }
+    if (this.state === OSThreadState.zombie) throw this.death(this.failure);
   }
 
   /** Ends the OS thread, once that has let go of the arena. */

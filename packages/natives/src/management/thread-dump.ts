@@ -1,13 +1,14 @@
 import type { Ref } from '@zerospot/arena';
-import { javaField } from '../oops/java-field.js';
-import type { Method } from '../oops/method.js';
-import type { Vm } from '../vm.js';
+import {
+  forEachFrame,
+  javaField,
+  type JavaThread,
+  type Method,
+  monitorsOf,
+  ThreadStatus,
+  type Vm,
+} from '@zerospot/runtime';
 import { awaitedLock, findDeadlocks, lockOwner, parkBlockerOf } from './deadlocks.js';
-import { type JavaThread, ThreadStatus } from './java-thread.js';
-import { forEachFrame, monitorsOf } from './stack-walk.js';
-
-/** The signal that asks for a thread dump. */
-export const SIGQUIT = 3;
 
 const idField = javaField<bigint>('java/lang/Thread', 'tid');
 const priorityField = javaField('java/lang/Thread', 'priority');

@@ -1,11 +1,11 @@
 import { type Address, lookUpSelector, setSelector } from '@zerospot/arena';
 import { KlassField } from '@zerospot/arena/constants';
 import { Access } from '@zerospot/classfile/constants';
-import { type JavaError, javaLang } from '../java-error.js';
 import type { Klass } from '../oops/klass.js';
 import { externalMethodName, type Method } from '../oops/method.js';
-import type { Vm } from '../vm.js';
+import { type JavaError, javaLang } from '../utilities/java-error.js';
 import { describeLoaders } from './modules.js';
+import type { Universe } from './universe.js';
 
 /** JVMS §5.4.3.3: the superinterface methods that no other overrides. */
 export function maximallySpecificMethods(klass: Klass, name: string, descriptor: string): Method[] {
@@ -79,7 +79,7 @@ export function selectMethod(receiver: Klass, resolved: Method, named?: Klass): 
 
 function constrainOverride(receiver: Klass, selected: Method, overridden: Method): void {
   const [one, other] = [selected.holder, overridden.holder];
-  const clash = receiver.vm.dictionary.constraints.impose(
+  const clash = receiver.universe.dictionary.constraints.impose(
     selected.descriptor,
     one.loader,
     other.loader,
@@ -113,12 +113,12 @@ export function constrainOverrides(klass: Klass): void {
 }
 
 /** Selects the method for the vtable entry at `offset` in a receiver's class, and stores it there. */
-export function fillVtableEntry(receiver: Klass, offset: number): void {
+export function fillVtableEntry(receiver: Klass, offset: number): Address {
   const index = offset - KlassField.vtable;
   let holder = receiver;
   while (index < holder.vtableStart) holder = holder.superclass!;
   const selected = selectMethod(receiver, holder.methodAt(index - holder.vtableStart));
-  receiver.vm.arena.i32[receiver.address + offset] = selected.address;
+  return (receiver.universe.arena.i32[receiver.address + offset] = selected.address);
 }
 
 /** Numbers the keys of the classes' selector tables, and fills those tables. */
@@ -129,7 +129,7 @@ export class Selectors {
   /** How many of `meanings` have been entered in `byCall`. A snapshot's are when first needed. */
   private indexed = 0;
 
-  constructor(private readonly vm: Vm) {}
+  constructor(private readonly universe: Universe) {}
 
   next(): number {
     return this.meanings.push(0, 0) - 2;
@@ -152,7 +152,7 @@ export class Selectors {
 
   /** Makes sure that a class's table has the selector, or throws what the call throws. */
   fill(receiver: Klass, selector: number): void {
-    const { arena, klasses } = this.vm;
+    const { arena, klasses } = this.universe;
     if (lookUpSelector(arena.i32, receiver.address, selector) >= 0) return;
     const named = klasses.at(this.meanings[selector]);
     const isSubtype = receiver.isSubtypeOf(named);

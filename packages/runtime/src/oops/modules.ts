@@ -1,10 +1,7 @@
 import type { Address, Ref } from '@zerospot/arena';
 import { INJECTED_ID } from '../oops/field.js';
-import { javaField } from '../oops/java-field.js';
 import type { Klass } from '../oops/klass.js';
-import type { Vm } from '../vm.js';
-
-const loaderField = javaField('java/lang/Module', 'loader');
+import type { Universe } from './universe.js';
 
 /** Stand in for a module's id in `reads` and `exportedTo`. */
 export const ALL_MODULES = -1;
@@ -24,7 +21,7 @@ export class ModuleEntry {
   readonly reads = new Set<number>();
 
   constructor(
-    private readonly vm: Vm,
+    private readonly universe: Universe,
     readonly id: number,
     readonly root: Address,
     readonly description: ModuleDescription,
@@ -36,7 +33,7 @@ export class ModuleEntry {
 
   /** Its `java.lang.Module`. */
   get object(): Ref {
-    return this.vm.arena.i32[this.root];
+    return this.universe.arena.i32[this.root];
   }
 
   canRead(other: ModuleEntry): boolean {
@@ -57,21 +54,19 @@ export class Modules {
   /** Until it is, no class has a module and all may access one another. */
   isJavaBaseDefined = false;
 
-  constructor(private readonly vm: Vm) {}
+  constructor(private readonly universe: Universe) {}
 
   add(object: Ref, description: ModuleDescription): ModuleEntry {
-    const { vm } = this;
-    const module = new ModuleEntry(vm, this.all.length, vm.heap.newRoot(object), description);
-    if (description.name !== undefined) vm.arena.i32[object + INJECTED_ID] = module.id;
+    const { universe } = this;
+    const module = new ModuleEntry(
+      universe,
+      this.all.length,
+      universe.heap.newRoot(object),
+      description,
+    );
+    if (description.name !== undefined) universe.arena.i32[object + INJECTED_ID] = module.id;
     this.all.push(module);
     return module;
-  }
-
-  /** The record of a `java.lang.Module`. */
-  of(object: Ref): ModuleEntry {
-    const { vm } = this;
-    const id = vm.arena.i32[object + INJECTED_ID];
-    return id !== 0 ? this.all[id] : vm.loaders.of(loaderField.get(vm, object)).unnamedModule;
   }
 }
 

@@ -1,8 +1,7 @@
 import { Global, ThreadField } from '@zerospot/arena/constants';
 import { Trap } from '@zerospot/interpreter/constants';
+import type { JavaThread, Runtime } from '../threads/java-thread.js';
 import { serveTrap } from '../traps/interpreter-runtime.js';
-import type { Vm } from '../vm.js';
-import type { JavaThread } from './java-thread.js';
 import { OSThread } from './os-thread.js';
 import { OSThreadState } from './os-thread-channel.js';
 import type { OSThreadFactory } from './os-thread-entry.js';
@@ -17,6 +16,20 @@ const TURN_TICKS = 2_000_000;
 const CHANCES_PER_START = 32;
 
 const MAXIMUM_OS_THREADS = 63;
+
+/** What the scheduler and the pool use of their VM, besides what its threads do. */
+export interface ScheduledRuntime extends Runtime {
+  readonly osThreads: OSThreadFactory | undefined;
+  readonly availableProcessors: number;
+  readonly exitStatus: number | undefined;
+  readonly onSignal: ((signal: number) => void) | undefined;
+}
+
+/** What the pool uses of the scheduler. */
+interface SliceKeeper {
+  runToBytecode(thread: JavaThread): boolean;
+  endSlice(thread: JavaThread): void;
+}
 
 /**
  * Runs Java threads on OSThreads, and serves their traps. The VM thread runs Java too, so there is
@@ -33,7 +46,8 @@ export class OSThreadPool {
   private limit: number;
 
   constructor(
-    private readonly vm: Vm,
+    private readonly vm: ScheduledRuntime,
+    private readonly scheduler: SliceKeeper,
     private readonly factory: OSThreadFactory,
   ) {
     const { activeProcessorCount, useOSThreadsALot } = vm.flags;
@@ -141,7 +155,7 @@ export class OSThreadPool {
   }
 
   private serve(osThread: OSThread, trap: Trap, reasonToLeave: string | undefined): void {
-    const { scheduler } = this.vm;
+    const { scheduler } = this;
     const thread = osThread.thread!;
     thread.placement.noteRun(osThread.ticks, trap !== Trap.poll);
     if (trap !== Trap.poll) serveTrap(thread, trap);

@@ -1,13 +1,11 @@
 import { ThreadField } from '@zerospot/arena/constants';
 import { Trap } from '@zerospot/interpreter/constants';
 import { collect } from '../memory/collection.js';
-import { Suspension } from '../routine.js';
-import { deliverAsyncException, throwInJava } from '../traps/exceptions.js';
+import type { JavaThread } from '../threads/java-thread.js';
 import { serveTrap } from '../traps/interpreter-runtime.js';
-import type { Vm } from '../vm.js';
-import type { JavaThread } from './java-thread.js';
-import { OSThreadPool } from './os-thread-pool.js';
-import { SIGQUIT, threadDump } from './thread-dump.js';
+import { deliverAsyncException, throwInJava } from '../traps/unwinding.js';
+import { Suspension } from '../utilities/routine.js';
+import { OSThreadPool, type ScheduledRuntime } from './os-thread-pool.js';
 import { TimerQueue } from './timer-queue.js';
 
 /** How many slices run between two turns of Node's event loop. */
@@ -17,39 +15,30 @@ const SLICES_PER_TURN = 32;
  * Shares the VM thread among the Java threads, a slice at a time. When several use up their slices,
  * it offers those that seldom trap to the OSThreadPool.
  */
-export class Scheduler {
+export class Scheduler<Machine extends ScheduledRuntime> {
   /** Called as each slice begins. */
-  onSlice: ((thread: JavaThread) => void) | undefined = undefined;
+  onSlice: ((thread: JavaThread<Machine>) => void) | undefined = undefined;
   /** Stands in for `thread.interpreter.run`, to watch what it does. */
-  runBytecodes: ((thread: JavaThread) => Trap) | undefined = undefined;
+  runBytecodes: ((thread: JavaThread<Machine>) => Trap) | undefined = undefined;
   /** The calls and backward branches of the slices that have ended on the VM thread. */
   ticks = 0;
   /** Whether threads are charged for their time, which costs two readings of the clock a slice. */
   measuresCpuTime = false;
   /** The threads that are ready to run, in turn. */
-  private readonly ready = new Set<JavaThread>();
-  private readonly timers = new TimerQueue<JavaThread>();
+  private readonly ready = new Set<JavaThread<Machine>>();
+  private readonly timers = new TimerQueue<JavaThread<Machine>>();
   /** Made when a thread first deserves it. */
   private pool: OSThreadPool | undefined = undefined;
   /** The last thread that used up its slice. */
-  private lastBusy: JavaThread | undefined = undefined;
+  private lastBusy: JavaThread<Machine> | undefined = undefined;
 
-  constructor(private readonly vm: Vm) {}
+  constructor(private readonly vm: Machine) {}
 
-  /** The clock that deadlines refer to, in milliseconds. */
-  now(): number {
-    return this.vm.uptimeMillis;
-  }
-
-  deadlineIn(millis: number): number {
-    return millis === Infinity ? Infinity : this.now() + millis;
-  }
-
-  add(thread: JavaThread): void {
+  add(thread: JavaThread<Machine>): void {
     if (!thread.isBlocked && !thread.isSuspended && !thread.osThread) this.ready.add(thread);
   }
 
-  block(thread: JavaThread, deadline: number): void {
+  block(thread: JavaThread<Machine>, deadline: number): void {
     thread.isBlocked = true;
     thread.statistics.stopClock();
     thread.collectionsSinceRun = 0;
@@ -57,7 +46,7 @@ export class Scheduler {
     if (deadline !== Infinity) this.timers.add(thread);
   }
 
-  wake(thread: JavaThread): void {
+  wake(thread: JavaThread<Machine>): void {
     if (!thread.isBlocked) return;
     thread.isBlocked = false;
     this.timers.remove(thread);
@@ -65,7 +54,7 @@ export class Scheduler {
   }
 
   /** `Thread.suspend` and `Thread.resume`. */
-  setSuspended(thread: JavaThread, isSuspended: boolean): void {
+  setSuspended(thread: JavaThread<Machine>, isSuspended: boolean): void {
     if (thread.isSuspended === isSuspended) return;
     thread.isSuspended = isSuspended;
     thread.osThread?.stop();
@@ -101,7 +90,7 @@ export class Scheduler {
   idleMillis(): number {
     if (this.ready.size > 0 || this.pool?.isBusy) return 0;
     const { first } = this.timers;
-    return first ? Math.max(0, first.deadline - this.now()) : Infinity;
+    return first ? Math.max(0, first.deadline - this.vm.uptimeMillis) : Infinity;
   }
 
   /** Runs one slice of the thread whose turn it is. False if none can run. */
@@ -141,7 +130,7 @@ export class Scheduler {
    * Gives the thread whose turn it is a budget. This, `runToBytecode`, `serveTrap` and `endSlice`
    * are the parts of `runNext`, for those who need to stop inside a slice.
    */
-  beginSlice(): JavaThread | undefined {
+  beginSlice(): JavaThread<Machine> | undefined {
     const { vm } = this;
     if (vm.exitStatus !== undefined) return undefined;
     this.takeWakeUps();
@@ -169,7 +158,7 @@ export class Scheduler {
     }
   }
 
-  endSlice(thread: JavaThread): void {
+  endSlice(thread: JavaThread<Machine>): void {
     thread.statistics.stopClock();
     const { arena, flags } = this.vm;
     this.ticks += flags.sliceTicks - arena.i32[thread.address + ThreadField.budget];
@@ -195,20 +184,19 @@ export class Scheduler {
 
   private openPool(): OSThreadPool | undefined {
     const { vm } = this;
-    const { osThreads, invocationCounters } = vm.options;
+    const { osThreads, invocationCounters } = vm;
     if (!osThreads || !vm.flags.useOSThreads || invocationCounters) return undefined;
-    return (this.pool ??= new OSThreadPool(vm, osThreads));
+    return (this.pool ??= new OSThreadPool(vm, this, osThreads));
   }
 
   private takeWakeUps(): void {
     const { vm, timers } = this;
     for (const event of vm.host.takeEvents()) {
       if (event.kind === 'ready') vm.waitQueues.wakeAll(event.channel);
-      else if (event.signal === SIGQUIT) vm.host.print(threadDump(vm));
       else vm.onSignal?.(event.signal);
     }
     if (timers.first === undefined) return;
-    const now = this.now();
+    const now = this.vm.uptimeMillis;
     while (timers.first && timers.first.deadline <= now) this.wake(timers.first);
   }
 

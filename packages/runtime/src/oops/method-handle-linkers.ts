@@ -1,18 +1,9 @@
 import type { Address } from '@zerospot/arena';
-import { MethodField } from '@zerospot/arena/constants';
 import { parseMethodDescriptor } from '@zerospot/classfile';
 import { Access } from '@zerospot/classfile/constants';
 import { MethodKind } from '@zerospot/interpreter/constants';
 import { Method } from '../oops/method.js';
-import type { Vm } from '../vm.js';
-
-const KINDS = new Map([
-  ['invokeBasic', MethodKind.invokeBasic],
-  ['linkToStatic', MethodKind.linkToStatic],
-  ['linkToSpecial', MethodKind.linkToSpecial],
-  ['linkToVirtual', MethodKind.linkToVirtual],
-  ['linkToInterface', MethodKind.linkToVirtual],
-]);
+import type { Universe } from './universe.js';
 
 /** Past any index that a class file's method can have. */
 const FIRST_INDEX = 0x10000;
@@ -22,14 +13,14 @@ function erase(type: string): string {
   return 'ZBCS'.includes(type) ? 'I' : type;
 }
 
-/** The five primitives that lambda forms are made of: one Method for each shape of arguments. */
+/** The primitives that lambda forms are made of: one Method for each shape of arguments. */
 export class MethodHandleLinkers {
   private readonly linkers: Method[] = [];
   /** The name, descriptor and record of each that a snapshot holds, until one is needed. */
   private saved: readonly (readonly [string, string, Address])[] = [];
   private readonly byShape = new Map<string, Method>();
 
-  constructor(private readonly vm: Vm) {}
+  constructor(private readonly universe: Universe) {}
 
   get all(): Method[] {
     this.revive();
@@ -40,9 +31,9 @@ export class MethodHandleLinkers {
     this.saved = saved;
   }
 
-  /** Undefined if the signature polymorphic method `name` is not one of the five. */
+  /** Undefined if the signature polymorphic method `name` is not one of them. */
   find(name: string, descriptor: string): Method | undefined {
-    const kind = KINDS.get(name);
+    const kind = this.universe.library.methodHandleLinkers?.get(name);
     if (kind === undefined) return undefined;
     const { parameters, returns } = parseMethodDescriptor(descriptor);
     const erased = `(${parameters.map(erase).join('')})${erase(returns)}`;
@@ -50,7 +41,7 @@ export class MethodHandleLinkers {
     let linker = this.byShape.get(name + erased);
     if (linker === undefined) {
       linker = this.add(name, erased);
-      this.vm.arena.i32[linker.address + MethodField.kind] = kind;
+      linker.setKind(kind);
     }
     return linker;
   }
@@ -62,14 +53,22 @@ export class MethodHandleLinkers {
   }
 
   private add(name: string, erasedDescriptor: string): Method {
-    const holder = this.vm.dictionary.bootClass('java/lang/invoke/MethodHandle');
-    const isStatic = name === 'invokeBasic' ? 0 : Access.static;
+    const holder = this.universe.dictionary.bootClass('java/lang/invoke/MethodHandle');
+    const isStatic =
+      this.universe.library.methodHandleLinkers!.get(name) === MethodKind.invokeBasic
+        ? 0
+        : Access.static;
     const flags = Access.native | Access.synthetic | Access.final | isStatic;
     const index = FIRST_INDEX + this.linkers.length;
     const linker = new Method(holder, index, name, erasedDescriptor, flags, undefined);
     this.linkers.push(linker);
     this.byShape.set(name + erasedDescriptor, linker);
     return linker;
+  }
+
+  /** Undefined if the method is not one of them. */
+  kindOf({ index, name }: Method): MethodKind | undefined {
+    return index < FIRST_INDEX ? undefined : this.universe.library.methodHandleLinkers!.get(name);
   }
 
   linkerAt(index: number): Method {

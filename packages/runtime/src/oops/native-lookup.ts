@@ -1,8 +1,8 @@
 import type { JavaValue } from '@zerospot/interpreter';
 import type { MethodKind } from '@zerospot/interpreter/constants';
-import type { Routine } from '../routine.js';
-import type { JavaThread } from '../threads/java-thread.js';
-import type { Vm } from '../vm.js';
+import type { Routine } from '../utilities/routine.js';
+import type { Method } from './method.js';
+import type { Universe } from './universe.js';
 
 export type NativeResult = JavaValue | boolean | void;
 
@@ -14,45 +14,29 @@ export type NativeResult = JavaValue | boolean | void;
  * If a plain function runs out of heap, it is called again after a collection: allocate before
  * doing anything that must not be done twice.
  */
-export type NativeFunction = (
-  thread: JavaThread,
+export type NativeFunction<Thread = never> = (
+  thread: Thread,
   ...values: never[]
 ) => NativeResult | Routine<NativeResult>;
 
 /** A method that the interpreters run by an entry of its own, with no trap. */
-export interface Intrinsic {
+export interface Intrinsic<Thread = never> {
   readonly kind: MethodKind;
   /** `MethodField.operand`. */
   readonly operand: number;
   /** What runs when the entry cannot finish. */
-  readonly fallback: NativeFunction | undefined;
-  /** False if this JDK's classes are not as the entry takes them to be. */
-  readonly isApplicable?: (vm: Vm) => boolean;
+  readonly fallback: NativeFunction<Thread> | undefined;
+  /** False if the library's classes are not as the entry takes them to be. */
+  readonly isApplicable?: (universe: Universe) => boolean;
 }
 
 /** The bindings of one class, by name and descriptor, as in `'hashCode()I'`. */
-export interface NativeTable {
+export interface NativeTable<Thread = never> {
   readonly className: string;
-  readonly methods: Readonly<Record<string, NativeFunction | Intrinsic>>;
+  readonly methods: Readonly<Record<string, NativeFunction<Thread> | Intrinsic<Thread>>>;
 }
 
-/** A class may have several tables. */
-export function natives(className: string, methods: NativeTable['methods']): NativeTable {
-  return { className, methods };
-}
-
-export function intrinsic(
-  kind: MethodKind,
-  fallback?: NativeFunction,
-  operand: number = 0,
-): Intrinsic {
-  return { kind, operand, fallback };
-}
-
-/** For `registerNatives`, `initIDs` and the like, whose work in C has no counterpart here. */
-export function nothingToDo(): void {}
-
-/** Finds the binding of a method. */
+/** Finds the binding of a method. Of two tables that bind it, the earlier wins. */
 export class NativeLookup {
   private readonly byClass = new Map<string, NativeTable[]>();
 
@@ -62,12 +46,9 @@ export class NativeLookup {
     }
   }
 
-  find(
-    className: string,
-    name: string,
-    descriptor: string,
-  ): NativeFunction | Intrinsic | undefined {
-    const tables = this.byClass.get(className);
+  /** Only a privileged class has any: there is no JNI. */
+  find({ holder, name, descriptor }: Method): NativeFunction | Intrinsic | undefined {
+    const tables = holder.isPrivileged ? this.byClass.get(holder.name) : undefined;
     if (tables === undefined) return undefined;
     const key = name + descriptor;
     return tables.find(({ methods }) => key in methods)?.methods[key];

@@ -1,0 +1,154 @@
+import type { Address, Ref } from '@zerospot/arena';
+import {
+  growingStack,
+  type Handle,
+  initializeClass,
+  JavaCalls,
+  javaField,
+  javaLang,
+  type JavaThread,
+  materialize,
+  type Routine,
+  type ThreadProtocol,
+  ThreadStatus,
+  type Vm,
+} from '@zerospot/runtime';
+
+// The steps of a `java.lang.Thread`'s life.
+
+const THREAD = 'java/lang/Thread';
+const eetopField = javaField<bigint>(THREAD, 'eetop');
+const statusField = javaField(THREAD, 'threadStatus');
+const nameField = javaField(THREAD, 'name');
+const daemonField = javaField(THREAD, 'daemon');
+const priorityField = javaField(THREAD, 'priority');
+const stackSizeField = javaField<bigint>(THREAD, 'stackSize');
+const NORMAL_PRIORITY = 5;
+
+/** What a thread does from its start to its end. */
+export type ThreadEntry = (thread: JavaThread) => Routine;
+
+export const threadProtocol: ThreadProtocol = {
+  nameOf: (vm, object) => vm.strings.readOrUndefined(nameField.get(vm, object)) ?? '',
+  setStatus: (vm, object, status) => statusField.set(vm, object, status),
+  interrupted: javaField(THREAD, 'interrupted'),
+};
+
+/** The JavaThread behind a `java.lang.Thread`, if that is alive. */
+export function threadOf(vm: Vm, threadObject: Ref): JavaThread | undefined {
+  return vm.threads.list.get(Number(eetopField.get(vm, threadObject)));
+}
+
+/** Ties a thread to its `java.lang.Thread`, which is alive from now on. */
+export function prepare(thread: JavaThread, threadObject: Ref): void {
+  thread.object = threadObject;
+  eetopField.set(thread.vm, threadObject, BigInt(thread.id));
+  thread.status = ThreadStatus.runnable;
+}
+
+/** From now on the thread's `java.lang.Thread` is dead. */
+export function markTerminated(thread: JavaThread): void {
+  thread.status = ThreadStatus.terminated;
+  eetopField.set(thread.vm, thread.object, 0n);
+}
+
+/** HotSpot's `JVM_StartThread`, which `Thread.start0` calls. */
+export function JVM_StartThread(vm: Vm, threadObject: Ref): void {
+  if (threadOf(vm, threadObject)) throw javaLang('IllegalThreadStateException');
+  const stackBytes = Math.max(0, Number(stackSizeField.get(vm, threadObject)));
+  const isDaemon = daemonField.get(vm, threadObject) !== 0;
+  const thread = startThread(vm, isDaemon, threadEntry, stackBytes);
+  prepare(thread, threadObject);
+  vm.threads.log(thread, 'start0: JVM_StartThread has prepared a JavaThread in the Threads list');
+}
+
+function* threadEntry(thread: JavaThread): Routine {
+  thread.vm.threads.log(thread, 'threadEntry: JavaCalls.callVirtual(run)');
+  yield* JavaCalls.callVirtual(thread, THREAD, 'run', '()V', [thread.object]);
+}
+
+/** Starts a thread, which must have its `java.lang.Thread` by the time that `entry` ends. */
+export function startThread(
+  vm: Vm,
+  isDaemon: boolean,
+  entry: ThreadEntry,
+  stackBytes: number = 0,
+): JavaThread {
+  function* run(thread: JavaThread): Routine {
+    vm.threads.log(thread, 'run');
+    try {
+      yield* entry(thread);
+    } catch (error) {
+      yield* dispatchUncaught(thread, yield* materialize(thread, error));
+    }
+    yield* exit(thread);
+  }
+  return vm.threads.start(isDaemon, run, growingStack(stackBytes || vm.flags.stackBytes));
+}
+
+/** Runs a routine on a new thread in the main group, as JNI's AttachCurrentThread would. */
+export function attachThread(
+  vm: Vm,
+  name: string,
+  isDaemon: boolean,
+  entry: ThreadEntry,
+): JavaThread {
+  return startThread(vm, isDaemon, function* (thread) {
+    const group = thread.handle(vm.arena.i32[vm.roots.mainThreadGroup]);
+    yield* attachCurrent(thread, name, group);
+    const values = [group, thread.object];
+    yield* JavaCalls.callSpecial(thread, 'java/lang/ThreadGroup', 'add', `(L${THREAD};)V`, values);
+    yield* entry(thread);
+  });
+}
+
+/** Makes the running thread's `java.lang.Thread`, whose constructor already asks for it. */
+export function* attachCurrent(thread: JavaThread, name: string, group: Handle): Routine {
+  const { vm } = thread;
+  const klass = vm.dictionary.bootClass(THREAD);
+  yield* initializeClass(thread, klass);
+  prepare(thread, vm.objects.newInstance(klass));
+  priorityField.set(vm, thread.object, NORMAL_PRIORITY);
+  const descriptor = '(Ljava/lang/ThreadGroup;Ljava/lang/String;)V';
+  const values = [thread.object, group, vm.strings.create(name)];
+  yield* JavaCalls.callSpecial(thread, klass, '<init>', descriptor, values);
+  daemonField.set(vm, thread.object, +thread.isDaemon);
+}
+
+/** Makes `thread` the one that took the snapshot, and starts those that were waiting to run. */
+export function resumeThreads(thread: JavaThread, roots: readonly Address[]): void {
+  const { vm } = thread;
+  roots.forEach((root, index) => {
+    if (index > 0) JVM_StartThread(vm, vm.arena.i32[root]);
+    else prepare(thread, vm.arena.i32[root]);
+    vm.heap.freeRoot(root);
+  });
+}
+
+function* dispatchUncaught(thread: JavaThread, exception: Handle): Routine {
+  const { objects, host } = thread.vm;
+  const [name, descriptor] = ['dispatchUncaughtException', '(Ljava/lang/Throwable;)V'];
+  try {
+    yield* JavaCalls.callSpecial(thread, THREAD, name, descriptor, [thread.object, exception]);
+  } catch (error) {
+    const { externalName } = objects.klassOf((yield* materialize(thread, error)).ref);
+    host.log(
+      `\nException: ${externalName} thrown from the UncaughtExceptionHandler in thread "${thread.name}"\n`,
+    );
+  }
+}
+
+function* exit(thread: JavaThread): Routine {
+  const { monitors, threads } = thread.vm;
+  try {
+    yield* JavaCalls.callSpecial(thread, THREAD, 'exit', '()V', [thread.object]);
+  } catch (error) {
+    // Nobody is left to catch it, and those who join the thread must still be woken.
+    yield* materialize(thread, error);
+  }
+  yield* monitors.enter(thread, thread.object);
+  threads.log(thread, 'exit');
+  markTerminated(thread);
+  monitors.notify(thread, thread.object, Infinity);
+  monitors.exit(thread, thread.object);
+}

@@ -1,0 +1,60 @@
+import { classAccessError } from '../oops/class-access.js';
+import type { Klass } from '../oops/klass.js';
+import { isThrown, materialize } from '../threads/exceptions.js';
+import type { JavaThread } from '../threads/java-thread.js';
+import { JavaError, JavaThrowable } from '../utilities/java-error.js';
+import type { Routine } from '../utilities/routine.js';
+import { resolveClass } from './class-loading.js';
+
+/** Resolves the class at `index` in a class's constant pool (JVMS §5.4.3.1). */
+export function* resolveClassAt(thread: JavaThread, owner: Klass, index: number): Routine<Klass> {
+  const { constants, loader } = owner;
+  const known = constants.knownClass(index);
+  if (known) return known;
+  const name = owner.pool.className(index);
+  repeatFailure(thread, owner, index);
+  try {
+    // A hidden class is in no loader's table, yet may name itself.
+    const klass =
+      name === owner.file!.name
+        ? owner
+        : (loader.find(name) ?? (yield* resolveClass(thread, loader, name)));
+    const error = classAccessError(owner, klass);
+    if (error) throw error;
+    constants.resolved.set(index, klass);
+    return klass;
+  } catch (error) {
+    throw yield* rememberFailure(thread, owner, index, error);
+  }
+}
+
+/** Throws an error like the one that resolution threw before, if it did (JVMS §5.4.3). */
+export function repeatFailure(thread: JavaThread, { constants }: Klass, key: number): void {
+  const root = constants.failures?.get(key);
+  if (root === undefined) return;
+  const { vm } = thread;
+  const first = vm.arena.i32[root];
+  const klass = vm.objects.klassOf(first);
+  if (!klass.loader.isBoot) throw new JavaThrowable(thread.handle(first));
+  // HotSpot keeps the cause for a constant, but not for a call site.
+  const cause = key < 0 ? 0 : vm.library.throwableCause.get(vm, first);
+  throw new JavaError(
+    klass.name,
+    vm.strings.readOrUndefined(vm.library.throwableMessage.get(vm, first)),
+    cause === first || cause === 0 ? undefined : thread.handle(cause),
+  );
+}
+
+/** Keeps a LinkageError for `repeatFailure`, and returns what to throw now. */
+export function* rememberFailure(
+  thread: JavaThread,
+  { constants }: Klass,
+  key: number,
+  error: unknown,
+): Routine<unknown> {
+  if (!isThrown(thread.vm, error, 'java/lang/LinkageError')) return error;
+  const exception = yield* materialize(thread, error);
+  const failures = (constants.failures ??= new Map());
+  if (!failures.has(key)) failures.set(key, thread.vm.heap.newRoot(exception.ref));
+  return new JavaThrowable(exception);
+}

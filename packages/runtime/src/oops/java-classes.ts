@@ -1,0 +1,54 @@
+import type { Ref } from '@zerospot/arena';
+import type { KlassFlag } from '@zerospot/arena/constants';
+import type { MethodKind } from '@zerospot/interpreter/constants';
+import type { JavaField } from './java-field.js';
+import type { Klass } from './klass.js';
+import type { Universe } from './universe.js';
+
+/** How the VM lays out a boot class that it has a hand in. */
+export interface SpecialClass {
+  /** Where its declared fields start, in units, if the VM injects its own before them. */
+  readonly injectedEnd?: number;
+  /** Reference fields that the collector does not trace, since it processes them itself. */
+  readonly untracedFields?: readonly string[];
+  /** The kind of `java.lang.ref.Reference` that it and its subclasses are. */
+  readonly referenceKind?: KlassFlag;
+}
+
+/** What a `ClassLoader` object says of itself. */
+export interface LoaderTraits {
+  /** One of `reflection` exists only to hold an accessor that the library generated. */
+  readonly kind: 'boot' | 'platform' | 'application' | 'reflection' | 'custom';
+  readonly isParallelCapable: boolean;
+  /** As in messages: `'app'`. */
+  readonly nameAndId: string;
+}
+
+/** The part of a ClassLibrary that tells how its objects look. None of it runs Java. */
+export interface JavaClasses {
+  /** The newest major version of a class file that may be defined. */
+  readonly newestClassVersion: number;
+  /** Whether the boot loader's classes are spared verification and access checks. */
+  readonly trustsBootClasses: boolean;
+  /** A String's byte array, and log2 of the bytes in each of its characters. */
+  readonly stringValue: JavaField;
+  readonly stringCoder: JavaField;
+  readonly throwableMessage: JavaField;
+  readonly throwableCause: JavaField;
+  /** By class name. */
+  readonly specialClasses: ReadonlyMap<string, SpecialClass>;
+  /** The descriptors of the annotations that `Method.hasVmAnnotation` looks for. */
+  readonly vmAnnotations?: readonly string[];
+  /** The signature polymorphic methods that are method kinds, by name. */
+  readonly methodHandleLinkers?: ReadonlyMap<string, MethodKind>;
+  /** A library with no class loaders has only the boot loader. */
+  readonly loaders?: {
+    traitsOf(universe: Universe, loader: Ref): LoaderTraits;
+    readonly parent: JavaField;
+    readonly unnamedModule: JavaField;
+  };
+  /** Sets the declared fields of a new class's `java.lang.Class`. */
+  fillMirror?(klass: Klass): void;
+  /** Whether a class may use all others and their members. */
+  isExemptFromAccessChecks?(klass: Klass): boolean;
+}

@@ -1,0 +1,97 @@
+import type { Address, Arena } from '@zerospot/arena';
+import { Global } from '@zerospot/arena/constants';
+import { Heap, youngGenerationBytes } from '@zerospot/gc';
+import { Rewriter } from '@zerospot/interpreter';
+import type { MethodKind } from '@zerospot/interpreter/constants';
+import type { VmFlags } from '../utilities/flags.js';
+import type { Host } from '../utilities/host.js';
+import { ClassLoaders } from './class-loader-data.js';
+import type { Field } from './field.js';
+import type { JavaClasses } from './java-classes.js';
+import { KlassTable } from './klass-table.js';
+import { MethodHandleLinkers } from './method-handle-linkers.js';
+import { Selectors } from './method-selection.js';
+import { Modules } from './modules.js';
+import { NativeLookup, type NativeTable } from './native-lookup.js';
+import { Objects } from './objects.js';
+import { Strings } from './strings.js';
+import { type BootSources, SystemDictionary } from './system-dictionary.js';
+
+/** What a Universe is made from. */
+export interface UniverseParts {
+  readonly arena: Arena;
+  readonly host: Host;
+  readonly flags: VmFlags;
+  readonly library: JavaClasses;
+  readonly natives: readonly NativeTable[];
+  readonly bootSources: BootSources;
+}
+
+/** A VM's objects and classes. Nothing here knows of threads, or runs Java. */
+export class Universe {
+  readonly arena: Arena;
+  readonly host: Host;
+  readonly flags: VmFlags;
+  readonly library: JavaClasses;
+  readonly heap: Heap;
+  readonly rewriter: Rewriter;
+  readonly natives: NativeLookup;
+  readonly objects: Objects;
+  readonly dictionary: SystemDictionary;
+  readonly strings = new Strings(this);
+  readonly klasses = new KlassTable(this);
+  readonly loaders = new ClassLoaders(this);
+  readonly modules = new Modules(this);
+  readonly selectors = new Selectors(this);
+  readonly methodHandles = new MethodHandleLinkers(this);
+  /** What each JavaField names here. */
+  readonly knownFields = new Map<object, Field>();
+  /** The MethodKinds that one of the VM's interpreters has no entry for. No method has them. */
+  readonly declinedKinds = new Set<MethodKind>();
+  /** Roots that the library's boot fills. */
+  readonly roots: { mainThreadGroup: Address; outOfMemoryError: Address };
+
+  private readonly attachments = new Map<unknown, unknown>();
+  private readonly startNanos: bigint;
+
+  constructor({ arena, host, flags, library, natives, bootSources }: UniverseParts) {
+    this.arena = arena;
+    this.host = host;
+    this.flags = flags;
+    this.library = library;
+    this.startNanos = host.monotonicNanos();
+    this.heap = new Heap(arena, {
+      youngBytes: youngGenerationBytes(flags.heapBytes, flags.youngBytes),
+      initialBytes: flags.initialHeapBytes,
+      poison: flags.scavengeALot,
+    });
+    this.roots = { mainThreadGroup: this.heap.newRoot(0), outOfMemoryError: this.heap.newRoot(0) };
+    this.objects = new Objects(this);
+    this.rewriter = new Rewriter(arena, {
+      ...flags,
+      declines: (kind) => this.declinedKinds.has(kind),
+    });
+    this.natives = new NativeLookup(natives);
+    this.dictionary = new SystemDictionary(this, bootSources);
+  }
+
+  /** Whether Java code may be running on another OS thread at this moment. */
+  get isParallel(): boolean {
+    return this.arena.i32[Global.parallel] !== 0;
+  }
+
+  get uptimeMillis(): number {
+    return Number(this.host.monotonicNanos() - this.startNanos) / 1e6;
+  }
+
+  /** This VM's instance of a class in which natives keep state. It is made on first use. */
+  attachment<State>(kind: new (vm: this) => State): State {
+    if (!this.attachments.has(kind)) this.attachments.set(kind, new kind(this));
+    return this.attachments.get(kind) as State;
+  }
+
+  /** Writes a line in the style of HotSpot's `-Xlog`, which goes to standard output. */
+  log(tags: string, message: string): void {
+    this.host.print(`[${(this.uptimeMillis / 1000).toFixed(3)}s][info][${tags}] ${message}\n`);
+  }
+}
