@@ -56,7 +56,7 @@ function getModifiers({ vm }: JavaThread, mirror: Ref): number {
 }
 
 function* forName(thread: JavaThread, name: Ref, initialize: boolean, loader: Ref): Routine<Ref> {
-  const { strings, dictionary, loaders } = thread.vm;
+  const { strings, loaders } = thread.vm;
   const given = strings.read(name);
   if (given.includes('/')) throw javaLang('ClassNotFoundException', given);
   const internal = given.replaceAll('.', '/');

@@ -78,7 +78,7 @@ export function* openFile(
   path: ByteString,
   options: OpenOptions,
 ): Routine<number> {
-  const { host, scheduler } = thread.vm;
+  const { host } = thread.vm;
   for (;;) {
     try {
       return host.open(path, options);
