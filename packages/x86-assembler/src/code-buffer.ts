@@ -1,7 +1,11 @@
-import type { Label } from './label.js';
+import { fitting, fitting64, refuse, upTo } from './checks.js';
+import { Label } from './label.js';
 
 /** The longest x86 instruction has 15 bytes. */
 const LONGEST_INSTRUCTION = 15;
+
+/** A label's list of uses holds offsets of 29 bits. */
+export const MAX_SIZE = 2 ** 29;
 
 /** A growing run of machine code, with comments attached to offsets. */
 export class CodeBuffer {
@@ -11,12 +15,14 @@ export class CodeBuffer {
   size = 0;
   /** Comments by the offset of the instruction that they precede. */
   readonly comments = new Map<number, string[]>();
+  /** @internal The offset after the latest lock prefix. */
+  afterLock = -1;
   private limit: number;
   private waitingUses = 0;
 
   /** @param capacity The size to start with, in bytes. The buffer grows when it must. */
   constructor(capacity = 4096) {
-    this.bytes = new Uint8Array(capacity + LONGEST_INSTRUCTION);
+    this.bytes = new Uint8Array(upTo(MAX_SIZE, capacity, 'capacity') + LONGEST_INSTRUCTION);
     this.limit = capacity;
   }
 
@@ -44,30 +50,47 @@ export class CodeBuffer {
     return this.bytes;
   }
 
+  /** Emits a byte of data, which may be given as signed or as unsigned. */
   emitInt8(value: number): void {
+    fitting(1, value);
     this.reserve()[this.size++] = value;
   }
 
+  /** Emits two bytes of data, the low one first. */
   emitInt16(value: number): void {
-    const bytes = this.reserve();
-    bytes[this.size++] = value;
-    bytes[this.size++] = value >> 8;
+    this.put(2, fitting(2, value));
   }
 
+  /** Emits four bytes of data, the lowest first. */
   emitInt32(value: number): void {
-    this.reserve();
-    this.setInt32(this.size, value);
-    this.size += 4;
+    this.put(4, fitting(4, value));
   }
 
+  /** Emits eight bytes of data, the lowest first. */
+  emitInt64(value: bigint): void {
+    this.put(4, Number(BigInt.asIntN(32, fitting64(value))));
+    this.put(4, Number(BigInt.asIntN(32, value >> 32n)));
+  }
+
+  /** Emits one byte `count` times. */
   emitRepeated(byte: number, count: number): void {
-    this.size += count;
+    fitting(1, byte);
+    this.size += upTo(MAX_SIZE, count, 'count');
     this.reserve().fill(byte, this.size - count, this.size);
   }
 
-  emitInt64(value: bigint): void {
-    this.emitInt32(Number(BigInt.asIntN(32, value)));
-    this.emitInt32(Number(BigInt.asIntN(32, value >> 32n)));
+  /** @internal Emits the low `count` bytes of a number, which is not checked. */
+  put(count: number, value: number): void {
+    // There is room for all four, and what comes next overwrites the rest.
+    this.reserve();
+    this.setInt32(this.size, value);
+    this.size += count;
+  }
+
+  /** @internal Refuses all but a label of this buffer. Call it before emitting the label's use. */
+  claim(label: Label): void {
+    if (!(label instanceof Label)) refuse('a Label', label);
+    if ((label.owner ??= this) !== this) throw new Error('the label belongs to another CodeBuffer');
   }
 
   /**
@@ -76,23 +99,28 @@ export class CodeBuffer {
    */
   emitNearDistance(label: Label, trailing: number): void {
     const field = this.size;
-    if (label.position >= 0) return this.emitInt32(label.position - (field + 4 + trailing));
-    this.emitInt32((label.lastNearUse << 3) | trailing);
+    if (label.position >= 0) return this.put(4, label.position - (field + 4 + trailing));
+    this.put(4, (label.lastNearUse << 3) | trailing);
     label.lastNearUse = field;
     this.waitingUses++;
   }
 
-  /** @internal Emits the 8-bit distance to `label`. */
-  emitShortDistance(label: Label): void {
-    const field = this.size;
-    if (label.position >= 0) return this.emitInt8(checkShort(label.position - (field + 1)));
-    this.emitInt8(label.lastShortUse === 0 ? 0 : checkShort(field - label.lastShortUse));
+  /** @internal Emits an opcode and the 8-bit distance to `label`. */
+  emitShortJump(opcode: number, label: Label): void {
+    this.claim(label);
+    const field = this.size + 1;
+    if (label.position >= 0) {
+      return this.put(2, opcode | (checkShort(label.position - (field + 1)) << 8));
+    }
+    const link = label.lastShortUse === 0 ? 0 : checkShort(field - label.lastShortUse);
+    this.put(2, opcode | (link << 8));
     label.lastShortUse = field;
     this.waitingUses++;
   }
 
   /** Places `label` at the next instruction, and patches its earlier uses. */
   bind(label: Label): void {
+    this.claim(label);
     if (label.position >= 0) throw new Error('the label is already bound');
     const { bytes, size } = this;
     label.position = size;

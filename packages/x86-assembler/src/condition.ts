@@ -1,3 +1,5 @@
+import { upTo } from './checks.js';
+
 /** Condition codes. Less and greater are signed; below and above are unsigned. */
 export const Condition = {
   overflow: 0,
@@ -20,9 +22,14 @@ export const Condition = {
   greater: 15,
 } as const;
 
+/** One of the sixteen condition codes. */
 export type Condition = (typeof Condition)[keyof typeof Condition];
 
 /** The condition that holds exactly when `condition` does not. */
 export function negate(condition: Condition): Condition {
-  return (condition ^ 1) as Condition;
+  return (conditionCode(condition) ^ 1) as Condition;
+}
+
+export function conditionCode(condition: Condition): number {
+  return upTo(15, condition, 'condition');
 }

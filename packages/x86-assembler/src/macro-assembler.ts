@@ -1,6 +1,8 @@
 import { Address } from './address.js';
 import { Assembler } from './assembler.js';
-import type { Condition } from './condition.js';
+import { fitting64, refuse, upTo } from './checks.js';
+import { MAX_SIZE } from './code-buffer.js';
+import { type Condition, conditionCode } from './condition.js';
 import { Label } from './label.js';
 import { rsp, type Register } from './registers.js';
 
@@ -17,17 +19,17 @@ export class MacroAssembler extends Assembler {
 
   /** Pads with no-operations up to a multiple of `alignment`, a power of two. */
   align(alignment: number): void {
-    this.nop(-this.buffer.size & (alignment - 1));
+    this.nop(this.paddingFor(alignment));
   }
 
   /** The same after a jump or return: the padding never runs, so it is made of `int3`. */
   alignUnreached(alignment: number): void {
-    this.buffer.emitRepeated(0xcc, -this.buffer.size & (alignment - 1));
+    this.buffer.emitRepeated(0xcc, this.paddingFor(alignment));
   }
 
   /** Loads a 64-bit constant with the shortest instruction that leaves the flags alone. */
   loadConstant(to: Register, value: bigint): void {
-    const signed = BigInt.asIntN(64, value);
+    const signed = BigInt.asIntN(64, fitting64(value));
     if (signed === BigInt.asUintN(32, value)) this.movl(to, Number(signed));
     else if (signed === BigInt.asIntN(32, value)) this.movq(to, Number(signed));
     else this.mov64(to, signed);
@@ -41,6 +43,7 @@ export class MacroAssembler extends Assembler {
 
   /** The entry of code that `generate` will emit at the next {@link emitSlowPaths}. */
   slowPath(generate: () => void): Label {
+    if (typeof generate !== 'function') refuse('a function', generate);
     const entry = new Label();
     this.slowPaths.push({ entry, generate });
     return entry;
@@ -48,6 +51,8 @@ export class MacroAssembler extends Assembler {
 
   /** If the condition holds, runs the code of `generate` out of line, and then comes back. */
   rarely(condition: Condition, generate: () => void): void {
+    conditionCode(condition);
+    if (typeof generate !== 'function') refuse('a function', generate);
     const back = new Label();
     const entry = this.slowPath(() => {
       generate();
@@ -65,5 +70,12 @@ export class MacroAssembler extends Assembler {
       generate();
     }
     this.slowPaths.length = 0;
+  }
+
+  private paddingFor(alignment: number): number {
+    const mask = upTo(MAX_SIZE, alignment, 'alignment') - 1;
+    if (mask < 0 || alignment & mask)
+      throw new RangeError(`alignment ${alignment} is no power of two`);
+    return -this.buffer.size & mask;
   }
 }

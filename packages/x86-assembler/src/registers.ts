@@ -1,3 +1,5 @@
+import { upTo } from './checks.js';
+
 /** A general-purpose register. The mnemonic decides how much of it is used: `movl` or `movq`. */
 export class Register {
   declare private readonly generalPurpose: true;
@@ -5,7 +7,9 @@ export class Register {
   constructor(
     readonly encoding: number,
     readonly name: string,
-  ) {}
+  ) {
+    upTo(15, encoding, 'encoding');
+  }
 }
 
 /** An SSE register. */
@@ -15,7 +19,9 @@ export class XMMRegister {
   constructor(
     readonly encoding: number,
     readonly name: string,
-  ) {}
+  ) {
+    upTo(15, encoding, 'encoding');
+  }
 }
 
 export const rax = new Register(0, 'rax');

@@ -46,7 +46,7 @@ const vector = fc.constantFrom(...all(x86.XMMRegister)).map((it) => [it, it.name
 const integer = fc.oneof(fc.integer(), fc.integer({ min: -130, max: 130 }), fc.constant(0));
 const immediate = (bits) =>
   integer.map((it) => (it << (32 - bits)) >> (32 - bits)).map((it) => [it, `${it}`]);
-const count = fc.integer({ min: 2, max: 31 }).map((it) => [it, `${it}`]);
+const below = (limit) => fc.nat(limit - 1).map((it) => [it, `${it}`]);
 const memory = (bits) =>
   fc
     .tuple(
@@ -68,36 +68,48 @@ const floatOperand = (bits) => fc.oneof(vector, memory(bits));
 const forms = [];
 const form = (method, mnemonic, ...operands) => forms.push({ method, mnemonic, operands });
 
-for (const [suffix, bits] of [
-  ['l', 32],
-  ['q', 64],
-]) {
+const words = (text) => text.split(' ');
+
+for (const [suffix, bits] of Object.entries({ b: 8, w: 16, l: 32, q: 64 })) {
   const sized = (name, ...operands) => form(name + suffix, name, ...operands);
-  const carrying = bits === 32 ? ['adc', 'sbb'] : [];
-  for (const name of ['mov', 'add', 'or', 'and', 'sub', 'xor', 'cmp', ...carrying]) {
+  const constant = immediate(Math.min(bits, 32));
+  const shiftCount = fc.oneof(below(bits), fc.constant([undefined, 'cl']));
+  for (const name of words('mov add or adc sbb and sub xor cmp')) {
     sized(name, register(bits), operand(bits));
     sized(name, memory(bits), register(bits));
-    sized(name, operand(bits), immediate(32));
+    sized(name, operand(bits), constant);
   }
-  for (const name of ['inc', 'dec', 'not', 'neg', 'div', 'idiv']) sized(name, operand(bits));
-  for (const name of ['rol', 'shl', 'shr', 'sar']) {
-    sized(name, operand(bits), fc.oneof(count, fc.constant([undefined, 'cl'])));
+  for (const name of words('inc dec not neg mul imul div idiv')) sized(name, operand(bits));
+  for (const name of words('rol ror rcl rcr shl shr sar')) sized(name, operand(bits), shiftCount);
+  for (const name of words('xchg xadd cmpxchg')) sized(name, operand(bits), register(bits));
+  sized('test', operand(bits), fc.oneof(register(bits), constant));
+  if (bits === 8) continue;
+  sized('imul', register(bits), operand(bits));
+  sized('imul', register(bits), memory(bits), constant);
+  if (bits === 16) continue;
+  for (const name of words('shld shrd')) sized(name, operand(bits), register(bits), shiftCount);
+  for (const name of words('bt bts btr btc')) {
+    sized(name, operand(bits), fc.oneof(register(bits), below(bits)));
   }
-  for (const name of ['shlx', 'shrx', 'sarx']) {
+  for (const name of words('shlx shrx sarx bzhi')) {
     sized(name, register(bits), operand(bits), register(bits));
   }
-  for (const name of ['imul', 'bsf', 'bsr', 'popcnt']) sized(name, register(bits), operand(bits));
-  for (const name of ['xchg', 'xadd', 'cmpxchg']) sized(name, memory(bits), register(bits));
-  sized('imul', register(bits), memory(bits), immediate(32));
-  sized('test', operand(bits), fc.oneof(register(bits), immediate(32)));
+  for (const name of words('mulx andn pdep pext')) {
+    sized(name, register(bits), register(bits), operand(bits));
+  }
+  for (const name of words('bsf bsr popcnt tzcnt lzcnt blsr blsmsk blsi')) {
+    sized(name, register(bits), operand(bits));
+  }
+  form(`movzb${suffix}`, 'movzx', register(bits), operand(8));
+  form(`movzw${suffix}`, 'movzx', register(bits), operand(16));
   sized('lea', register(bits), memory(0));
   sized('bswap', register(bits));
   sized('cvtsi2ss', vector, operand(bits));
   sized('cvtsi2sd', vector, operand(bits));
   sized('cvttss2si', register(bits), floatOperand(32));
   sized('cvttsd2si', register(bits), floatOperand(64));
-  form(`movd${suffix}`, bits === 32 ? 'movd' : 'movq', vector, register(bits));
-  form(`movd${suffix}`, bits === 32 ? 'movd' : 'movq', register(bits), vector);
+  form(`movd${suffix}`, bits === 32 ? 'movd' : 'movq', vector, operand(bits));
+  form(`movd${suffix}`, bits === 32 ? 'movd' : 'movq', operand(bits), vector);
   form(`movsb${suffix}`, 'movsx', register(bits), operand(8));
   form(`movsw${suffix}`, 'movsx', register(bits), operand(16));
 }
@@ -111,33 +123,53 @@ for (const [suffix, bits] of [
   form(`mov${suffix}`, `mov${suffix}`, memory(bits), vector);
   form(`vfmadd231${suffix}`, `vfmadd231${suffix}`, vector, vector, floatOperand(bits));
 }
-for (const name of ['movups', 'andps', 'orps', 'xorps']) {
+for (const name of ['movups', 'movaps', 'andps', 'orps', 'xorps']) {
   form(name, name, vector, floatOperand(128));
 }
 form('movups', 'movups', memory(128), vector);
-form('movaps', 'movaps', vector, vector);
+form('movaps', 'movaps', memory(128), vector);
 form('cvtss2sd', 'cvtss2sd', vector, floatOperand(32));
 form('cvtsd2ss', 'cvtsd2ss', vector, floatOperand(64));
-form('roundsd', 'roundsd', vector, floatOperand(64), count);
-form('movb', 'mov', memory(8), fc.oneof(register(8), immediate(8)));
-form('movw', 'mov', memory(16), fc.oneof(register(16), immediate(16)));
-form('movzbl', 'movzx', register(32), operand(8));
-form('movzwl', 'movzx', register(32), operand(16));
+form('roundsd', 'roundsd', vector, floatOperand(64), below(16));
 form('movslq', 'movsxd', register(64), operand(32));
-form('cmpb', 'cmp', operand(8), immediate(8));
-form('testb', 'test', operand(8), immediate(8));
 form(
   'mov64',
   'mov',
   register(64),
   fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n).map((it) => [it, it]),
 );
-for (const name of ['push', 'pop']) form(name, name, register(64));
+for (const name of ['push', 'pop']) form(name, name, operand(64));
+form('push', 'push', immediate(32));
+form(
+  'ret',
+  'ret',
+  fc.integer({ min: 1, max: 0x7fff }).map((it) => [it, `${it}`]),
+);
+form('int', 'int', below(128));
+form('cmpxchg8b', 'cmpxchg8b', memory(64));
+form('cmpxchg16b', 'cmpxchg16b', memory(128));
+for (const name of ['prefetcht0', 'clflush']) form(name, name, memory(8));
 for (const name of ['jmp', 'call']) form(name, name, operand(64));
 for (const name of ['ldmxcsr', 'stmxcsr']) form(name, name, memory(32));
 for (const name of ['fld', 'fstp']) {
   form(`${name}Single`, name, memory(32));
   form(`${name}Double`, name, memory(64));
+}
+
+const asNamed = words(
+  'ret int3 ud2 hlt pause cpuid xgetbv rdtsc rdtscp endbr64 syscall leave nop lfence mfence sfence ' +
+    'cbw cwde cdqe cwd clc stc cmc cld std lahf sahf fprem fld1 fldl2e fldlg2 fldln2 fyl2x f2xm1 fsin fcos',
+);
+/** The instructions that take no operands, and a pattern of what the decoder prints. */
+const plain = {
+  ...Object.fromEntries(asNamed.map((name) => [name, name])),
+  ...{ cdql: 'cdq', cdqq: 'cqo', pushf: 'pushfq', popf: 'popfq', fnstswAx: 'fnstsw ax' },
+  ...{ fpop: 'fstp st.0.', faddp: 'faddp', fmulp: 'fmulp' },
+  ...{ repeCmpsb: 'repe cmpsb .*', repneScasb: 'repne scasb .*' },
+};
+for (const [suffix, letter] of Object.entries({ b: 'b', w: 'w', l: 'd', q: 'q' })) {
+  plain[`repMovs${suffix}`] = `rep movs${letter} .*`;
+  plain[`repStos${suffix}`] = `rep stos${letter} .*`;
 }
 
 describe('iced-x86 reads back', () => {
@@ -147,20 +179,13 @@ describe('iced-x86 reads back', () => {
         const lines = disassemble((masm) => masm[method](...chosen.map(([value]) => value)));
         expect(lines).toEqual([`${mnemonic} ${chosen.map(([, text]) => text).join(',')}`]);
       }),
-      { numRuns: 60 },
+      { numRuns: 40 },
     );
   });
 
   test('instructions with no operands', () => {
-    const same = ['ret', 'int3', 'ud2', 'pause', 'cpuid', 'xgetbv', 'mfence', 'fprem', 'nop'];
-    for (const name of same) expect(disassemble((masm) => masm[name]())).toEqual([name]);
-    const others = { cdql: /^cdq$/, cdqq: /^cqo$/, fpop: /^fstp st/, fnstswAx: /^fnstsw ax$/ };
-    const repeated = { repMovsb: /^rep movsb/, repStosb: /^rep stosb/ };
-    for (const [name, text] of Object.entries({ ...others, ...repeated })) {
-      expect(disassemble((masm) => masm[name]()).join()).toMatch(text);
-    }
-    for (const name of 'fld1 fldl2e fldlg2 fldln2 faddp fmulp fyl2x f2xm1 fsin fcos'.split(' ')) {
-      expect(disassemble((masm) => masm[name]())[0].split(' ')[0]).toBe(name);
+    for (const [name, text] of Object.entries(plain)) {
+      expect(disassemble((masm) => masm[name]()).join()).toMatch(RegExp(`^${text}$`));
     }
     expect(disassemble((masm) => masm.storeLoadFence())).toEqual(['lock add dword ptr [rsp-64],0']);
   });
@@ -292,4 +317,111 @@ test.each([
   [(masm) => masm.movdl(rax, rcx), 'one SSE register'],
 ])('mistake %# is refused', (generate, message) => {
   expect(() => disassemble(generate)).toThrow(message);
+});
+
+describe('a wrong operand', () => {
+  const { less } = Condition;
+  const label = () => new Label();
+  const place = new Address(rax);
+  const sample = (operands) =>
+    fc.sample(fc.tuple(...operands), 12).map((it) => it.map(([value]) => value));
+  /** Right uses of each instruction, which show what each position may hold. */
+  const uses = new Map(Object.keys(plain).map((name) => [name, [[]]]));
+  const add = (name, ...more) => uses.set(name, [...(uses.get(name) ?? []), ...more]);
+  for (const { method, operands } of forms) add(method, ...sample(operands));
+  for (const name of words('fstDouble fstpExtended fsubDouble')) add(name, [place]);
+  for (const name of words('jmp jmpb call')) add(name, [label]);
+  for (const name of words('jcc jccb')) add(name, [less, label]);
+  for (const name of words('cmovl cmovq')) add(name, [less, rax, rax], [less, rax, place]);
+  add('setb', [less, rax], [less, place]);
+  add('nop', [1]);
+  add('lock', []);
+
+  const kindOf = (value) => value?.constructor;
+  const values = [
+    rax,
+    xmm0,
+    place,
+    label,
+    1,
+    1n,
+    undefined,
+    null,
+    'rax',
+    '1',
+    {},
+    { encoding: 0 },
+    true,
+  ];
+  const badNumbers = [0.5, NaN, Infinity, 2 ** 32, -(2 ** 31) - 1, 2n ** 64n, -(2n ** 63n) - 1n];
+
+  test('is tried on every instruction', () => {
+    const { prototype } = x86.Assembler;
+    const methods = [prototype, Object.getPrototypeOf(prototype)].flatMap(
+      Object.getOwnPropertyNames,
+    );
+    const others = words('constructor offset code bind comment nearJump isCloseBehind');
+    expect(methods.filter((name) => !uses.has(name) && !others.includes(name))).toEqual([]);
+  });
+
+  test('throws, and nothing is emitted', () => {
+    const masm = new MacroAssembler();
+    const accepted = [];
+    const signature = (operands) =>
+      operands
+        .map((it) => kindOf(it)?.name ?? it)
+        .join()
+        .replace(/,+$/, '');
+    for (const [name, rights] of uses) {
+      const byKinds = new Map(rights.map((right) => [signature(right), right]));
+      for (const right of byKinds.values()) {
+        for (let index = 0; index <= right.length; index++) {
+          for (const value of [...values, ...badNumbers]) {
+            const wrong = right.toSpliced(index, 1, value);
+            // What may be right elsewhere in the instruction's forms is left to the test above.
+            const fits = (it, at) => rights.some((other) => kindOf(other[at]) === kindOf(it));
+            if (value !== null && !badNumbers.includes(value) && wrong.every(fits)) continue;
+            const { offset } = masm;
+            try {
+              masm[name](...wrong.map((it) => (it === label ? label() : it)));
+              accepted.push(`${name}(${signature(wrong)})`);
+            } catch ({ message }) {
+              if (masm.offset !== offset || /Cannot /.test(message))
+                accepted.push(`${name}: ${message}`);
+            }
+          }
+        }
+      }
+    }
+    expect(accepted).toEqual([]);
+  });
+
+  test.each([
+    [(masm) => masm.addl(xmm0, rax), 'expected a general-purpose register or an Address, not xmm0'],
+    [(masm) => masm.addsd(rax, rcx), 'expected an SSE register, not rax'],
+    [(masm) => masm.idivl(rax, rcx), 'expected no more operands, not rcx'],
+    [(masm) => masm.imull(rax, undefined), 'not undefined'],
+    [(masm) => masm.leaq(rax, rcx), 'expected an Address, not rcx'],
+    [(masm) => masm.movdq(xmm0, xmm0), 'not xmm0'],
+    [(masm) => masm.shll(rax, 32), 'bit count 32 is not a whole number from 0 to 31'],
+    [(masm) => masm.btq(rax, -1), 'from 0 to 63'],
+    [(masm) => masm.jcc(16, label()), 'condition 16'],
+    [(masm) => masm.jmp(new MacroAssembler().here()), 'belongs to another CodeBuffer'],
+    [(masm) => masm.bind('done'), "expected a Label, not the string 'done'"],
+    [(masm) => (masm.lock(), masm.addl(rax, place)), 'lock must come before'],
+    [(masm) => (masm.lock(), masm.cmpl(place, 1)), 'lock must come before'],
+    [(masm) => (masm.lock(), masm.incl(rax)), 'lock must come before'],
+    [(masm) => masm.align(24), 'no power of two'],
+    [(masm) => masm.loadConstant(rax, 1), 'expected a bigint'],
+    [(masm) => masm.loadConstant(rax, 2n ** 64n), 'does not fit in 64 bits'],
+    [(masm) => masm.buffer.emitInt8(256), 'does not fit in 8 bits'],
+    [() => new Address(xmm0), 'as the base, not xmm0'],
+    [() => new Address(undefined), 'as the base, not undefined'],
+    [() => new Address(rax, rcx), 'as the displacement, not rcx'],
+    [() => new Address(rax, 0, xmm0), 'as the index'],
+    [() => new Address(rax, 0, rcx, 3), '1, 2, 4 or 8 as the scale, not 3'],
+    [() => Address.of(rax), 'expected a Label'],
+  ])('is named in its error: %#', (generate, message) => {
+    expect(() => disassemble(generate)).toThrow(message);
+  });
 });

@@ -9,7 +9,7 @@ export function defineMathEntries(define: DefineEntry): void {
   defineTranscendentalEntries(define);
 
   define(MethodKind.java_lang_math_abs, (masm) => {
-    masm.mov64(rax, ~(1n << 63n));
+    masm.mov64(rax, (1n << 63n) - 1n);
     masm.andq(rax, stackWord(0));
     masm.movdq(xmm0, rax);
     finish(masm, 2, dtos);
