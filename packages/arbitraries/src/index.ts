@@ -14,17 +14,15 @@ export {
 export { DivergenceError } from './differential/lockstep.js';
 export { type GeneratedProgram, type ProgramConstraints, programs } from './methods/programs.js';
 export { classFiles, type GeneratedClass } from './class-files.js';
-export {
-  describeFrames,
-  frameCommands,
-  type FrameDescription,
-  type FrameModel,
-  frameSequences,
-  pushFrames,
-} from './stacks/frames.js';
-export {
-  stackCommands,
-  type StackModel,
-  type StackValue,
-  stackValues,
-} from './stacks/stack-commands.js';
+export { frameCommands } from './stacks/frame-commands.js';
+export type { FrameModel } from './stacks/frame-trial.js';
+export { describeFrames, frameSequences, pushFrames } from './stacks/frames.js';
+export { frameProperty, stackProperty, type StackProperty } from './stacks/properties.js';
+export { stackCommands, type StackModel } from './stacks/stack-commands.js';
+export type {
+  FrameDescription,
+  FrameOperations,
+  FrameStack,
+  ValueStack,
+} from './stacks/subjects.js';
+export { type StackValue, stackValues } from './stacks/values.js';

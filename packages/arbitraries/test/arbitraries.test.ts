@@ -1,63 +1,11 @@
-import { Arena } from '@zerospot/arena';
 import { decodeInstructions, opcodes, parseClassFile, writeClassFile } from '@zerospot/classfile';
 import { Harness } from '@zerospot/harness';
-import { ZeroStack } from '@zerospot/zero-stack';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import {
-  classFiles,
-  describeFrames,
-  frameCommands,
-  frameSequences,
-  programs,
-  pushFrames,
-  stackCommands,
-} from '../src/index.js';
+import { classFiles, programs } from '../src/index.js';
 
-const arena = new Arena();
 // A Harness verifies what it is given, and needs no working backend for that.
 const verifying = new Harness(() => ({ dispose() {} }));
-
-describe.each([
-  ['stackCommands', stackCommands, () => ({ capacity: 8, values: [] })],
-  ['frameCommands', frameCommands, () => ({ capacity: 40, frames: [] })],
-])('%s', (_, commands, newModel) => {
-  const holds = (spoil) =>
-    fc.property(fc.commands(commands(), { maxCommands: 60, size: 'max' }), (sequence) => {
-      const model = newModel();
-      const real = ZeroStack.create(model.capacity, arena);
-      spoil(real);
-      fc.modelRun(() => ({ model, real }), sequence);
-    });
-
-  test('hold for a ZeroStack', () => fc.assert(holds(() => {})));
-
-  test('find a push that stores the wrong word, and shrink to it', () => {
-    const { counterexample } = fc.check(
-      holds((stack) => (stack.push = (value) => ZeroStack.prototype.push.call(stack, value | 1))),
-    );
-    expect(String(counterexample[0])).toMatch(
-      /^(push int 0,(pop|peek[^,]*)|build \w+ frame,push 0) /,
-    );
-  });
-
-  test('find a stack that never overflows', () => {
-    const { errorInstance } = fc.check(
-      holds((stack) => (stack.alloc = (words) => (stack.sp -= 2 * words))),
-    );
-    expect(errorInstance.message).toBe('expected a stack overflow');
-  });
-});
-
-test('frame sequences are read back as they were built', () => {
-  fc.assert(
-    fc.property(frameSequences(), (frames) => {
-      const stack = ZeroStack.create(24 * frames.length, arena);
-      pushFrames(stack, frames);
-      expect(describeFrames(stack)).toEqual(frames);
-    }),
-  );
-});
 
 test('class files verify, print, and are written back byte for byte', () => {
   fc.assert(

@@ -1,88 +1,104 @@
 import type { ZeroStack } from '@zerospot/zero-stack';
 import fc from 'fast-check';
 import { same } from '../same.js';
-import { command, expectRefusal, move } from './commands.js';
+import type { ValueStack } from './subjects.js';
+import { commandOf, moves, type Step, Trial, upTo, weighted } from './trial.js';
+import {
+  expectPop,
+  popValue,
+  pushValue,
+  type StackValue,
+  stackValues,
+  takes,
+  textOf,
+  wordsOf,
+} from './values.js';
 
-/** A value on a stack. A long or a double takes two words. */
-export type StackValue =
-  | { readonly type: 'int' | 'float' | 'double'; readonly value: number }
-  | { readonly type: 'long'; readonly value: bigint };
-
-/** What `stackCommands` expect of a ZeroStack. Start with its size in words, and no values. */
+/** What `stackCommands` expect of a stack. Start with its size in words, and no values. */
 export interface StackModel {
   capacity: number;
   /** The top is last. */
   readonly values: StackValue[];
 }
 
-const wordsOf = (values: readonly StackValue[]): number =>
-  values.reduce((words, { type }) => words + (type === 'long' || type === 'double' ? 2 : 1), 0);
+const sizeOf = (values: readonly StackValue[]): number =>
+  values.reduce((words, value) => words + wordsOf(value), 0);
 
-function push(stack: ZeroStack, { type, value }: StackValue): void {
-  if (type === 'long') stack.pushLong(value);
-  else stack[({ int: 'push', float: 'pushFloat', double: 'pushDouble' } as const)[type]](value);
+class ValueTrial extends Trial<StackModel> {
+  get usedWords(): number {
+    return sizeOf(this.model.values);
+  }
+
+  /** Only an int can be read where it lies. Any other value is compared when it is popped. */
+  protected compare(): void {
+    if (!this.stack.peek) return;
+    let depth = this.usedWords;
+    for (const each of this.model.values) {
+      depth -= wordsOf(each);
+      if (each.type === 'int') same(this.stack.peek(depth), each.value, `peek(${depth})`);
+    }
+  }
+
+  shed(): void {
+    const top = this.model.values.pop();
+    if (top) expectPop(this.stack, top);
+    else this.attempt('underflow', () => this.stack.pop());
+  }
 }
 
-const POPS = { int: 'pop', float: 'popFloat', long: 'popLong', double: 'popDouble' } as const;
+const push = (value: StackValue): Step<ValueTrial> => ({
+  text: `push ${textOf(value)}`,
+  run(trial) {
+    const { stack, model } = trial;
+    if (!takes(stack, value)) return;
+    if (trial.usedWords < wordsOf(value)) trial.attempt('underflow', () => popValue(stack, value));
+    const refusal = trial.lacksRoom(wordsOf(value));
+    if (trial.attempt(refusal, () => pushValue(stack, value))) model.values.push(value);
+  },
+});
 
-function checked(
-  text: string,
-  run: (model: StackModel, stack: ZeroStack) => void,
-): fc.Command<StackModel, ZeroStack> {
-  return command<StackModel>(text, (model, stack) => {
-    run(model, stack);
-    const used = wordsOf(model.values);
-    same(
-      [stack.usedWords, stack.availableWords],
-      [used, model.capacity - used],
-      'the words used and available',
+const pop: Step<ValueTrial> = { text: 'pop', run: (trial) => trial.shed() };
+
+const drop = (count: number): Step<ValueTrial> => ({
+  text: `drop ${count} values`,
+  run({ stack, model: { values } }) {
+    stack.drop?.(sizeOf(values.splice(Math.max(0, values.length - count))));
+  },
+});
+
+const dropAll: Step<ValueTrial> = {
+  text: 'drop all',
+  run({ stack, model }) {
+    if (!stack.dropOperands) return;
+    stack.dropOperands();
+    model.values.length = 0;
+  },
+};
+
+const reachTooFar: Step<ValueTrial> = {
+  text: 'reach past the bottom',
+  run(trial) {
+    const { stack, usedWords } = trial;
+    if (stack.peek) trial.attempt('underflow', () => stack.peek!(usedWords));
+    if (stack.drop) trial.attempt('underflow', () => stack.drop!(usedWords + 1));
+  },
+};
+
+/**
+ * For `fc.commands`: series of pushes, pops, peeks and moves, which run into both ends of a stack
+ * that has no frames.
+ */
+export function stackCommands(): fc.Arbitrary<fc.Command<StackModel, ZeroStack | ValueStack>>[] {
+  const steps = (pushWeight: number, popWeight: number) =>
+    weighted<Step<ValueTrial>>(
+      [pushWeight, stackValues().map(push)],
+      [popWeight, fc.constant(pop)],
+      [3, moves()],
+      [1, fc.nat(3).map(drop)],
+      [1, fc.constantFrom(reachTooFar, dropAll)],
     );
-  });
-}
-
-/** Ints, floats, longs and doubles, with all their special values. */
-export function stackValues(): fc.Arbitrary<StackValue> {
-  return fc.oneof(
-    fc.record({ type: fc.constant('int' as const), value: fc.integer() }),
-    fc.record({ type: fc.constant('float' as const), value: fc.float() }),
-    fc.record({
-      type: fc.constant('long' as const),
-      value: fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n),
-    }),
-    fc.record({ type: fc.constant('double' as const), value: fc.double() }),
+  const newTrial = (model: StackModel, stack: ValueStack) => new ValueTrial(model, stack);
+  return [steps(20, 5), steps(10, 15)].map((step) =>
+    upTo(30, step).map((series) => commandOf(series, newTrial)),
   );
-}
-
-/** For `fc.commands`: pushes, pops, peeks and moves, which also run into both ends of the stack. */
-export function stackCommands(): fc.Arbitrary<fc.Command<StackModel, ZeroStack>>[] {
-  const pushes = stackValues().map((value) =>
-    checked(`push ${value.type} ${fc.stringify(value.value)}`, ({ capacity, values }, stack) => {
-      if (wordsOf([...values, value]) > capacity)
-        return expectRefusal(stack, 'overflow', () => push(stack, value));
-      push(stack, value);
-      values.push(value);
-    }),
-  );
-  const pop = checked('pop', ({ values }, stack) => {
-    const top = values.pop();
-    if (top === undefined) expectRefusal(stack, 'underflow', () => stack.pop());
-    else same(stack[POPS[top.type]](), top.value, `the ${top.type} on top`);
-  });
-  const peeks = fc.nat(4).map((depth) =>
-    checked(`peek under ${depth} values`, ({ values }, stack) => {
-      const words = wordsOf(values.slice(Math.max(0, values.length - depth)));
-      const found = values.at(-1 - depth);
-      if (found === undefined) expectRefusal(stack, 'underflow', () => stack.peek(words));
-      else if (found.type === 'int') same(stack.peek(words), found.value, 'the int');
-    }),
-  );
-  const moves = fc
-    .integer({ min: 1, max: 24 })
-    .map((capacity) =>
-      checked(`move to ${capacity} words`, (model, stack) =>
-        move(model, stack, wordsOf(model.values), capacity),
-      ),
-    );
-  // A second entry for pushes makes the stack tend to fill.
-  return [pushes, pushes, fc.constant(pop), peeks, moves];
 }
