@@ -201,6 +201,7 @@ export class Heap {
       clearSoftReferences ||
       generations.old.used + neededInOld > policy.oldLimit;
     if (full) {
+      roots.beforeFullCollection?.();
       this.collectFully(roots, clearSoftReferences);
       policy.afterFullCollection(generations.old.used + neededInOld);
     } else {

@@ -8,6 +8,8 @@ export interface Roots {
    * twice. A young one need not see a reference that two collections have seen: its object is old.
    */
   forEachRoot(visit: (ref: Ref) => Ref, isFull: boolean): void;
+  /** Called as a full collection begins, when roots may still be freed. */
+  beforeFullCollection?(): void;
   /** Updates references that keep nothing alive; `forward` gives 0 for an object that has died. */
   sweepWeakRoots?(forward: (ref: Ref) => Ref, isFull: boolean): void;
 }

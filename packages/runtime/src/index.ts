@@ -67,6 +67,7 @@ export { withdrawKinds } from './traps/declined-kinds.js';
 export { serveTrap } from './traps/interpreter-runtime.js';
 export { linkMethod } from './traps/method-linker.js';
 export type { AssertionDirective, VmFlags } from './utilities/flags.js';
+export type { ForeignHeap } from './utilities/foreign-heap.js';
 export {
   type ByteString,
   type ChildState,

@@ -44,7 +44,11 @@ export function collect(vm: Runtime, request: CollectionRequest): void {
   const result = heap.collect(
     {
       forEachRoot: (visit, isFull) => visitRoots(vm, visit, isFull),
-      sweepWeakRoots: (forward, isFull) => vm.strings.sweep(forward, isFull),
+      beforeFullCollection: () => vm.foreignHeap?.beforeFullCollection(request.full ?? false),
+      sweepWeakRoots(forward, isFull) {
+        vm.strings.sweep(forward, isFull);
+        vm.foreignHeap?.sweepWeakRoots(forward);
+      },
     },
     { ...request, nowMillis: Math.floor(start) },
   );

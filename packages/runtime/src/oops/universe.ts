@@ -4,6 +4,7 @@ import { Heap, youngGenerationBytes } from '@zerospot/gc';
 import { Rewriter } from '@zerospot/interpreter';
 import type { MethodKind } from '@zerospot/interpreter/constants';
 import type { VmFlags } from '../utilities/flags.js';
+import type { ForeignHeap } from '../utilities/foreign-heap.js';
 import type { Host } from '../utilities/host.js';
 import { ClassLoaders } from './class-loader-data.js';
 import type { Field } from './field.js';
@@ -50,6 +51,8 @@ export class Universe {
   readonly declinedKinds = new Set<MethodKind>();
   /** Roots that the library's boot fills. */
   readonly roots: { mainThreadGroup: Address; outOfMemoryError: Address };
+  /** Takes part in each collection. */
+  foreignHeap: ForeignHeap | undefined = undefined;
 
   private readonly attachments = new Map<unknown, unknown>();
   private readonly startNanos: bigint;
