@@ -1,6 +1,7 @@
 import type { EventQueue } from './event-queue.js';
 import { InputQueue } from './input-queue.js';
 import { OpenFile } from './open-file.js';
+import { failure } from './system.js';
 
 /** All of the input at once, or as it comes, as from a Readable. Text is encoded as UTF-8. */
 export type InputSource = string | Uint8Array | AsyncIterable<string | Uint8Array>;
@@ -13,6 +14,7 @@ export class SuppliedInput extends OpenFile {
   private readonly queue = new InputQueue();
   private readonly pieces: AsyncIterator<string | Uint8Array> | undefined;
   private isFetching = false;
+  private hasFailed = false;
 
   constructor(events: EventQueue, source: InputSource) {
     super(events);
@@ -25,6 +27,7 @@ export class SuppliedInput extends OpenFile {
   }
 
   override read(length: number): Uint8Array | undefined {
+    if (this.hasFailed) throw failure('EIO');
     void this.fetch();
     return this.queue.take(length);
   }
@@ -38,10 +41,14 @@ export class SuppliedInput extends OpenFile {
     const { queue, pieces } = this;
     if (!pieces || this.isFetching || queue.size > 0 || queue.hasEnded) return;
     this.isFetching = true;
-    // A source that fails has ended, as a pipe has whose writer died.
-    const piece = await pieces.next().catch(() => undefined);
-    if (piece === undefined || piece.done) queue.hasEnded = true;
-    else queue.add(Buffer.from(piece.value));
+    try {
+      const piece = await pieces.next();
+      if (piece.done) queue.hasEnded = true;
+      else queue.add(Buffer.from(piece.value));
+    } catch {
+      // It must not look like the end, or Java would take a part of the input for all of it.
+      this.hasFailed = queue.hasEnded = true;
+    }
     this.isFetching = false;
     this.reportReady();
   }
