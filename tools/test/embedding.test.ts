@@ -1,7 +1,8 @@
-import { existsSync } from 'node:fs';
+import { createReadStream, existsSync, mkdtempSync, rmdirSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { createVm, JavaException, VmEndedError } from '../../packages/zerospot/dist/index.js';
 import { compileJava, jdkHome, repositoryRoot } from './support/jdk.js';
 import { backends, run } from './support/launch.js';
@@ -284,6 +285,70 @@ describe('the life of a VM', () => {
     }).rejects.toMatchObject({ name: 'AbortError' });
   });
 
+  test('input that fails is an IOException, and not the end', async () => {
+    async function* failing() {
+      yield 'half';
+      throw new Error('disk');
+    }
+    for (const stdin of [failing, () => createReadStream(`${classPath}/missing`)]) {
+      const vm = await start({ stdin: stdin() });
+      const input = await vm.class('java.lang.System').get('in');
+      await expect(input.readAllBytes()).rejects.toThrow('IOException: Input/output error');
+      await vm.dispose();
+    }
+  });
+
+  test('output that fails ends the VM with its error', async () => {
+    const error = new Error('full');
+    const fail = () => {
+      throw error;
+    };
+    const vm = await start({ stdout: fail });
+    const out = await vm.class('java.lang.System').get('out');
+    await expect(out.println('x')).rejects.toBe(error);
+    await expect(out.flush()).rejects.toBe(error);
+    const other = await start({ stdout: async () => fail(), stderr() {} });
+    const printing = other.class('Guest').caught(async () => {
+      await (await other.class('java.lang.System').get('out')).println('x');
+      return new Promise(() => {});
+    });
+    await expect(printing).rejects.toBe(error);
+  });
+
+  test('an object that is printed in the middle of a slice runs no Java', async () => {
+    const seen = [];
+    const vm = await start({ stdout: () => seen.push(`${out}`) });
+    const out = await vm.class('java.lang.System').get('out');
+    await out.print('x');
+    expect(seen).toEqual(['[java.io.PrintStream]']);
+    await vm.dispose();
+  });
+
+  test("an internal error ends the VM, and is not taken for the caller's mistake", async () => {
+    const vm = await start();
+    const cause = new TypeError('planted');
+    // Only a native asks for the time of day.
+    const now = vi.spyOn(Date, 'now').mockImplementation(() => {
+      now.mockRestore();
+      throw cause;
+    });
+    const failure = { name: 'VmEndedError', reason: 'failure', cause };
+    await expect(vm.class('java.lang.System').currentTimeMillis()).rejects.toMatchObject(failure);
+  });
+
+  test('dropped references make room in the Java heap', async () => {
+    const vm = await start({ maxHeap: '32m' });
+    const ByteBuffer = vm.class('java.nio.ByteBuffer');
+    for (const [count, bytes] of [
+      [400, 200_000],
+      [3, 20_000_000],
+    ]) {
+      const capacity = async () => (await ByteBuffer.allocate(bytes)).capacity();
+      for (let made = 0; made < count; made++) expect(await capacity()).toBe(bytes);
+    }
+    await vm.dispose();
+  });
+
   test.each([
     [{ maxHeap: 'lots' }, 'Invalid maximum heap size'],
     [{ javaOptions: ['-version'] }, 'only options for the VM'],
@@ -307,6 +372,21 @@ describe('in a process of its own', () => {
   test('Node waits for a working thread, and not for an idle one or a daemon', async () => {
     const outcome = await script('test/embedding/idle.js', classPath);
     expect(outcome).toEqual({ stdout: 'script ended\nthread ended\n', stderr: '', status: 0 });
+  });
+
+  test('Node waits for a thread that waits for daemons, and then for the hooks', async () => {
+    const folder = mkdtempSync(`${tmpdir()}/zerospot-`);
+    const outcome = await script('test/embedding/natural-end.js', classPath, `${folder}/file`);
+    const stdout = 'script ended\nthread ended\nlast call\nhook\n';
+    expect(outcome).toEqual({ stdout, stderr: '', status: 0 });
+    expect(existsSync(`${folder}/file`)).toBe(false);
+    rmdirSync(folder);
+  });
+
+  test("dead callbacks make room in JavaScript's heap", async () => {
+    const path = `${repositoryRoot}tools/test/embedding/dead-callbacks.js`;
+    const outcome = await run(process.execPath, ['--max-old-space-size=128', path]);
+    expect(outcome).toEqual({ stdout: '100\n', stderr: '', status: 0 });
   });
 
   test('200 VMs leave memory, threads and descriptors flat', { timeout: 300_000 }, async () => {

@@ -11,7 +11,7 @@ export { JavaException, VmEndedError } from './embedding/errors.js';
  * @example
  * const vm = await createVm({ classPath: 'gson.jar' });
  * const gson = await vm.class('com.google.gson.Gson').new();
- * console.log(await gson.call('toJson', [1, 'two']));
+ * console.log(await gson.toJson([1, 'two']));
  */
 export function createVm(options: VmOptions = {}): Promise<JavaVm> {
   return startVm(options);

@@ -87,6 +87,19 @@ public class Guest {
                 .schedule(() -> System.out.println(text), 300, TimeUnit.MILLISECONDS);
     }
 
+    /** Each step of the thread is ended by a daemon: the process reaper, and then a timer. */
+    public static void printAfterDaemons(String text) {
+        new Thread(() -> {
+            try {
+                new ProcessBuilder("sleep", "0.2").start().waitFor();
+                System.out.println(new CompletableFuture<>().completeOnTimeout(text, 200, TimeUnit.MILLISECONDS).get());
+                new CountDownLatch(1).await(); // Nothing is left that could end this.
+            } catch (Exception exception) {
+                exception.printStackTrace();
+            }
+        }).start();
+    }
+
     public static void main(String[] args) throws IOException {
         System.out.println(args[0] + " " + new String(System.in.readAllBytes()));
         Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook")));

@@ -38,13 +38,20 @@ export interface VmOptions {
  */
 export type Backend = 'template' | 'zero' | (string & {}) | URL | ((arena: never) => object);
 
-/** A stream such as `process.stdout`, or a function. Either may keep the bytes that it is given. */
+/**
+ * A stream such as `process.stdout`, or a function. Either may keep the bytes that it is given. If it
+ * throws or rejects, the VM ends, and calls are rejected with that error.
+ */
 export type Output = { write(bytes: Uint8Array): unknown } | ((bytes: Uint8Array) => unknown);
 
 /** A running Java virtual machine. While Java is idle it does not keep Node from exiting. */
 export interface JavaVm {
-  /** A class by its binary name, such as `java.util.Map$Entry`. It is loaded when first used. */
-  class(name: string): JavaClass;
+  /**
+   * A class by its binary name, such as `java.util.Map$Entry`. It is loaded when first used.
+   *
+   * @typeParam Statics Its static methods, as for {@link JavaMethods}.
+   */
+  class<Statics = Untyped>(name: string): JavaClass<NoInfer<Statics>>;
 
   /**
    * Runs a program as `java` does: its `main`, then its other threads and shutdown hooks, which
@@ -70,6 +77,28 @@ export interface JavaVm {
   dispose(): Promise<void>;
 }
 
+/** What TypeScript cannot know, since only the running VM has the class. */
+// eslint-disable-next-line @typescript-eslint/no-explicit-any
+export type Unchecked = any;
+
+/** Methods of any name, with any arguments and results. */
+export type Untyped = Record<string, Unchecked>;
+
+/**
+ * Java's methods as JavaScript calls them. Declare those that you use as Java does, and each gives a
+ * promise of its result. Nothing checks the declaration against the class.
+ *
+ * @example
+ * interface Names { size(): number; add(name: string): boolean }
+ * const names = await vm.class('java.util.ArrayList').new<Names>();
+ * const size: number = await names.size();
+ */
+export type JavaMethods<Methods> = {
+  readonly [Name in keyof Methods]: Methods[Name] extends (...args: infer Args) => infer Result
+    ? (...args: Args) => Promise<Result>
+    : Methods[Name];
+};
+
 /** The public methods and fields of an object, or the static ones of a class. */
 export interface JavaMembers {
   /**
@@ -84,35 +113,80 @@ export interface JavaMembers {
     method: string,
     ...args: JavaArgument[]
   ): Promise<Result>;
+  /** Calls Java's own method `call`. */
+  call<Result extends JavaResult = JavaResult>(...args: JavaArgument[]): Promise<Result>;
 
-  /** Reads a field. */
-  get<Result extends JavaResult = JavaResult>(field: string): Promise<Result>;
+  /** Reads the field that a string names. With no such field, it calls Java's own method `get`. */
+  get<Result extends JavaResult = JavaResult>(...args: JavaArgument[]): Promise<Result>;
 
-  /** Writes a field that is not final. */
-  set(field: string, value: JavaArgument): Promise<void>;
+  /**
+   * Writes the field that a string names, unless it is final. With no such field, it calls Java's
+   * own method `set`.
+   */
+  set<Result extends JavaResult | void = void>(...args: JavaArgument[]): Promise<Result>;
 }
 
-/** A class or interface. As an argument it stands for its `java.lang.Class`. */
-export interface JavaClass extends JavaMembers {
+/** A class or interface, with its static methods. As an argument it stands for its `java.lang.Class`. */
+export type JavaClass<Statics = Untyped> = JavaMethods<Statics> & JavaClassMembers;
+
+/** What every {@link JavaClass} has. */
+export interface JavaClassMembers extends JavaMembers {
   readonly name: string;
 
   /** Calls the constructor that fits best. `call('new(long)', 1)` chooses one. */
-  new: (...args: JavaArgument[]) => Promise<JavaObject>;
+  new: <Methods = Untyped>(...args: JavaArgument[]) => Promise<JavaObject<NoInfer<Methods>>>;
 
   /**
    * Makes an object of this interface, from a function for its one abstract method or from an
    * object with a function for each.
    */
   implement(methods: JavaCallback | Readonly<Record<string, JavaCallback>>): Promise<JavaObject>;
+
+  /**
+   * Makes an object of a subclass, whose overriding methods are the functions of `methods`. The other
+   * arguments are for the constructor.
+   */
+  extend(methods: JavaOverrides, ...args: JavaArgument[]): Promise<JavaObject>;
+  /** The same, with a constructor such as `'new(long)'`. */
+  extend(constructor: string, methods: JavaOverrides, ...args: JavaArgument[]): Promise<JavaObject>;
+
+  /** Static methods of these names, such as `Integer.valueOf`. */
+  toString(...args: JavaArgument[]): Promise<Unchecked>;
+  valueOf(...args: JavaArgument[]): Promise<Unchecked>;
 }
 
-/** A reference to a Java object, which lives at least as long as the reference does. */
-export interface JavaObject extends JavaMembers {
+/**
+ * The functions and data of a subclass. In the functions `this` is the Java object: it has that data,
+ * its protected members too, and the superclass's methods under `this.super`.
+ */
+export type JavaOverrides = Untyped &
+  ThisType<JavaObject & { readonly super: JavaMethods<Untyped> }>;
+
+/** A reference to a Java object, with its methods. The object lives at least as long as it does. */
+export type JavaObject<Methods = Untyped> = JavaMethods<Methods> & JavaObjectMembers;
+
+/** What every {@link JavaObject} has. */
+export interface JavaObjectMembers extends JavaMembers {
   /** The name of the object's own class. */
   readonly className: string;
 
   /** Lets go of the object now, without waiting for JavaScript's collector to find this unused. */
   release(): void;
+  /** Calls Java's own method `release`. */
+  release(first: JavaArgument, ...others: JavaArgument[]): Promise<JavaResult>;
+
+  /**
+   * Copies a collection or map, and those inside it, to arrays, Sets and Maps.
+   *
+   * @typeParam Result What you know the copy to be. It is not checked.
+   */
+  toJS<Result = unknown>(): Promise<Result>;
+
+  /** Java's `toString`. A template string gives its text with no `await`. */
+  toString(...args: JavaArgument[]): Promise<string>;
+
+  /** Only an Iterable, Iterator, Enumeration, Map or stream has it. */
+  [Symbol.asyncIterator](): AsyncIterableIterator<Unchecked>;
 }
 
 /** The arrays that stand for Java's arrays of numbers. A `Uint16Array` is a `char[]`. */
@@ -131,9 +205,18 @@ export type JavaResult =
   | JavaResult[]
   | JavaObject;
 
-/** What can go to Java. A `Uint8Array` is a `byte[]`, and a function fits a functional interface. */
+/**
+ * What can go to Java. A `Uint8Array` is a `byte[]`, a function fits a functional interface, and an
+ * array, Set or Map fits a collection or map.
+ */
 export type JavaArgument =
-  JavaResult | Uint8Array | JavaClass | JavaCallback | readonly JavaArgument[];
+  | JavaResult
+  | Uint8Array
+  | JavaClass
+  | JavaCallback
+  | readonly JavaArgument[]
+  | ReadonlySet<JavaArgument>
+  | ReadonlyMap<JavaArgument, JavaArgument>;
 
 /** A function for Java to call. If it returns a promise, the calling Java thread waits for it. */
 export type JavaCallback = {

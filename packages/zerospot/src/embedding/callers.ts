@@ -14,6 +14,9 @@ interface Caller {
   isWaiting: boolean;
 }
 
+/** How a JavaScript function ended. */
+type Outcome<Result> = { readonly result: Result } | { readonly error: unknown };
+
 /** A burst of calls leaves no more threads behind than this. */
 const MAXIMUM_IDLE = 8;
 
@@ -29,6 +32,7 @@ const callingThread = new AsyncLocalStorage<WeakRef<Caller>>();
 export class Callers {
   /** The main thread is last, and so is taken first. */
   private readonly idle: Caller[] = [];
+  private readonly unstarted = new Map<JavaThread, () => Promise<void>>();
   private startedCount = 0;
   private isClosed = false;
 
@@ -69,24 +73,54 @@ export class Callers {
     for (const { thread } of this.idle.splice(0)) thread.wake();
   }
 
-  /** Calls a JavaScript function, and blocks the Java thread until its result has settled. */
-  *callJavaScript(thread: JavaThread, call: () => unknown): Routine<PromiseSettledResult<unknown>> {
+  /** Whether a thread has nothing to do until JavaScript makes a call. */
+  isIdle(thread: JavaThread): boolean {
+    return this.idle.some((caller) => caller.thread === thread);
+  }
+
+  /**
+   * Calls a JavaScript function, and blocks the Java thread until its result has settled.
+   *
+   * @param take Is given that result at once, before other JavaScript can change it.
+   */
+  *callJavaScript<Result>(
+    thread: JavaThread,
+    call: () => unknown,
+    take: (result: unknown) => Result,
+  ): Routine<Outcome<Result>> {
     const caller: Caller = { thread, jobs: [], isWaiting: true };
-    let outcome: PromiseSettledResult<unknown> | undefined;
-    // It starts only when the scheduler pauses, so that it never finds the VM in mid-slice.
-    const result = callingThread.run(new WeakRef(caller), () => Promise.resolve().then(call));
-    void Promise.allSettled([result]).then(([settled]) => {
-      outcome = settled;
+    let outcome: Outcome<Result> | undefined;
+    const settle = async (): Promise<void> => {
+      try {
+        const result = callingThread.run(new WeakRef(caller), call);
+        outcome = { result: take(isThenable(result) ? await result : result) };
+      } catch (error) {
+        outcome = { error };
+      }
       caller.isWaiting = false;
       thread.wake();
       thread.vm.host.wake();
-    });
+    };
+    // It starts only when the scheduler pauses, so that it never finds the VM in mid-slice.
+    this.unstarted.set(thread, settle);
+    void Promise.resolve().then(() => this.startCallback(thread));
     while (outcome === undefined) {
       yield* thread.block();
       yield* runJobs(caller);
     }
     return outcome;
   }
+
+  /** Between two slices, starts the function that a thread has just called, if there is one. */
+  startCallback(thread: JavaThread): void {
+    const start = this.unstarted.get(thread);
+    this.unstarted.delete(thread);
+    void start?.();
+  }
+}
+
+function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as PromiseLike<unknown> | undefined)?.then === 'function';
 }
 
 function* runJobs({ thread, jobs }: Caller): Routine {

@@ -27,16 +27,20 @@ export class VmEndedError extends Error {
   override readonly name = 'VmEndedError';
 
   constructor(
-    readonly reason: 'exit' | 'budget' | 'disposed',
+    readonly reason: 'exit' | 'budget' | 'disposed' | 'failure',
     /** The exit status, if the reason is `exit`. */
     readonly status?: number,
+    /** What went wrong inside the VM, if the reason is `failure`. */
+    cause?: unknown,
   ) {
     super(
       {
         exit: `The Java VM has exited with status ${status}`,
         budget: 'The Java VM has spent its budget',
         disposed: 'The Java VM has been disposed',
+        failure: `The Java VM has failed with an internal error: ${cause}`,
       }[reason],
+      cause === undefined ? {} : { cause },
     );
   }
 }

@@ -7,6 +7,7 @@ import {
 } from '@zerospot/runtime';
 import type { JavaObject } from './api.js';
 import type { Bridge } from './bridge.js';
+import { readString } from './from-java.js';
 
 /** What a JavaException is made from. */
 export interface Thrown {
@@ -36,8 +37,9 @@ export function* describeThrown(
   }
 }
 
-function* textOf(thread: JavaThread, object: Handle): Routine<string> {
-  return thread.vm.strings.read(yield* JavaCalls.callVirtual(thread, ...TO_STRING, [object]));
+/** What an object's `toString` gives. */
+export function* textOf(thread: JavaThread, object: Handle): Routine<string> {
+  return readString(thread.vm, yield* JavaCalls.callVirtual(thread, ...TO_STRING, [object]));
 }
 
 function* traceOf(thread: JavaThread, exception: Handle): Routine<string> {

@@ -47,17 +47,16 @@ export async function startVm(options: VmOptions): Promise<JavaVm> {
   const warnings: string[] = [];
   const settings = jdkVmOptions(options, warnings);
   const session = new Session();
-  const host = new EmbeddedHost(options, () => session.hasWork);
-  for (const warning of warnings) host.log(`${warning}\n`);
+  const host = new EmbeddedHost(options, session);
   const vm = await newJdkVm({ ...settings, host });
   if (signal?.aborted) {
     vm.dispose();
     throw signal.reason;
   }
-  await session.start(vm, options);
+  await session.start(vm, options, warnings);
 
   return {
-    class: (name) => new ClassReference(session, name),
+    class: (name) => new ClassReference(session, String(name)) as never,
     runMain: (className, args = []) => session.runMain(className, args),
     async moveThreads(backend, threadName) {
       if (backend === options.interpreter)

@@ -7,41 +7,53 @@ import {
   resolveType,
   type Routine,
 } from '@zerospot/runtime';
-import type { Bridge } from './bridge.js';
-import { describe, fit } from './fitting.js';
-import { hasParameters, publicMethods, signatureOf } from './members.js';
+import { Cost, costOf, describe } from './fitting.js';
+import { type JavaType, targetFor } from './java-type.js';
+import { hasParameters, methodsNamed, parseWritten, type Reach, signatureOf } from './members.js';
+import { Mistake } from './mistake.js';
 
 /** A method that can take the arguments. */
 export interface Overload {
   readonly method: Method;
-  readonly parameters: readonly Klass[];
+  readonly parameters: readonly JavaType[];
   /** One for each parameter: variable arguments have been gathered in an array. */
   readonly values: readonly unknown[];
   /** For each argument as it was given, the type that it is passed as, and at what cost. */
-  readonly targets: readonly Klass[];
+  readonly targets: readonly JavaType[];
   readonly costs: readonly number[];
 }
 
+/** Where a method is sought. */
+export interface Scope {
+  readonly klass: Klass;
+  readonly hasReceiver: boolean;
+  readonly reach: Reach;
+}
+
+/** As in JLS §15.12.2, variable arity is tried late. Later still, containers may change their kind. */
+const PHASES = [Cost.reshaping, Infinity].flatMap((costLimit) =>
+  [false, true].map((gathers) => ({ costLimit, gathers })),
+);
+
 /**
  * Chooses the method that `written`, such as `add` or `add(int, Object)`, means for these
- * arguments. As in JLS §15.12.2, variable arity is tried last, and the most specific method wins.
+ * arguments: the most specific of those that fit in the first phase in which any does.
  */
 export function* chooseOverload(
-  bridge: Bridge,
   thread: JavaThread,
-  klass: Klass,
-  hasReceiver: boolean,
+  { klass, hasReceiver, reach }: Scope,
   written: string,
   args: readonly unknown[],
 ): Routine<Overload> {
-  const [, name, parameters] = /^(.*?)(?:\((.*)\))?$/s.exec(written)!;
+  const [name, parameters] = parseWritten(written);
   const isConstructor = name === 'new' && !hasReceiver;
-  const named = publicMethods(klass, isConstructor ? '<init>' : name).filter(
+  const named = methodsNamed(klass, isConstructor ? '<init>' : name, reach).filter(
     (method) => isConstructor || (method.name !== '<init>' && (hasReceiver || method.isStatic)),
   );
   if (named.length === 0) {
     const what = isConstructor ? 'constructor' : `${hasReceiver ? '' : 'static '}method ${name}`;
-    throw new TypeError(`${klass.externalName} has no public ${what}`);
+    const access = reach === 'public' ? 'public' : 'public or protected';
+    throw new Mistake(`${klass.externalName} has no ${access} ${what}`);
   }
 
   const call = (): string =>
@@ -49,12 +61,12 @@ export function* chooseOverload(
   const list = (methods: Method[]): string =>
     methods.map((it) => `\n  ${signatureOf(it)}`).join('');
   const methods = named.filter((it) => parameters === undefined || hasParameters(it, parameters));
-  for (const gathers of [false, true]) {
+  for (const { costLimit, gathers } of PHASES) {
     const applicable: Overload[] = [];
     for (const method of methods) {
       try {
-        const overload = yield* apply(bridge, thread, method, args, gathers);
-        if (overload) applicable.push(overload);
+        const overload = yield* apply(thread, method, args, gathers);
+        if (overload?.costs.every((cost) => cost < costLimit)) applicable.push(overload);
       } catch (error) {
         // An overload for a library that is not on the class path must not spoil the others.
         const isMissing = isThrown(thread.vm, error, 'java/lang/NoClassDefFoundError');
@@ -67,14 +79,13 @@ export function* chooseOverload(
     if (best.length === 1) return best[0];
     if (best.length > 1) {
       const choices = list(best.map(({ method }) => method));
-      throw new TypeError(`The call of ${call()} is ambiguous. Name one of these:${choices}`);
+      throw new Mistake(`The call of ${call()} is ambiguous. Name one of these:${choices}`);
     }
   }
-  throw new TypeError(`There is no overload of ${call()}. There are:${list(named)}`);
+  throw new Mistake(`There is no overload of ${call()}. There are:${list(named)}`);
 }
 
 function* apply(
-  bridge: Bridge,
   thread: JavaThread,
   method: Method,
   args: readonly unknown[],
@@ -85,16 +96,17 @@ function* apply(
   const isVariable = (method.accessFlags & Access.varargs) !== 0 && descriptors[last]?.[0] === '[';
   if (gathers ? !isVariable || args.length < last : args.length !== last + 1) return undefined;
 
-  const parameters: Klass[] = [];
-  for (const descriptor of descriptors) {
-    parameters.push(yield* resolveType(thread, method.holder, descriptor));
-  }
-  const targets = args.map((_, at) =>
-    gathers && at >= last ? parameters[last].component! : parameters[at],
-  );
-  const costs = args.map((value, at) => fit(bridge, value, targets[at])?.cost ?? Infinity);
-  if (costs.includes(Infinity)) return undefined;
   const values = gathers ? [...args.slice(0, last), args.slice(last)] : args;
+  const parameters: JavaType[] = [];
+  for (const [at, descriptor] of descriptors.entries()) {
+    const klass = yield* resolveType(thread, method.holder, descriptor);
+    parameters.push(yield* targetFor(thread, values[at], method, last - at + 2, klass));
+  }
+  const rest = parameters[last];
+  const targets = args.map((_, at) =>
+    gathers && at >= last ? { ...rest, klass: rest.klass.component! } : parameters[at],
+  );
+  const costs = args.map((value, at) => costOf(thread.vm, value, targets[at]));
   return { method, parameters, values, targets, costs };
 }
 
@@ -102,6 +114,6 @@ function isAsGood(one: Overload, other: Overload): boolean {
   return one.costs.every(
     (cost, at) =>
       cost < other.costs[at] ||
-      (cost === other.costs[at] && one.targets[at].isSubtypeOf(other.targets[at])),
+      (cost === other.costs[at] && one.targets[at].klass.isSubtypeOf(other.targets[at].klass)),
   );
 }

@@ -1,38 +1,71 @@
 import type { Address, Ref } from '@zerospot/arena';
-import type { Vm } from '@zerospot/runtime';
+import type { Klass, Vm } from '@zerospot/runtime';
 
-/** Keeps Java objects alive for JavaScript objects, as JNI's global references do for C. */
+/** Keeps a Java object alive, as a global reference of JNI does, until all its holders drop it. */
+export class Root {
+  readonly klass: Klass;
+  private readonly address: Address;
+  private holders = 1;
+
+  constructor(
+    private readonly vm: Vm,
+    object: Ref,
+  ) {
+    this.klass = vm.objects.klassOf(object);
+    this.address = vm.heap.newRoot(object);
+  }
+
+  /** Valid until the next yield. */
+  get object(): Ref {
+    return this.vm.arena.i32[this.address];
+  }
+
+  hold(): this {
+    this.holders++;
+    return this;
+  }
+
+  drop(): void {
+    if (--this.holders === 0) this.vm.heap.freeRoot(this.address);
+  }
+}
+
+/** The roots that JavaScript objects own. Each is dropped when its owner is released or collected. */
 export class Roots {
-  private readonly byOwner = new WeakMap<object, Address>();
-  private readonly spare: Address[] = [];
-  private readonly finalizer = new FinalizationRegistry<Address>((root) => this.clear(root));
+  private readonly byOwner = new WeakMap<object, Root>();
+  private readonly owners = new Map<Root, WeakRef<object>>();
+  private readonly finalizer = new FinalizationRegistry<Root>((root) => this.disown(root));
 
   constructor(private readonly vm: Vm) {}
 
-  /** Holds `object` until `owner` is released or collected. */
+  get size(): number {
+    return this.owners.size;
+  }
+
   hold(owner: object, object: Ref): void {
-    const root = this.spare.pop() ?? this.vm.heap.newRoot(0);
-    this.vm.arena.storeReference(root, object);
+    const root = new Root(this.vm, object);
     this.byOwner.set(owner, root);
-    this.finalizer.register(owner, root, owner);
+    this.owners.set(root, new WeakRef(owner));
+    this.finalizer.register(owner, root);
   }
 
   /** Undefined if `owner` holds nothing in this VM. */
-  get(owner: object): Ref | undefined {
-    const root = this.byOwner.get(owner);
-    return root && this.vm.arena.i32[root];
+  of(owner: object): Root | undefined {
+    return this.byOwner.get(owner);
   }
 
   release(owner: object): void {
     const root = this.byOwner.get(owner);
-    if (root === undefined) return;
     this.byOwner.delete(owner);
-    this.finalizer.unregister(owner);
-    this.clear(root);
+    if (root) this.disown(root);
   }
 
-  private clear(root: Address): void {
-    this.vm.arena.storeReference(root, 0);
-    this.spare.push(root);
+  /** Drops the roots of collected owners now. The finalizer would in a later turn of the event loop. */
+  sweep(): void {
+    for (const [root, owner] of this.owners) if (!owner.deref()) this.disown(root);
+  }
+
+  private disown(root: Root): void {
+    if (this.owners.delete(root)) root.drop();
   }
 }

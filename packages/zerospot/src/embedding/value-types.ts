@@ -50,3 +50,10 @@ export function typesOf(value: unknown): BasicType[] {
   if (fitsIn(8)) types.push(BasicType.byte);
   return types;
 }
+
+/** What a JavaScript value that holds others is captured as. */
+export type Container = unknown[] | Set<unknown> | Map<unknown, unknown>;
+
+export function isContainer(value: unknown): value is Container {
+  return Array.isArray(value) || value instanceof Set || value instanceof Map;
+}
