@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { fixture } from './launcher/fixture.js';
 import { jdkHome } from './support/jdk.js';
-import { backends, runJava, runZerospot } from './support/launch.js';
+import { backends, launcherPath, run, runJava, runZerospot } from './support/launch.js';
 
 const PROBE = '-cp classes app.Probe';
 const zerospot = (line, options?) => runZerospot(line.split(' '), { cwd: fixture, ...options });
@@ -44,6 +44,7 @@ describe('as with java', () => {
     [`${PROBE} hook exit=259`, 3],
     [`${PROBE} hook halt=-1`, 255],
     [`${PROBE} hook thread throw=é`, 1],
+    [`-Xmx16m -XX:+ExitOnOutOfMemoryError ${PROBE} hook hoard`, 3],
     ['Hello.java source', 4],
     ...[
       'Missing',
@@ -84,6 +85,18 @@ describe('as with java', () => {
     expect(outcome).toMatchObject({ stdout: 'ready\nhook\n', status });
   });
 
+  test('with -Xrs, SIGTERM runs no hook', async () => {
+    const interact = (child) => child.stdout.once('data', () => child.kill('SIGTERM'));
+    const outcome = await expectLikeJava(`-Xrs ${PROBE} hook await=loop`, { interact });
+    expect(outcome).toMatchObject({ stdout: 'ready\n', status: 143 });
+  });
+
+  test("--env-file among the program's arguments is not Node's", async () => {
+    const args = [...PROBE.split(' '), 'echo=ran', '--env-file=missing'];
+    const options = { cwd: fixture };
+    expect(await run(launcherPath, args, options)).toEqual(await runJava(args, options));
+  });
+
   test('a closed pipe is an error that the program sees', async () => {
     const interact = (child) => child.stdout.once('data', () => child.stdout.destroy());
     const outcome = await zerospot(`${PROBE} flood`, { interact });
@@ -108,6 +121,15 @@ describe('in its own words', () => {
     expect(stdout).toMatch(/\[class,load\] app.Probe source: file:.*\/classes\/\n/);
     expect(stdout).toMatch(/\[gc\] GC\(\d+\) Pause Full \(System.gc\(\)\)/);
     expect(stderr).toBe('zerospot warning: A heap of 65536m is above the limit; using 1536m.\n');
+  });
+
+  test.each([
+    ['-v 4194304', /^\[97\]\n$/],
+    ['-d 1048576', /^Error occurred during .*\nCould not reserve 2 GiB[^]*ulimit -d/],
+  ])('under ulimit %s it runs, or says what it needs', async (limit, expected) => {
+    const line = `ulimit ${limit}; exec "$0" ${PROBE} echo=a`;
+    const { stdout, stderr } = await run('sh', ['-c', line, launcherPath], { cwd: fixture });
+    expect({ stdout, stderr }).toEqual({ stdout: expect.stringMatching(expected), stderr: '' });
   });
 
   test('--help into a closed pipe prints no trace', async () => {

@@ -3,7 +3,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { compileJava } from './support/jdk.js';
-import { backends, type LaunchOptions, runJava, runZerospot } from './support/launch.js';
+import {
+  backends,
+  launcherPath,
+  type LaunchOptions,
+  run,
+  runJava,
+  runZerospot,
+} from './support/launch.js';
 
 const SURROUNDINGS = `
 import java.io.File;
@@ -133,6 +140,13 @@ describe('the cache', () => {
     fs.chmodSync(snapshot, 0o666);
     expect((await launch(program)).stdout).toBe(expected);
     expect(fs.statSync(snapshot).mode & 0o077).toBe(0);
+  });
+
+  test('is left with no part of a file that has no room', async () => {
+    const env = { XDG_CACHE_HOME: join(scratch, 'small') };
+    const args = ['-c', 'ulimit -f 100; exec "$0" "$@"', launcherPath, ...program];
+    expect(await run('sh', args, { env })).toEqual({ stdout: expected, stderr: '', status: 0 });
+    expect(fs.readdirSync(join(scratch, 'small/zerospot'))).toEqual([]);
   });
 
   test('is done without where it cannot be written', async () => {

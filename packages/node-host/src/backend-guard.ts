@@ -23,7 +23,9 @@ export function describeThrown(thrown: unknown, url: URL | undefined): string {
   const text = String(thrown).replace(/\nRequire stack:[^]*/, '');
   if (url?.protocol !== 'file:') return text;
   const path = fileURLToPath(url);
-  const [, rest] = (thrown.stack ?? '').replaceAll(url.href, path).split(`${path}:`);
+  // What a handler throws comes wrapped.
+  const { stack = '' } = thrown.cause instanceof Error ? thrown.cause : thrown;
+  const [, rest] = stack.replaceAll(url.href, path).split(`${path}:`);
   return rest === undefined ? text : `${text} (${path}:${parseInt(rest)})`;
 }
 

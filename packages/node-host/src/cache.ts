@@ -1,7 +1,5 @@
 import {
-  accessSync,
   closeSync,
-  constants,
   fstatSync,
   mkdirSync,
   openSync,
@@ -53,27 +51,36 @@ export class UserCache {
     }
   }
 
-  /** Whether it is worth making something to put here. */
-  isWritable(): boolean {
-    try {
-      mkdirSync(this.directory, { recursive: true, mode: 0o700 });
-      accessSync(this.directory, constants.W_OK);
-      return true;
-    } catch {
-      return false;
-    }
+  /**
+   * Whether it is worth making something of this size to put here. Only a write can tell: the disk
+   * may be full or read-only, and the user may have a quota or a limit on a file's size.
+   */
+  hasRoomFor(bytes: number): boolean {
+    return this.write(new Uint8Array(bytes), () => {});
   }
 
   set(key: string, contents: Uint8Array, identity: string = key): void {
-    if (!this.isWritable()) return;
     const trailer = new Uint8Array(Uint32Array.of(checksum(contents, identity)).buffer);
-    const temporary = `${this.pathOf(key)}.${Math.random().toString(36).slice(2)}`;
-    try {
-      writeFileSync(temporary, Buffer.concat([contents, trailer]), { mode: 0o600, flag: 'wx' });
+    this.write(Buffer.concat([contents, trailer]), (temporary) => {
       renameSync(temporary, this.pathOf(key));
       this.prune();
+    });
+  }
+
+  /** Writes a temporary file, which is removed unless `keep` renames it. False on any failure. */
+  private write(bytes: Uint8Array, keep: (temporary: string) => void): boolean {
+    const temporary = this.pathOf(`temporary-${Math.random().toString(36).slice(2)}`);
+    try {
+      mkdirSync(this.directory, { recursive: true, mode: 0o700 });
+      try {
+        writeFileSync(temporary, bytes, { mode: 0o600, flag: 'wx' });
+        keep(temporary);
+      } finally {
+        rmSync(temporary, { force: true });
+      }
+      return true;
     } catch {
-      // The disk is full, or another process is pruning too.
+      return false;
     }
   }
 

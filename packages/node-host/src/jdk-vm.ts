@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Address } from '@zerospot/arena';
 import { ClassPath, JImage } from '@zerospot/classpath';
 import { jdk17 } from '@zerospot/natives';
-import { type Snapshot, Vm, type VmOptions, whereabouts } from '@zerospot/runtime';
+import { type Snapshot, Vm, VmError, type VmOptions, whereabouts } from '@zerospot/runtime';
 import {
   type Backend,
   type BackendOptions,
@@ -34,6 +34,10 @@ export interface JdkVmOptions extends Partial<
   /** False to boot from the start. `'ifCached'` reads a snapshot, but makes none. */
   readonly useSnapshot?: boolean | 'ifCached';
 }
+
+const NO_ADDRESS_SPACE = `Could not reserve 2 GiB of address space, which each VM needs whatever its heap.
+For one VM, allow 4 GiB with ulimit -v and 3 GiB with ulimit -d.
+Without Node's option --disable-wasm-trap-handler, each VM needs 8 GiB more of the former.`;
 
 type Interpreters = Pick<VmOptions, 'interpreter' | 'osThreads'>;
 
@@ -92,9 +96,17 @@ function openVm(jdk: Jdk, options: JdkVmOptions & Interpreters, snapshot?: Snaps
  * NodeHost unless one is given, and `natives` are added to the JDK's.
  *
  * @throws JdkNotFoundError
+ * @throws VmError if the system refuses the memory.
  * @throws BackendError if a backend from outside does not load, or makes no interpreter.
  */
-export async function newJdkVm(options: JdkVmOptions = {}): Promise<Vm> {
+export function newJdkVm(options: JdkVmOptions = {}): Promise<Vm> {
+  return assemble(options).catch((error) => {
+    const lacksRoom = error instanceof RangeError && error.message.includes('WebAssembly.Memory');
+    throw lacksRoom ? new VmError(NO_ADDRESS_SPACE) : error;
+  });
+}
+
+async function assemble(options: JdkVmOptions): Promise<Vm> {
   const { jdk = findJdk(), interpreter: backend, pacing } = options;
   const interpreters = await loadInterpreters(options, (address) => {
     const thread = [...vm.threads.list.values()].find((each) => each.address === address)!;

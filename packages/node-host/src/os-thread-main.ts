@@ -5,7 +5,7 @@ import { runOSThread } from '@zerospot/runtime';
 import { guard } from './backend-guard.js';
 import { importFactory } from './backend-module.js';
 import { loadBuiltInBackend } from './backends.js';
-import type { WorkerBackend, WorkerData } from './os-threads.js';
+import { GateField, type WorkerBackend, type WorkerData } from './os-threads.js';
 
 async function load(backend: WorkerBackend): Promise<InterpreterFactory> {
   if (!('href' in backend)) return loadBuiltInBackend(backend.name, backend.options);
@@ -14,5 +14,25 @@ async function load(backend: WorkerBackend): Promise<InterpreterFactory> {
   return guard({ factory: await importFactory(url, label), label, url });
 }
 
-const { start, backend } = workerData as WorkerData;
-void load(backend).then((interpreter) => runOSThread(start, interpreter));
+async function main({ start, backend, gate }: WorkerData): Promise<void> {
+  let isLoading = true;
+  const leaveGate = (): void => {
+    if (isLoading) Atomics.sub(gate, GateField.loading, 1);
+    isLoading = false;
+    Atomics.notify(gate, GateField.loading);
+  };
+  Atomics.add(gate, GateField.loading, 1);
+  try {
+    if (Atomics.load(gate, GateField.isExiting)) return;
+    const factory = await load(backend);
+    runOSThread(start, (arena) => {
+      const interpreter = factory(arena);
+      leaveGate();
+      return interpreter;
+    });
+  } finally {
+    leaveGate();
+  }
+}
+
+void main(workerData as WorkerData);

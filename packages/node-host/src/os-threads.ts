@@ -11,6 +11,33 @@ export type WorkerBackend =
 export interface WorkerData {
   readonly start: OSThreadStart;
   readonly backend: WorkerBackend;
+  readonly gate: Int32Array;
+}
+
+/**
+ * Node aborts if the process exits while a Worker loads a native addon, such as koffi. So a Worker
+ * is counted while it loads its backend, an exit awaits those that are, and no other then begins.
+ */
+export const enum GateField {
+  loading,
+  isExiting,
+  size,
+}
+
+/** A backend from outside may never finish loading. */
+const LONGEST_LOAD_MILLIS = 5000;
+
+let processGate: Int32Array | undefined;
+
+function newGate(): Int32Array {
+  const gate = new Int32Array(new SharedArrayBuffer(GateField.size * 4));
+  process.once('exit', () => {
+    Atomics.store(gate, GateField.isExiting, 1);
+    for (let count; (count = Atomics.load(gate, GateField.loading)) > 0;) {
+      if (Atomics.wait(gate, GateField.loading, count, LONGEST_LOAD_MILLIS) === 'timed-out') return;
+    }
+  });
+  return gate;
 }
 
 /**
@@ -23,7 +50,7 @@ export function workerThreads(backend: WorkerBackend): OSThreadFactory | undefin
     const worker = new (builtin('worker_threads').Worker)(
       new URL('./os-thread-main.cjs', import.meta.url),
       {
-        workerData: { start, backend } satisfies WorkerData,
+        workerData: { start, backend, gate: (processGate ??= newGate()) } satisfies WorkerData,
         execArgv: [],
         // Otherwise Node would open its own streams on the program's output, and change their mode.
         stdout: true,

@@ -11,6 +11,9 @@ import type { JdkVmOptions } from './jdk-vm.js';
 /** A smaller heap is better off without what a snapshot holds for the sake of speed. */
 const SMALLEST_HEAP_BYTES = 16 << 20;
 
+/** A little more than a snapshot takes. */
+const SNAPSHOT_BYTES = 16 << 20;
+
 /** The options that choose the boot layer without naming a file. Each choice has its snapshot. */
 const MODULE_OPTION =
   /^jdk\.module\.(main|limitmods|(addmods|addopens|addexports|addreads|enable\.native\.access)\.\d+)$/;
@@ -75,10 +78,10 @@ export async function obtainSnapshot(
   const cache = userCache();
   const read = (): Snapshot | undefined =>
     readSnapshot(Vm.newArena(options.flags), (place) => cache.get(key, identity, place));
-  const make = async (): Promise<Snapshot | undefined> => {
+  const make = async (): Promise<boolean> => {
     // A boot that warns or fails must be seen to, in every run. A mark saves trying again.
     const mark = `${key}-refused`;
-    if (cache.get(mark, identity)) return undefined;
+    if (cache.get(mark, identity) || !cache.hasRoomFor(SNAPSHOT_BYTES)) return false;
     let hasPrinted = false;
     const host = new NeutralHost(() => (hasPrinted = true));
     const neutral = new Map([...NEUTRAL_PROPERTIES, ...moduleOptions]);
@@ -87,10 +90,10 @@ export async function obtainSnapshot(
     vm.dispose();
     if (hasPrinted) cache.set(mark, new Uint8Array(1), identity);
     else if (bytes) cache.set(key, bytes, identity);
-    return read();
+    return true;
   };
-  const snapshot =
-    read() ?? (useSnapshot !== 'ifCached' && cache.isWritable() ? await make() : undefined);
+  // Once `make` has returned, V8 can free its arena, should address space be short.
+  const snapshot = read() ?? (useSnapshot !== 'ifCached' && (await make()) ? read() : undefined);
   if (!snapshot) return undefined;
   const isTooLate = (name: string): boolean =>
     !PER_RUN_PROPERTY.test(name) &&

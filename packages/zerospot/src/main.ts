@@ -23,14 +23,15 @@ async function run(commandLine: CommandLine): Promise<number> {
     say(action.stream, [action.text.trimEnd()]);
     return action.status;
   }
+  const host = new NodeHost({ handleSignals: !flags.ReduceSignalUsage });
   if (commandLine.compare) {
-    return (await import('./inspection/compare-command.js')).runCompared(commandLine);
+    return (await import('./inspection/compare-command.js')).runCompared(commandLine, host);
   }
   if (commandLine.deterministicSeed !== undefined || debugFlagsOn(flags).length > 0) {
-    return (await import('./inspection/debug-command.js')).runInspected(commandLine);
+    return (await import('./inspection/debug-command.js')).runInspected(commandLine, host);
   }
   const pacing = new OptimizerPacing();
-  const vm = await prepareVm(commandLine, { host: new NodeHost({ handleSignals: true }), pacing });
+  const vm = await prepareVm(commandLine, { host, pacing });
   pacing.watch(vm.scheduler);
   try {
     return await vm.scheduler.run();
@@ -45,11 +46,15 @@ async function run(commandLine: CommandLine): Promise<number> {
  * unless a backend from outside, the `suspect`, may have damaged the VM.
  */
 function report(error: unknown, suspect: string | undefined): void {
+  const hint = suspect
+    ? [`--compare=zero,${suspect} looks for the first bytecode that goes wrong.`]
+    : [];
   if (error instanceof CommandLineError) {
     say('stderr', error.warnings);
     say(error.stream, [error.message]);
   } else if (error instanceof VmError) {
     if (error.message) say('stdout', ['Error occurred during initialization of VM', error.message]);
+    say('stderr', hint);
   } else if (
     error instanceof BackendError ||
     error instanceof JdkNotFoundError ||
@@ -60,7 +65,7 @@ function report(error: unknown, suspect: string | undefined): void {
   } else if (suspect !== undefined) {
     say('stderr', [
       `Error: The VM failed while it ran on the backend ${suspect}: ${String(error)}`,
-      `--compare=zero,${suspect} looks for the first bytecode that goes wrong.`,
+      ...hint,
     ]);
   } else {
     throw error;

@@ -19,11 +19,15 @@ const script = new Script(source.toString('latin1'), { filename, cachedData });
 
 /** V8 has compiled only what has run, so this waits for the end of a program. */
 function keepBytecode(): void {
-  if (!cachedData || script.cachedDataRejected) cache.set(key, script.createCachedData(), identity);
+  const isKept = cachedData && !script.cachedDataRejected;
+  if (!isKept && cache.hasRoomFor(source.length))
+    cache.set(key, script.createCachedData(), identity);
 }
 
 const launcher = { exports: {} as typeof Launcher };
 const define = script.runInThisContext() as (...values: unknown[]) => void;
 // A script cannot import, so it borrows this module's ability to.
 define(launcher, require, filename, (specifier: string) => import(specifier));
+// Node ends early if a backend's module awaits what never comes, and that is no success.
+process.exitCode = 1;
 void launcher.exports.main(keepBytecode).then((status) => (process.exitCode = status & 0xff));

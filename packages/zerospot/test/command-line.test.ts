@@ -79,6 +79,7 @@ describe('properties', () => {
     ['--add-opens a/b=c --add-opens=d/e=f', 'jdk.module.addopens.1', 'd/e=f'],
     ['-Djdk.module.addmods.0=a', 'jdk.module.addmods.0', undefined],
     ['-Dsun.java.command=other', 'sun.java.command', 'Main x'],
+    ['-XX:AutoBoxCacheMax=500', 'java.lang.Integer.IntegerCache.high', '500'],
     ['-XX:MaxDirectMemorySize=1k', 'sun.nio.MaxDirectMemorySize', '1024'],
   ])('%s sets %s to %j', (options, name, value) => {
     expect(property(name, `${options} Main x`)).toBe(value);
@@ -119,6 +120,8 @@ describe('settings', () => {
       '-server -Xint -XX:+UseG1GC -XX:MaxMetaspaceSize=1g -XX:TieredStopAtLevel=1',
       { warnings: [] },
     ],
+    ['-XX:-HeapDumpOnOutOfMemoryError -XX:+PrintGC', vmFlags({ verboseGc: true })],
+    ['-XX:+PrintFlagsFinal -XX:+IgnoreUnrecognizedVMOptions', { warnings: [] }],
     ['-XX:+Nonsense -Xnonsense -XX:+IgnoreUnrecognizedVMOptions', { warnings: [] }],
     [
       '-XX:+CountBytecodes -XX:-UseTosCaching',
@@ -163,6 +166,11 @@ describe('settings', () => {
     ['--compare=a,b,c Main', 'needs two backends'],
     ['--backend ./mine.js Main', 'needs template, zero or a module'],
     ['-javaagent:a.jar Main', 'zerospot runs no agents'],
+    ['-XX:+HeapDumpOnOutOfMemoryError Main', 'is not supported, and is no mere tuning'],
+    ['-XX:-StackTraceInThrowable Main', 'is not supported'],
+    ['-XX:OnOutOfMemoryError=true Main', 'is not supported'],
+    ['-Xlog:gc:file=gc.log Main', 'writes no log files'],
+    ['-Xloggc:gc.log Main', 'writes no log files'],
     ['@none Main', "Error: could not open `none'"],
   ])('%s is refused', (line, message) => expect(() => parse(line)).toThrow(message));
 
@@ -203,6 +211,14 @@ describe('argument files', () => {
     const { action, vm } = parse('@a @a', {}, { a: '\ufeff-Dx=é\r\nMain @b\r\n' });
     expect(vm.properties.get('x')).toBe('é');
     expect(action).toMatchObject({ what: 'Main', programArguments: ['@b', '@a'] });
+  });
+
+  test('a comment need not be UTF-8', () => {
+    expect(parse('@a', {}, { a: Buffer.from('# für\nMain', 'latin1') }).action.what).toBe('Main');
+  });
+
+  test('a source file may end in .JAVA', () => {
+    expect(parse('A.JAVA', {}, { 'A.JAVA': '' }).action.mode).toBe(LaunchMode.source);
   });
 
   test('@@ and --disable-@files keep an argument as it is', () => {

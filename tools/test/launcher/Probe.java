@@ -46,6 +46,7 @@ public class Probe {
                 if (value.equals("input")) System.in.read();
                 else while (true) {}
             }
+            case "hoard" -> { for (Object[] all = {}; ; ) all = new Object[] {all, new long[1 << 16]}; }
             default -> throw new IllegalArgumentException(action);
         }
     }

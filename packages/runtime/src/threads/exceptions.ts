@@ -67,6 +67,13 @@ export function* materialize(thread: JavaThread, error: unknown): Routine<Handle
     if (thrown instanceof JavaThrowable) return thrown.exception;
     const isOverflow = thrown.className === 'java/lang/StackOverflowError';
     const isOutOfMemory = thrown.className === 'java/lang/OutOfMemoryError';
+    // As in HotSpot, a thread that cannot be started does not end the VM.
+    const isFatal = isOutOfMemory && !thrown.message?.includes('native thread');
+    if (isFatal && vm.flags.exitOnOutOfMemoryError) {
+      vm.host.print(`Terminating due to java.lang.OutOfMemoryError: ${thrown.message}\n`);
+      vm.halt(3);
+      yield* thread.block();
+    }
     // There is no room to report that there is no room.
     if (thread.isBuildingOutOfMemoryError || (isOverflow && thread.isReservedZoneOpen)) {
       return preallocatedError(thread);

@@ -24,6 +24,8 @@ export interface VmFlags {
   /** Collects at every chance and poisons freed space, to find references that lack a Handle. */
   readonly scavengeALot: boolean;
   readonly disableExplicitGc: boolean;
+  /** Halts with status 3 where the VM would throw an OutOfMemoryError for want of heap or metaspace. */
+  readonly exitOnOutOfMemoryError: boolean;
   /** 0 for no limit. */
   readonly maxStackTraceDepth: number;
   readonly showCodeDetailsInExceptionMessages: boolean;
@@ -56,6 +58,7 @@ export const defaultFlags: VmFlags = {
   rewriteFrequentPairs: true,
   scavengeALot: false,
   disableExplicitGc: false,
+  exitOnOutOfMemoryError: false,
   maxStackTraceDepth: 1024,
   showCodeDetailsInExceptionMessages: true,
   activeProcessorCount: undefined,

@@ -9,7 +9,7 @@ import {
   renderReport,
   type Report,
 } from '@zerospot/compare';
-import { isBuiltIn, NodeHost } from '@zerospot/node-host';
+import { isBuiltIn, type NodeHost } from '@zerospot/node-host';
 import { type CommandLine, CommandLineError, debugFlagsOn, LaunchMode } from '../launcher/index.js';
 import { compareProgram } from './compare-program.js';
 
@@ -54,7 +54,7 @@ function sidesOf({ compareSides, vm: { interpreter } }: CommandLine): Both<strin
 }
 
 /** `--compare`. Gives the program's exit status, unless the interpreters differ. */
-export async function runCompared(commandLine: CommandLine): Promise<number> {
+export async function runCompared(commandLine: CommandLine, host: NodeHost): Promise<number> {
   const { compareReport, compareFilter, flags } = commandLine;
   const [debugFlag] = debugFlagsOn(flags);
   if (debugFlag) {
@@ -67,7 +67,6 @@ export async function runCompared(commandLine: CommandLine): Promise<number> {
   // Better to fail now than after a long run.
   if (compareReport) writingReport(compareReport, () => closeSync(openSync(compareReport, 'a')));
   const progress = isatty(STDERR) ? new ProgressLine((text) => writeSync(STDERR, text)) : undefined;
-  const host = new NodeHost({ handleSignals: true });
   let comparison: Comparison;
   try {
     comparison = await compareProgram(commandLine, sides, {

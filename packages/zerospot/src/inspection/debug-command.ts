@@ -1,10 +1,10 @@
 import { applyDebugFlags, repeatable, swapInterpretersALot } from '@zerospot/compare';
-import { loadBuiltInBackend, NodeHost } from '@zerospot/node-host';
+import { loadBuiltInBackend, type NodeHost } from '@zerospot/node-host';
 import { prepareVm } from '../launch.js';
 import type { CommandLine } from '../launcher/index.js';
 
 /** Runs a command line that has debug flags or `--deterministic`, and gives its exit status. */
-export async function runInspected(commandLine: CommandLine): Promise<number> {
+export async function runInspected(commandLine: CommandLine, host: NodeHost): Promise<number> {
   const { flags, deterministicSeed } = commandLine;
   const swaps = flags.SwapInterpretersALot;
   const { interpreter = swaps ? 'template' : undefined, backendOptions } = commandLine.vm;
@@ -13,7 +13,7 @@ export async function runInspected(commandLine: CommandLine): Promise<number> {
     (await loadBuiltInBackend(interpreter === 'zero' ? 'template' : 'zero', backendOptions));
 
   const vm = await prepareVm(commandLine, {
-    ...repeatable(new NodeHost({ handleSignals: true }), deterministicSeed),
+    ...repeatable(host, deterministicSeed),
     interpreter,
     // A snapshot would hide the boot from the counts, and make them depend on what is cached.
     useSnapshot: false,

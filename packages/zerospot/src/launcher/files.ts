@@ -39,11 +39,8 @@ export function readOptionFile(files: LauncherFiles, path: string): string {
       `Error: Argument file ${path} is larger than ${MAX_OPTION_FILE_SIZE >> 20} MiB`,
     );
   }
-  try {
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-    if (!text.includes('\0')) return text;
-  } catch {
-    // Reported below.
-  }
+  // As in java, a byte that is not UTF-8 becomes U+FFFD, which does no harm in a comment.
+  const text = new TextDecoder().decode(bytes);
+  if (!text.includes('\0')) return text;
   throw new CommandLineError(`Error: Argument file ${path} is not UTF-8 text`);
 }

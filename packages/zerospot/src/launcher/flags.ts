@@ -50,7 +50,9 @@ export const FLAG_TABLE = {
   MaxDirectMemorySize: number(undefined, 'bytes for direct buffers, as in 64m'),
   ShowCodeDetailsInExceptionMessages: on('say what was null in a NullPointerException'),
   DisableExplicitGC: off('make System.gc() do nothing'),
-  IgnoreUnrecognizedVMOptions: off('pass over unknown options'),
+  ExitOnOutOfMemoryError: off('exit with status 3 when the heap is full'),
+  ReduceSignalUsage: off('leave signals alone, as -Xrs does'),
+  IgnoreUnrecognizedVMOptions: off('pass over unknown and unsupported options'),
 };
 
 /** The value of each flag, by its name. */

@@ -75,6 +75,7 @@ ${table(Object.entries(FLAG_TABLE).map(([name, flag]) => flagRow(name, flag)))}`
 export function extraHelp(): string {
   return `${table(EXTRA_OPTIONS)}
 HotSpot's tuning options, such as -server, -Xint and -XX:+UseG1GC, are accepted and ignored.
+Those that would change what a program does are refused, unless --help lists them.
 `;
 }
 

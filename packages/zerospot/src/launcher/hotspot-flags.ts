@@ -1,5 +1,17 @@
-// The product flags of HotSpot 17. They tune parts that zerospot does not have, so they are accepted
+// The product flags of HotSpot 17. Most tune parts that zerospot does not have, so they are accepted
 // and ignored. Knowing them by name is what lets a mistyped flag be an error.
+
+/** The settings that are no tuning: they change what a program does, or promise a file or an answer. */
+export const UNSUPPORTED_SETTINGS = `
+  +AllowParallelDefineClass +AlwaysLockClassLoader +BytecodeVerificationLocal
+  -BytecodeVerificationRemote +CrashOnOutOfMemoryError +DisplayVMOutputToStderr +DumpSharedSpaces
+  +HeapDumpAfterFullGC +HeapDumpBeforeFullGC +HeapDumpOnOutOfMemoryError +IgnoreEmptyClassPaths
+  +LogVMOutput +ManagementServer +PauseAtExit +PauseAtStartup +PreserveAllAnnotations
+  +PrintCommandLineFlags +PrintFlagsFinal +PrintFlagsInitial +PrintFlagsRanges
+  +PrintSharedArchiveAndExit +PrintVMOptions -RegisterFinalizersAtInit +RelaxAccessControlCheck
+  +ShowHiddenFrames -StackTraceInThrowable +WhiteBoxAPI AbortVMOnException
+  DiagnoseSyncOnValueBasedClasses DumpLoadedClassList OnError OnOutOfMemoryError
+  StartFlightRecording`;
 
 /** Names by type, separated by white space. */
 export const HOTSPOT_FLAGS = {
@@ -25,7 +37,7 @@ export const HOTSPOT_FLAGS = {
     DynamicallyResizeSystemDictionaries EagerXrunInit EliminateAllocations EliminateAutoBox
     EliminateLocks EliminateNestedLocks EnableContended EnableDynamicAgentLoading
     EnableThreadSMRStatistics EpsilonElasticTLAB EpsilonElasticTLABDecay ErrorFileToStderr
-    ErrorFileToStdout EstimateArgEscape ExecutingUnitTests ExitOnOutOfMemoryError
+    ErrorFileToStdout EstimateArgEscape ExecutingUnitTests
     ExplicitGCInvokesConcurrent ExtendedDTraceProbes ExtensiveErrorReports FilterSpuriousWakeups
     FlightRecorder FoldStableValues ForceTimeHighResolution ForceUnreachable
     G1EagerReclaimHumongousObjects G1EagerReclaimHumongousObjectsWithStaleRefs
@@ -53,7 +65,7 @@ export const HOTSPOT_FLAGS = {
     PrintStringTableStatistics PrintStubCode PrintTieredEvents PrintTouchedMethodsAtExit
     PrintVMOptions PrintWarnings ProfileInterpreter RangeCheckElimination ReassociateInvariants
     RecordDynamicDumpInfo ReduceBulkZeroing ReduceFieldZeroing ReduceInitialCardMarks
-    ReduceNumberOfCompilerThreads ReduceSignalUsage RegisterFinalizersAtInit RelaxAccessControlCheck
+    ReduceNumberOfCompilerThreads RegisterFinalizersAtInit RelaxAccessControlCheck
     RequireSharedSpaces ResizePLAB ResizeTLAB RestoreMXCSROnJNICalls RestrictContended
     RestrictReservedStack SafepointALot SafepointTimeout ScavengeBeforeFullGC SegmentedCodeCache
     SerializeVMOutput ShenandoahAllocFailureALot ShenandoahAlwaysClearSoftRefs ShenandoahCASBarrier

@@ -170,7 +170,7 @@ export class LauncherOptions {
     if (mode === undefined) {
       const hasClassPath = this.vmOptions.some((option) => option.startsWith('-Djava.class.path='));
       if (!hasClassPath) this.#setClassPath('.');
-      const isSource = what.endsWith('.java') && this.files.kindOf(what) !== undefined;
+      const isSource = /\.java$/i.test(what) && this.files.kindOf(what) !== undefined;
       mode = isSource ? LaunchMode.source : LaunchMode.class;
     }
 

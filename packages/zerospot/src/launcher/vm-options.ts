@@ -51,6 +51,11 @@ const RULES: readonly Rule[] = [
   [/^-(?:esa|enablesystemassertions)$/, ({ vm }) => (vm.flags.systemAssertions = true)],
   [/^-(?:dsa|disablesystemassertions)$/, ({ vm }) => (vm.flags.systemAssertions = false)],
   [/^-Xverify(?::(.*))?$/s, setVerify],
+  [/^-Xrs$/, ({ settings }) => (settings.flags.ReduceSignalUsage = true)],
+  [
+    /^-XX:AutoBoxCacheMax=(\d+)$/,
+    ({ vm }, highest) => vm.properties.set('java.lang.Integer.IntegerCache.high', highest),
+  ],
   [/^--enable-preview$/, ({ vm }) => (vm.flags.enablePreview = true)],
 
   [/^--patch-module=(.*)$/s, patchModule],
@@ -62,8 +67,9 @@ const RULES: readonly Rule[] = [
   [/^-Xbootclasspath\/a:(.*)$/s, appendBootClassPath],
 
   [/^-verbose(?::class)?$/, ({ vm }) => (vm.flags.verboseClass = true)],
-  [/^-verbose:gc$/, ({ vm }) => (vm.flags.verboseGc = true)],
+  [/^-(?:verbose:gc|XX:\+PrintGC(?:Details)?)$/, ({ vm }) => (vm.flags.verboseGc = true)],
   [/^-Xlog:([^:]*)(?::([^:]*).*)?$/s, setLogging],
+  [/^-Xloggc:/, refuseLogFile],
   [/^-Xshare:(on|auto|off)$/, ({ vm }, mode) => (vm.useSnapshot = mode !== 'off')],
 
   [/^--compare(?:=(.*))?$/s, setCompare],
@@ -76,7 +82,7 @@ const RULES: readonly Rule[] = [
     /^--illegal-access=/,
     ({ option, warn }) => warn(`Ignoring option ${option}; support was removed in 17.0`),
   ],
-  [/^-X(?:int|mixed|comp|batch|rs|noclassgc|debug|check:jni|log|loggc:.*)$/s, ignore],
+  [/^-X(?:int|mixed|comp|batch|noclassgc|debug|check:jni|log)$/, ignore],
   [/^-verbose:/, ignore],
 ];
 
@@ -156,6 +162,7 @@ function passOnFlags({ vm, flags }: Settings): void {
     rewriteFrequentPairs: flags.RewriteFrequentPairs,
     scavengeALot: flags.ScavengeALot,
     disableExplicitGc: flags.DisableExplicitGC,
+    exitOnOutOfMemoryError: flags.ExitOnOutOfMemoryError,
     maxStackTraceDepth: flags.MaxJavaStackTraceDepth,
     showCodeDetailsInExceptionMessages: flags.ShowCodeDetailsInExceptionMessages,
     useOSThreadsALot: flags.UseOSThreadsALot,
@@ -172,6 +179,10 @@ function refuse(message: string): never {
 
 function refuseAgent({ option }: State): never {
   refuse(`${option} is not supported: zerospot runs no agents, debuggers included.`);
+}
+
+function refuseLogFile({ option }: State): never {
+  refuse(`${option} is not supported: zerospot writes no log files.`);
 }
 
 function setProperty({ vm, option, warn }: State, name: string, value: string): void {
@@ -278,9 +289,10 @@ function setVerify({ vm, option, warn }: State, mode = 'all'): void {
   vm.flags.verify = mode;
 }
 
-/** Of unified logging there are three topics. A log that is sent to a file is not written. */
-function setLogging({ vm }: State, selections: string, output = ''): void {
-  if (!['', 'stdout', 'stderr'].includes(output)) return;
+/** Of unified logging there are three topics. */
+function setLogging(state: State, selections: string, output = ''): void {
+  const { vm } = state;
+  if (!['', 'stdout', 'stderr'].includes(output)) refuseLogFile(state);
   for (const selection of selections.toLowerCase().split(',')) {
     const [tags, level] = selection.replace('*', '').split('=');
     const isOn = tags !== 'disable' && !['off', 'error', 'warning'].includes(level);

@@ -1,6 +1,6 @@
 import { vmOptionError } from './errors.js';
 import { type Flag, FLAG_TABLE, type Flags } from './flags.js';
-import { HOTSPOT_FLAGS } from './hotspot-flags.js';
+import { HOTSPOT_FLAGS, UNSUPPORTED_SETTINGS } from './hotspot-flags.js';
 import { parseSize } from './sizes.js';
 import { closest } from './suggest.js';
 
@@ -8,12 +8,12 @@ type FlagType = Flag<unknown>['type'];
 
 const ourFlags: Readonly<Record<string, Flag<unknown>>> = FLAG_TABLE;
 
-/** Applies what follows `-XX:` to `flags`. Returns false if there is no flag of that name. */
+/** Applies what follows `-XX:` to `flags`. Returns false if it is unknown or unsupported. */
 export function applyFlag(flags: Flags, setting: string): boolean {
   const { sign, name, value } = splitSetting(setting);
   const ours = Object.hasOwn(ourFlags, name) ? ourFlags[name] : undefined;
   const type = ours?.type ?? hotSpotFlagType(name);
-  if (type === undefined) return false;
+  if (type === undefined || isUnsupported(setting)) return false;
 
   const quoted = `VM option '${setting.slice(sign.length)}'`;
   if (type === 'boolean' && !sign) throw vmOptionError(`Missing +/- setting for ${quoted}`);
@@ -44,8 +44,11 @@ export function applyFlag(flags: Flags, setting: string): boolean {
   return true;
 }
 
-/** The error for a setting that `applyFlag` does not know. */
+/** The error for a setting that `applyFlag` does not take. */
 export function unrecognizedFlag(setting: string): Error {
+  if (isUnsupported(setting)) {
+    return vmOptionError(`-XX:${setting} is not supported, and is no mere tuning. Leave it out.`);
+  }
   const { sign, name } = splitSetting(setting);
   const hotSpotNames = Object.values(HOTSPOT_FLAGS).flatMap(namesOf);
   const meant = closest(name, [...Object.keys(ourFlags), ...hotSpotNames]);
@@ -55,6 +58,10 @@ export function unrecognizedFlag(setting: string): Error {
     message += `\nDid you mean '${type === 'boolean' ? `(+/-)${meant}` : `${meant}=<value>`}'?`;
   }
   return vmOptionError(message);
+}
+
+function isUnsupported(setting: string): boolean {
+  return namesOf(UNSUPPORTED_SETTINGS).includes(setting.split(/[=:]/)[0]);
 }
 
 function splitSetting(setting: string): { sign: string; name: string; value?: string } {
