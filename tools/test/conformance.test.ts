@@ -10,6 +10,17 @@ import { backends, runJava, runZerospot } from './support/launch.js';
 const TIMEOUT = 600_000;
 const extraOptions = process.env.ZEROSPOT_TEST_OPTIONS?.match(/\S+/g) ?? [];
 
+/**
+ * These run once more with a collection at every chance, which shows a reference that lacks a Handle.
+ * tools/scripts/handle-mutant.js does so for any program, and shows that such a run can fail.
+ */
+const SCAVENGED = {
+  CallSiteLinkage: backends.at(-1),
+  Reflection: backends.at(-1),
+  StaticInitTriggers: '-zero',
+  Threads: backends.at(-1),
+};
+
 function programsIn(folder: string) {
   const directory = join(repositoryRoot, 'tools', folder);
   return readdirSync(directory)
@@ -50,12 +61,17 @@ describe.each(['programs', 'apps'])('%s', (folder) => {
       const expected = await runJava(['-Xint', ...args]);
       expect(expected.status, expected.stderr).toBe(0);
       expect(expected.stdout).not.toBe('');
-      for (const backend of backends) {
-        const { stdout, stderr, status } = await runZerospot([backend, ...extraOptions, ...args], {
-          timeout: TIMEOUT,
-        });
+      const runs = backends.map((backend) => [backend]);
+      if (program.name in SCAVENGED) runs.push([SCAVENGED[program.name], '-XX:+ScavengeALot']);
+      for (const options of runs) {
+        const { stdout, stderr, status } = await runZerospot(
+          [...options, ...extraOptions, ...args],
+          {
+            timeout: TIMEOUT,
+          },
+        );
         expect
-          .soft({ stdout, status }, `${backend}\n${stderr}`)
+          .soft({ stdout, status }, `${options.join(' ')}\n${stderr}`)
           .toEqual({ stdout: expected.stdout, status: 0 });
       }
     });

@@ -47,6 +47,13 @@ describe.runIf(hasOSThreads).each(backends)('OSThreads on %s', (backend) => {
     );
   });
 
+  test.runIf(availableParallelism() > 1)('store buffering shows without its fences', async (t) => {
+    const text = await output([backend, A_LOT, 'Litmus', '2000000', 'PlainFields']);
+    const [, raced, forbidden] = /raced=(\d+) forbidden=(\d+)/.exec(text)!.map(Number);
+    if (forbidden === 0 && raced < 100_000) t.skip('other work left no second core to race on');
+    expect(forbidden).toBeGreaterThan(0);
+  });
+
   test('running threads can be collected, walked, suspended, stopped and woken', async () => {
     const scenes = ['safepoints', 'throwing', 'initialization', 'handOver'];
     expect((await output([backend, A_LOT, '-Xmn1m', 'Scenes', ...scenes])).split('\n')).toEqual([
@@ -72,16 +79,6 @@ describe.runIf(hasOSThreads).each(backends)('OSThreads on %s', (backend) => {
     expect(text).toBe('round 1 is right\nround 2 is right\n');
   });
 });
-
-test.runIf(hasOSThreads && availableParallelism() > 1)(
-  'store buffering shows without its fences',
-  async (t) => {
-    const text = await output([A_LOT, 'Litmus', '2000000', 'PlainFields']);
-    const [, raced, forbidden] = /raced=(\d+) forbidden=(\d+)/.exec(text)!.map(Number);
-    if (forbidden === 0 && raced < 100_000) t.skip('other work left no second core to race on');
-    expect(forbidden).toBeGreaterThan(0);
-  },
-);
 
 describe.runIf(hasOSThreads)('starting OSThreads', () => {
   const busy = [TWO_CORES, '-Xlog:thread', 'Scenes', 'busy'];
