@@ -86,6 +86,7 @@ export interface Runtime extends Universe {
     wake(thread: JavaThread): void;
     safepoint(): void;
   };
+  halt(status: number): void;
 }
 
 /** Turns the methods' invocation counters on. Off, they cost nothing. */
