@@ -386,7 +386,7 @@ describe('in a process of its own', () => {
   test("dead callbacks make room in JavaScript's heap", async () => {
     const path = `${repositoryRoot}tools/test/embedding/dead-callbacks.js`;
     const outcome = await run(process.execPath, ['--max-old-space-size=128', path]);
-    expect(outcome).toEqual({ stdout: '100\n', stderr: '', status: 0 });
+    expect(outcome).toEqual({ stdout: '60\n', stderr: '', status: 0 });
   });
 
   test('200 VMs leave memory, threads and descriptors flat', { timeout: 300_000 }, async () => {

@@ -81,6 +81,14 @@ public class Guest {
         daemon.start();
     }
 
+    public static Object printedNever() {
+        return new Object() {
+            @Override public String toString() {
+                while (true) java.util.concurrent.locks.LockSupport.parkNanos(Long.MAX_VALUE);
+            }
+        };
+    }
+
     /** The pool's thread is no daemon, and waits for ever once this task is done. */
     public static void printLater(String text) {
         Executors.newSingleThreadScheduledExecutor()

@@ -1,11 +1,15 @@
 // Makes callbacks that hold several times JavaScript's heap in all, and next to nothing of Java's.
 import { createVm } from 'zerospot';
 
-const Optional = (await createVm()).class('java.util.Optional');
-const present = await Optional.of(1);
+const vm = await createVm();
+const present = await vm.class('java.util.Optional').of(1);
 let calls = 0;
-for (let round = 0; round < 100; round++) {
-  const ballast = new Array(500_000).fill(1);
-  await present.ifPresent(() => (calls += ballast[round]));
+for (let round = 0; round < 60; round++) {
+  const ballast = new Array(1_000_000).fill(1);
+  const count = () => (calls += ballast[round]);
+  // The second kind is dead in Java only once JavaScript has collected the reference to it.
+  const consumer =
+    round < 30 ? count : await vm.class('java.util.function.Consumer').implement(count);
+  await present.ifPresent(consumer);
 }
 console.log(String(calls));

@@ -30,6 +30,8 @@ const callingThread = new AsyncLocalStorage<WeakRef<Caller>>();
  * and so its locks and thread-locals; each call that overlaps them takes another.
  */
 export class Callers {
+  /** Those that are in a `toString` for JavaScript's printing, which never awaits one. */
+  readonly printing = new Set<JavaThread>();
   /** The main thread is last, and so is taken first. */
   private readonly idle: Caller[] = [];
   private readonly unstarted = new Map<JavaThread, () => Promise<void>>();
@@ -73,9 +75,9 @@ export class Callers {
     for (const { thread } of this.idle.splice(0)) thread.wake();
   }
 
-  /** Whether a thread has nothing to do until JavaScript makes a call. */
+  /** Whether a thread has nothing to do that anyone waits for. */
   isIdle(thread: JavaThread): boolean {
-    return this.idle.some((caller) => caller.thread === thread);
+    return this.printing.has(thread) || this.idle.some((caller) => caller.thread === thread);
   }
 
   /**

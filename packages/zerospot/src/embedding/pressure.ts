@@ -29,7 +29,6 @@ function exposeCollector(): () => void {
  */
 export class Pressure implements ForeignHeap {
   private restUntil = 0;
-  private isForJavaScript = false;
   /** The least memory that JavaScript has been seen to use since Java's last full collection. */
   private leastJavaScriptBytes = Infinity;
   /** Java's use of its heap when the event loop last turned. */
@@ -60,7 +59,7 @@ export class Pressure implements ForeignHeap {
     this.leastJavaScriptBytes = Infinity;
     if (this.roots.size === 0) return;
     const { usedBytes, maximumBytes } = this.vm.heap;
-    const isUrgent = (isDemanded && !this.isForJavaScript) || usedBytes > maximumBytes / 2;
+    const isUrgent = isDemanded || usedBytes > maximumBytes / 2;
     const start = performance.now();
     if (!isUrgent && start < this.restUntil) return;
     (collectJavaScript ??= exposeCollector())();
@@ -78,10 +77,9 @@ export class Pressure implements ForeignHeap {
     if (this.hasJavaScriptGrown()) this.collectForJavaScript();
   }
 
+  /** V8 collects first here too: a callback's object may be held by a reference that was dropped. */
   private collectForJavaScript(): void {
-    this.isForJavaScript = true;
     collect(this.vm, { cause: 'JavaScript Heap', full: true });
-    this.isForJavaScript = false;
   }
 
   private hasJavaScriptGrown(): boolean {

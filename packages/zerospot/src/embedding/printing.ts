@@ -18,7 +18,7 @@ export function textNow({ vm, callers, frame }: Bridge, root: Root): string | un
   let text: string | undefined;
   let isDone = false;
   function* print(thread: JavaThread): Routine {
-    printer = thread;
+    callers.printing.add((printer = thread));
     const object = thread.handle(root.object);
     root.drop();
     try {
@@ -26,6 +26,7 @@ export function textNow({ vm, callers, frame }: Bridge, root: Root): string | un
     } catch (error) {
       yield* materialize(thread, error);
     }
+    callers.printing.delete(thread);
     isDone = true;
   }
   root.hold();

@@ -61,7 +61,8 @@ export class Session {
   get hasWork(): boolean {
     if (this.pending.size > 0) return true;
     for (const thread of this.vm?.threads.list.values() ?? []) {
-      if (!thread.isDaemon && !isDormant(thread)) return true;
+      const isWorking = !thread.isDaemon && !isDormant(thread);
+      if (isWorking && !this.bridge?.callers.isIdle(thread)) return true;
     }
     return false;
   }
