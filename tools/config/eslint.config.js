@@ -8,8 +8,8 @@ const layers = [
   'tools',
   'launcher',
   'node-host',
-  'compare',
   'arbitraries',
+  'compare',
   'harness',
   'natives',
   'runtime',
@@ -34,7 +34,27 @@ const depConstraints = layers.map((sourceTag, index) => ({
     .filter((tag) => choosesBackend.includes(sourceTag) || !backends.includes(tag)),
 }));
 
-const portable = ['classfile', 'arena', 'zero-stack', 'interpreter', 'cpp-interpreter'];
+const portable = [
+  'classfile',
+  'arena',
+  'zero-stack',
+  'interpreter',
+  'cpp-interpreter',
+  'runtime',
+  'harness',
+];
+
+/** The folders of the runtime, from the top down. Above them all lie the files at its root. */
+const runtimeLayers = [
+  'snapshot',
+  'scheduling',
+  'traps',
+  'classes',
+  'memory',
+  'threads',
+  'oops',
+  'utilities',
+];
 
 export default defineConfig(
   { ignores: ['**/dist', '.nx'] },
@@ -69,6 +89,14 @@ export default defineConfig(
       'no-restricted-globals': ['error', 'Buffer', 'process'],
     },
   },
+  runtimeLayers.map((folder, index) => {
+    const above = runtimeLayers.slice(0, index).map((each) => `../${each}/*`);
+    const group = ['node:*', '../*.js', ...above];
+    return {
+      files: [`packages/runtime/src/${folder}/*.ts`],
+      rules: { 'no-restricted-imports': ['error', { patterns: [{ group }] }] },
+    };
+  }),
   {
     rules: {
       '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_' }],

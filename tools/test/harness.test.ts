@@ -102,7 +102,7 @@ describe.each(Object.entries(hasTemplate ? { zero, template } : { zero }))(
 
     test.each([
       ['Sample.fail', { thrown: 'java/lang/IllegalArgumentException' }],
-      ['Sample.print', { thrown: 'java/lang/NoSuchFieldError', message: 'java/lang/System.out' }],
+      ['Sample.print', { thrown: 'java/lang/NoSuchFieldError', message: 'out' }],
       ['Sample.absent', { thrown: 'java/lang/NoSuchMethodError', message: 'Sample.absent' }],
       ['Absent.main', { thrown: 'java/lang/NoClassDefFoundError', message: 'Absent' }],
     ])('%s throws', (name, outcome) => {

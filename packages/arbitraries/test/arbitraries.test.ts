@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { classFiles, programs } from '../src/index.js';
 
 // A Harness verifies what it is given, and needs no working backend for that.
-const verifying = new Harness(() => ({ dispose() {} }));
+const verifying = new Harness(() => ({ declines: () => false, dispose() {} }));
 
 test('class files verify, print, and are written back byte for byte', () => {
   fc.assert(

@@ -92,6 +92,16 @@ export class Arena {
     this.i32[Global.arenaBytes] = end;
   }
 
+  /** Takes back all that was allocated, and zeroes the globals. The heap's owner wipes the heap. */
+  reset(): void {
+    for (const region of [this.metadata, this.immortal]) {
+      this.i32.fill(0, region.start, region.top);
+      region.top = region.start;
+    }
+    this.malloc.reset();
+    this.i32.fill(0, Global.parallel, Global.arenaBytes);
+  }
+
   /** Stores a reference in an object or a root, and marks the card. */
   storeReference(address: Address, value: Ref): void {
     this.i32[address] = value;

@@ -62,6 +62,11 @@ export class Malloc implements Region {
     else this.give(start, end - start);
   }
 
+  /** Frees every block. */
+  reset(): void {
+    for (const address of [...this.used.keys()]) this.free(address);
+  }
+
   private reuse(size: number): number {
     for (let index = sizeClass(size); index < this.freeBySizeClass.length; index++) {
       // Only the first class can hold blocks that are too small; a few tries bound the search.

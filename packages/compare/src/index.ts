@@ -4,6 +4,7 @@ export { isMain, type MethodFilter, methodFilter } from './debug/method-filter.j
 export { deterministicHost } from './hosts/deterministic-host.js';
 export { DepartureError, Recording } from './hosts/recording.js';
 export { CompareError } from './lockstep/lockstep.js';
+export { Pair } from './lockstep/pair.js';
 export type * from './model.js';
 export { repeatable } from './repeatable.js';
 export { ProgressLine } from './report/progress-line.js';

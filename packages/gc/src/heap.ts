@@ -1,5 +1,6 @@
 import type { Address, Arena, Ref, Region } from '@zerospot/arena';
 import { Card, ThreadField } from '@zerospot/arena/constants';
+import { cleanCards } from './card-table.js';
 import { MarkCompact } from './mark-compact.js';
 import { type ReferenceLayout, ReferenceProcessor } from './reference-processor.js';
 import { ImmortalRoots, type Roots } from './roots.js';
@@ -255,6 +256,13 @@ export class Heap {
     this.immortal.free.splice(0, Infinity, ...state.freeRoots);
     this.referenceLayout = state.referenceLayout;
     this.policy.afterFullCollection(old.used);
+  }
+
+  /** Zeroes all that it has used, so that a new heap can take its place in the arena. */
+  wipe(): void {
+    const { old, eden, from, to } = this.generations;
+    for (const space of [old, eden, from, to]) space.wipe(this.arena.f64);
+    cleanCards(this.arena, this.arena.immortal.start, this.arena.heap.end);
   }
 
   /** In units. */

@@ -43,6 +43,11 @@ export class Space {
     return top;
   }
 
+  /** Leaves its memory as it found it. */
+  wipe(f64: Float64Array): void {
+    f64.fill(0, this.start >> 1, Math.max(this.top, this.touched) >> 1);
+  }
+
   /** Frees all from `top` up. */
   shrinkTo(top: Address): void {
     this.touched = Math.max(this.touched, this.top);

@@ -1,6 +1,8 @@
+import type { Ref } from '@zerospot/arena';
 import { ClassBuilder, type ClassOptions } from '@zerospot/classfile';
 import { Access, Op } from '@zerospot/classfile/constants';
 import { MethodKind } from '@zerospot/interpreter/constants';
+import { arraycopy, clone, intrinsic, natives, type NativeTable } from '@zerospot/runtime';
 
 const OBJECT = 'Ljava/lang/Object;';
 
@@ -8,7 +10,7 @@ const OBJECT = 'Ljava/lang/Object;';
 const THROWABLES: Readonly<Record<string, string>> = {
   Object: 'Throwable',
   Throwable: 'Exception Error',
-  Exception: 'RuntimeException CloneNotSupportedException',
+  Exception: 'RuntimeException ClassNotFoundException CloneNotSupportedException',
   RuntimeException:
     'ArithmeticException ArrayStoreException ClassCastException IllegalArgumentException ' +
     'IllegalMonitorStateException IllegalStateException IndexOutOfBoundsException ' +
@@ -17,34 +19,48 @@ const THROWABLES: Readonly<Record<string, string>> = {
   Error: 'LinkageError VirtualMachineError',
   VirtualMachineError: 'OutOfMemoryError StackOverflowError',
   LinkageError:
-    'ClassCircularityError ExceptionInInitializerError IncompatibleClassChangeError ' +
+    'ClassCircularityError ClassFormatError ExceptionInInitializerError IncompatibleClassChangeError ' +
     'NoClassDefFoundError UnsatisfiedLinkError',
   IncompatibleClassChangeError:
-    'AbstractMethodError InstantiationError NoSuchFieldError NoSuchMethodError',
+    'AbstractMethodError IllegalAccessError InstantiationError NoSuchFieldError NoSuchMethodError',
 };
 
-/** The native methods of the built-in classes, and the entries that they have. */
-export const builtInEntries: Readonly<Record<string, MethodKind>> = {
-  'java/lang/Object.getClass()Ljava/lang/Class;': MethodKind.getClass,
-  'java/lang/Object.hashCode()I': MethodKind.hashCode,
-  'java/lang/Object.clone()Ljava/lang/Object;': MethodKind.clone,
-  'java/lang/System.identityHashCode(Ljava/lang/Object;)I': MethodKind.hashCode,
-  'java/lang/System.arraycopy(Ljava/lang/Object;ILjava/lang/Object;II)V': MethodKind.arraycopy,
-  'java/lang/Float.floatToRawIntBits(F)I': MethodKind.bitCast,
-  'java/lang/Float.intBitsToFloat(I)F': MethodKind.bitCast,
-  'java/lang/Double.doubleToRawLongBits(D)J': MethodKind.bitCast_wide,
-  'java/lang/Double.longBitsToDouble(J)D': MethodKind.bitCast_wide,
-  'java/lang/Math.sin(D)D': MethodKind.java_lang_math_sin,
-  'java/lang/Math.cos(D)D': MethodKind.java_lang_math_cos,
-  'java/lang/Math.tan(D)D': MethodKind.java_lang_math_tan,
-  'java/lang/Math.log(D)D': MethodKind.java_lang_math_log,
-  'java/lang/Math.log10(D)D': MethodKind.java_lang_math_log10,
-  'java/lang/Math.exp(D)D': MethodKind.java_lang_math_exp,
-  'java/lang/Math.pow(DD)D': MethodKind.java_lang_math_pow,
-  'java/lang/Math.abs(D)D': MethodKind.java_lang_math_abs,
-  'java/lang/Math.sqrt(D)D': MethodKind.java_lang_math_sqrt,
-  'java/lang/Math.fma(DDD)D': MethodKind.java_lang_math_fma,
-};
+const hashCode = intrinsic(MethodKind.hashCode, ({ vm }, object: Ref) =>
+  object === 0 ? 0 : vm.objects.identityHash(object),
+);
+
+/** The native methods of the built-in classes. */
+export const builtInNatives: readonly NativeTable[] = [
+  natives('java/lang/Object', {
+    'getClass()Ljava/lang/Class;': intrinsic(MethodKind.getClass),
+    'hashCode()I': hashCode,
+    [`clone()${OBJECT}`]: intrinsic(MethodKind.clone, clone),
+  }),
+  natives('java/lang/System', {
+    [`identityHashCode(${OBJECT})I`]: hashCode,
+    [`arraycopy(${OBJECT}I${OBJECT}II)V`]: intrinsic(MethodKind.arraycopy, arraycopy),
+  }),
+  natives('java/lang/Float', {
+    'floatToRawIntBits(F)I': intrinsic(MethodKind.bitCast),
+    'intBitsToFloat(I)F': intrinsic(MethodKind.bitCast),
+  }),
+  natives('java/lang/Double', {
+    'doubleToRawLongBits(D)J': intrinsic(MethodKind.bitCast_wide),
+    'longBitsToDouble(J)D': intrinsic(MethodKind.bitCast_wide),
+  }),
+  natives('java/lang/Math', {
+    'sin(D)D': intrinsic(MethodKind.java_lang_math_sin),
+    'cos(D)D': intrinsic(MethodKind.java_lang_math_cos),
+    'tan(D)D': intrinsic(MethodKind.java_lang_math_tan),
+    'log(D)D': intrinsic(MethodKind.java_lang_math_log),
+    'log10(D)D': intrinsic(MethodKind.java_lang_math_log10),
+    'exp(D)D': intrinsic(MethodKind.java_lang_math_exp),
+    'pow(DD)D': intrinsic(MethodKind.java_lang_math_pow),
+    'abs(D)D': intrinsic(MethodKind.java_lang_math_abs),
+    'sqrt(D)D': intrinsic(MethodKind.java_lang_math_sqrt),
+    'fma(DDD)D': intrinsic(MethodKind.java_lang_math_fma),
+  }),
+];
 
 function optionsOf(name: string): ClassOptions | undefined {
   if (name === 'java/lang/Object') return { superName: null };
@@ -79,10 +95,11 @@ export function builtInClass(name: string): Uint8Array | undefined {
       code.bind(differs).push(0).return('Z');
     });
   }
-  for (const signature of Object.keys(builtInEntries)) {
-    const [holder, method, descriptor] = signature.split(/\.|(?=\()/);
+  const methods = builtInNatives.find(({ className }) => className === name)?.methods ?? {};
+  for (const signature of Object.keys(methods)) {
+    const [method, descriptor] = signature.split(/(?=\()/);
     const flags = Access.public | Access.native | (isObject ? 0 : Access.static);
-    if (holder === name) builder.method(flags, method, descriptor);
+    builder.method(flags, method, descriptor);
   }
   return builder.toBytes();
 }

@@ -1,10 +1,14 @@
-import { type Address, type Arena, arraySize, objectSize, type Ref } from '@zerospot/arena';
-import { ArrayField, KlassField, ObjectField, ThreadField } from '@zerospot/arena/constants';
+import type { Address, Ref } from '@zerospot/arena';
+import { ArrayField, KlassField, ObjectField } from '@zerospot/arena/constants';
 import type { JavaValue } from '@zerospot/interpreter';
-import type { ClassTable } from './class-table.js';
-import { JavaException } from './java-exception.js';
-
-const TLAB_UNITS = 128;
+import {
+  checkedArraySize,
+  CollectionStatistics,
+  type Klass,
+  klassOfSuspect,
+  type Vm,
+} from '@zerospot/runtime';
+import { type HarnessClasses, withErrors } from './classes.js';
 
 const VIEWS = {
   Z: Uint8Array,
@@ -22,44 +26,59 @@ export interface ArrayElements extends Iterable<JavaValue> {
   [index: number]: JavaValue;
 }
 
-/** The objects of a Harness. Nothing is collected. */
+/**
+ * Makes and reads the objects of a Harness. Those made here lie in the immortal region, so that
+ * their references stay good until `reset`.
+ */
 export class HarnessHeap {
-  /** All below this has been handed out. */
-  top: Address;
-  private readonly stringRoots = new Map<string, Address>();
-  private readonly texts = new Map<Ref, string>();
+  /** Each result that lay in the collected heap, and how many collections had come before it. */
+  private readonly results = new Map<Ref, number>();
+  private readonly roots: Address[] = [];
 
   /** @internal */
   constructor(
-    private readonly arena: Arena,
-    private readonly classes: ClassTable,
-  ) {
-    this.top = arena.heap.start;
+    private readonly vm: Vm,
+    private readonly classes: HarnessClasses,
+  ) {}
+
+  /** How often the heap has been collected. Each time, the objects that Java made may move. */
+  get collections(): number {
+    return this.vm.attachment(CollectionStatistics).full.count;
   }
 
   /** An object with all fields zero. No constructor runs. */
   newInstance(className: string): Ref {
+    const { arena, heap } = this.vm;
+    const { i32 } = arena;
     const { address } = this.classes.get(className);
-    return this.allocate(address, this.arena.i32[address + KlassField.instanceSize]);
+    const object = this.allocate(address, i32[address + KlassField.instanceSize]);
+    const offsets = i32[address + KlassField.referenceOffsets];
+    for (let index = 1; index <= i32[offsets]; index++) {
+      heap.addImmortalReference(object + i32[offsets + index]);
+    }
+    return object;
   }
 
   /** An array of a type such as `[I`, with these elements or of this length. */
   newArray(descriptor: string, contents: number | ArrayLike<JavaValue>): Ref {
-    const { i32 } = this.arena;
+    const { arena, heap } = this.vm;
     if (descriptor[0] !== '[') throw new TypeError(`${descriptor} is not an array type`);
     const length = typeof contents === 'number' ? contents : contents.length;
-    if (length < 0) throw new JavaException('NegativeArraySizeException', String(length));
-    const { address } = this.classes.get(descriptor);
-    const array = this.allocate(address, arraySize(i32[address + KlassField.elementShift], length));
-    i32[array + ArrayField.length] = length;
+    const { address, component } = this.classes.get(descriptor);
+    const units = withErrors(() => checkedArraySize(arena, address, length));
+    const array = this.allocate(address, units);
+    arena.i32[array + ArrayField.length] = length;
+    for (let index = component!.isPrimitive ? length : 0; index < length; index++) {
+      heap.addImmortalReference(array + ArrayField.elements + index);
+    }
     if (typeof contents !== 'number') Object.assign(this.elements(array), contents);
     return array;
   }
 
   /** A typed array over a Java array's elements. References read as numbers. */
   elements(array: Ref): ArrayElements {
-    const { i32, memory } = this.arena;
-    const { name } = this.classes.of(array);
+    const { i32, memory } = this.vm.arena;
+    const name = this.classOf(array)?.name ?? `the number ${array}`;
     if (name[0] !== '[') throw new TypeError(`${name} is not an array type`);
     const View = VIEWS[name[1] as keyof typeof VIEWS] ?? Int32Array;
     const start = (array + ArrayField.elements) * 4;
@@ -68,49 +87,40 @@ export class HarnessHeap {
 
   /** The text of a string constant. To Java code a string is an object with no methods. */
   textOf(string: Ref): string | undefined {
-    return this.texts.get(string);
+    const { library, strings } = this.vm;
+    const isString = this.classOf(string)?.name === 'java/lang/String';
+    return isString && library.stringValue.get(this.vm, string) ? strings.read(string) : undefined;
   }
 
-  /** @internal The address of a root that holds a string constant. */
-  stringRoot(text: string): Address {
-    let root = this.stringRoots.get(text);
-    if (root === undefined) {
-      const string = this.newInstance('java/lang/String');
-      this.texts.set(string, text);
-      this.stringRoots.set(text, (root = this.newRoot(string)));
-    }
-    return root;
-  }
-
-  /** The address of a new root, which holds `object`. */
+  /** The address of a new root, which keeps `object` alive: `arena.i32[root]` follows it as it moves. */
   newRoot(object: Ref): Address {
-    const root = this.arena.immortal.allocate(1);
-    this.arena.i32[root] = object;
+    const root = this.vm.heap.newRoot(object);
+    this.roots.push(root);
     return root;
   }
 
   /** @internal */
-  clone(object: Ref): Ref {
-    const size = objectSize(this.arena, object);
-    const copy = this.allocate(this.arena.i32[object + ObjectField.klass], size);
-    this.arena.i32.copyWithin(copy + ObjectField.first, object + ObjectField.first, object + size);
-    return copy;
+  noteResult(object: Ref): void {
+    if (object >= this.vm.arena.heap.start) this.results.set(object, this.collections);
   }
 
-  /** Gives a thread a new allocation buffer, as far as there is room. */
-  refillTlab(thread: Address, units: number = TLAB_UNITS): void {
-    const { i32, heap } = this.arena;
-    i32[thread + ThreadField.tlabTop] = this.top;
-    i32[thread + ThreadField.tlabEnd] = this.top = Math.min(this.top + units, heap.end);
+  /** @internal Undefined if the number is no reference. */
+  classOf(object: Ref): Klass | undefined {
+    if ((this.results.get(object) ?? Infinity) < this.collections && !this.isInRoot(object)) {
+      throw new RangeError(`the result ${object} has been through a collection: keep it in a root`);
+    }
+    return klassOfSuspect(this.vm, object);
+  }
+
+  /** A survivor may have stayed where it was, or have come to where another result lay. */
+  private isInRoot(object: Ref): boolean {
+    return this.roots.some((root) => this.vm.arena.i32[root] === object);
   }
 
   private allocate(klass: Address, units: number): Ref {
-    const object = this.top;
-    if (units > this.arena.heap.end - object) {
-      throw new JavaException('OutOfMemoryError', 'the heap is full, and nothing is collected');
-    }
-    this.top += units;
-    this.arena.i32[object + ObjectField.klass] = klass;
+    const { i32, immortal } = this.vm.arena;
+    const object = immortal.allocate(units);
+    i32[object + ObjectField.klass] = klass;
     return object;
   }
 }

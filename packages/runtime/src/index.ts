@@ -30,13 +30,13 @@ export type { ClassLoaderData } from './oops/class-loader-data.js';
 export { type Field, INJECTED_ID } from './oops/field.js';
 export { FrameLayouts, kindsOf } from './oops/frame-layouts.js';
 export type { JavaClasses, LoaderTraits, SpecialClass } from './oops/java-classes.js';
-export { type JavaField, javaField } from './oops/java-field.js';
+export { type FieldAccess, injectedField, type JavaField, javaField } from './oops/java-field.js';
 export type { Klass } from './oops/klass.js';
-export { isCloneable } from './oops/klass-table.js';
 export { externalMethodName, type Method } from './oops/method.js';
 export { fillVtableEntry, selectMethod } from './oops/method-selection.js';
 export { ALL_MODULES, ALL_UNNAMED, type ModuleEntry } from './oops/modules.js';
 export type { NativeResult } from './oops/native-lookup.js';
+export { checkedArraySize, klassOfSuspect } from './oops/objects.js';
 export type { BootSources } from './oops/system-dictionary.js';
 export type { Universe } from './oops/universe.js';
 export {
@@ -46,8 +46,14 @@ export {
 } from './scheduling/os-thread-entry.js';
 export { takeSnapshot } from './snapshot/save.js';
 export { readSnapshot, type Snapshot } from './snapshot/snapshot.js';
+export { arraycopy, clone } from './threads/copying.js';
 export { isThrown, materialize } from './threads/exceptions.js';
-export { type JavaArgument, type JavaCallWrapper, resultTypeIn } from './threads/java-call.js';
+export {
+  argumentValue,
+  type JavaArgument,
+  type JavaCallWrapper,
+  resultTypeIn,
+} from './threads/java-call.js';
 export {
   fixedStack,
   growingStack,
@@ -66,6 +72,7 @@ export { whereabouts } from './threads/whereabouts.js';
 export { withdrawKinds } from './traps/declined-kinds.js';
 export { serveTrap } from './traps/interpreter-runtime.js';
 export { linkMethod } from './traps/method-linker.js';
+export { abandon } from './traps/unwinding.js';
 export type { AssertionDirective, VmFlags } from './utilities/flags.js';
 export type { ForeignHeap } from './utilities/foreign-heap.js';
 export {

@@ -141,7 +141,6 @@ export class Bench {
     this.dismissPartner();
     harness.reset([this.test, ...this.fixtures, ...classes], {
       rewriteBytecodes: mode !== 'unrewritten',
-      declines: (kind) => this.declined.has(kind),
       // The classes are the same in every mode.
       verify: mode === 'normal',
       ...options,
@@ -254,6 +253,15 @@ export class Bench {
 
   newObject(className: string = 'Box'): Ref {
     return this.harness.heap.newInstance(className);
+  }
+
+  /** Gives the thread a new allocation buffer of just this size. */
+  refillTlab(units: number = 128): void {
+    const { vm, thread } = this.harness;
+    vm.heap.retireTlab(thread);
+    const top = vm.heap.allocate(thread, units + 2);
+    this.setThreadField(ThreadField.tlabTop, top);
+    this.setThreadField(ThreadField.tlabEnd, top + units);
   }
 
   setKind(signature: string, kind: MethodKind, operand: number = 0): void {

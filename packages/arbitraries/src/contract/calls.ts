@@ -34,7 +34,7 @@ function adapterCall(bench: Bench, bytecode: Bytecode, hasAppendix: boolean): vo
     code.op(Op.ladd);
   });
   let resolution: Resolution | undefined = undefined;
-  bench.load([], { resolve: ({ member }) => (member.name === 'f' ? resolution : undefined) });
+  bench.load([], { resolve: ({ name }) => (name === 'f' ? resolution : undefined) });
 
   const { arena, heap } = bench.harness;
   const adapter = arena.metadata.allocate(Adapter.size);
@@ -231,7 +231,7 @@ function selectionCases(add: Stages): void {
     );
     bench.load([blank]);
     bench.expectWith(
-      [Trap.abstractMethod],
+      [Trap.selectorMiss],
       'f',
       [bench.newObject('Blank'), 1],
       'AbstractMethodError',
@@ -242,6 +242,14 @@ function selectionCases(add: Stages): void {
       [bench.newObject('Test'), 1],
       'IncompatibleClassChangeError',
     );
+  });
+
+  add.objects('an abstract method traps when it is entered', (bench) => {
+    bench.define('callee', '(I)I');
+    bench.apply('f', '(I)I', (code) => code.invoke(Op.invokestatic, 'Test', 'callee', '(I)I'));
+    bench.load();
+    bench.setKind('Test.callee', MethodKind.abstract);
+    bench.expectWith([Trap.abstractMethod], 'f', [1], 'AbstractMethodError');
   });
 
   for (const bytecode of [Bytecode.fast_invokedynamic, Bytecode.fast_invokehandle]) {

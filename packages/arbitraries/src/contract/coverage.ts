@@ -23,7 +23,7 @@ export class Coverage {
     if (callee !== 0 || !frame?.isInterpreterFrame()) return;
 
     const { method, bcp } = frame;
-    const { code } = classes.methodAt(method).member.attribute('Code')!;
+    const { code } = classes.methodAt(method).code!;
     const bci = bciOf(arena, method, bcp);
     const plain: Bytecode = u8[bcp * 4 + 1];
     this.seen.add(`Op.${opcodes[code[bci] as Op].name}`);

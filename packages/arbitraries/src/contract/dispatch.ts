@@ -2,7 +2,7 @@ import { Global, MethodField, ThreadField } from '@zerospot/arena/constants';
 import { Op } from '@zerospot/classfile';
 import { Trap } from '@zerospot/interpreter/constants';
 import { same } from '../same.js';
-import { type Bench, type Stages } from './bench.js';
+import type { Bench, Stages } from './bench.js';
 
 /** `sum(n)` adds `twice(i)` for i from n down to 1. Its instructions are at these bcis. */
 const HEAD = [0, 1];
@@ -38,11 +38,7 @@ function polls(bench: Bench, isNoticing: boolean): void {
     const where = budget === 1 ? ['sum', 0] : budget % 2 === 0 ? ['twice', 0] : ['sum', TEST[0]];
     const { frame } = bench;
     same([Trap[trap], bench.threadField(ThreadField.budget)], ['poll', 0], 'the trap and budget');
-    same(
-      [classes.methodAt(frame.method).member.name, bench.bci],
-      where,
-      `where ${budget} ticks end`,
-    );
+    same([classes.methodAt(frame.method).name, bench.bci], where, `where ${budget} ticks end`);
     same(
       [frame.operandCount, frame.local(0)],
       [0, 9 - ((budget - 1) >> 1)],

@@ -145,10 +145,7 @@ function classCases(add: AddCase): void {
       for (const [name, expected] of Object.entries({ Box: 1, Test: 0 })) {
         check('Shape', name, UNFINISHED);
         const { classes } = bench.harness;
-        classes.fillSelector(
-          classes.get(name),
-          bench.i32[bench.klass('Shape') + KlassField.selector],
-        );
+        classes.get(name).isSubtypeOf(classes.get('Shape'));
         check('Shape', name, expected);
       }
       bench.expect('f', [bench.mirror('Box'), 0], kind === MethodKind.isInstance ? 0 : UNFINISHED);
@@ -159,7 +156,7 @@ function classCases(add: AddCase): void {
 function copyCases(add: AddCase): void {
   addEntryCase(add, MethodKind.clone, (bench) => {
     loadEntry(bench, MethodKind.clone, `(${OBJECT})${OBJECT}`);
-    const { heap, thread, arena } = bench.harness;
+    const { heap, arena } = bench.harness;
     const box = bench.newObject();
     bench.i32.fill(0x55, box + ObjectField.lock, box + objectSize(arena, box));
     for (const object of [
@@ -169,22 +166,22 @@ function copyCases(add: AddCase): void {
       heap.newArray('[I', 0),
     ]) {
       const size = objectSize(arena, object);
-      heap.refillTlab(thread, 2 * size - 2);
+      bench.refillTlab(2 * size - 2);
       const copy = bench.call('f', object) as number;
       const [klass, , , ...rest] = bench.i32.subarray(object, object + size);
       same([...bench.i32.subarray(copy, copy + size)], [klass, 0, 0, ...rest], 'the copy');
       same(bench.threadField(ThreadField.tlabTop), copy + size, 'the TLAB');
       bench.expect('f', [object], UNFINISHED);
     }
-    heap.refillTlab(thread);
+    bench.refillTlab();
     bench.expect('f', [bench.newObject('Test')], UNFINISHED);
   });
 
   addEntryCase(add, MethodKind.newArray, (bench) => {
     loadEntry(bench, MethodKind.newArray, `(${OBJECT}I)${OBJECT}`);
-    const { heap, thread, classes } = bench.harness;
+    const { heap, classes } = bench.harness;
     const box = bench.mirror('Box');
-    heap.refillTlab(thread);
+    bench.refillTlab();
     bench.expect('f', [box, 3], UNFINISHED);
     bench.klass('[LBox;');
     const array = bench.call('f', box, 3) as number;
@@ -306,7 +303,7 @@ function linkerCases(add: AddCase): void {
     const { i32 } = bench;
     const [handle, form] = [bench.newObject('Member'), bench.newObject('Member')];
     const offsetOf = (name: string): number =>
-      bench.harness.classes.get('Member').field(name)!.place;
+      bench.harness.classes.get('Member').findField(name)!.offset;
     i32[handle + (i32[Global.methodHandleForm] = offsetOf('form'))] = form;
     i32[form + (i32[Global.lambdaFormEntry] = offsetOf('vmentry'))] = newMember(
       bench,
@@ -329,17 +326,16 @@ function linkerCases(add: AddCase): void {
 
   addEntryCase(add, MethodKind.linkToVirtual, (bench) => {
     load(bench, MethodKind.linkToVirtual, area);
-    const { classes } = bench.harness;
+    const { classes, vm } = bench.harness;
     const receiver = bench.newObject('SubBox');
     const { vtableOffset } = classes.method('Box.area');
-    const selector = classes.selectorFor(classes.get('Shape'), classes.method('Shape.area'));
+    const selector = vm.selectors.forCall(classes.get('Shape'), classes.method('Shape.area'));
     bench.expectWith([], 'f', [receiver, 4, newMember(bench, 'Box.area')], 5);
     for (const vmindex of [vtableOffset, -selector]) {
       const member = newMember(bench, 'Box.area', vmindex);
       expectLinkerTrap(bench, 0, 4, member);
       expectLinkerTrap(bench, receiver, 4, member);
-      if (vmindex > 0) classes.fillVtable(classes.get('SubBox'), vmindex);
-      else classes.fillSelector(classes.get('SubBox'), selector);
+      bench.harness.serve(Trap.linker);
       same(bench.finish(), 10, 'the result of the retry');
       bench.expectWith([], 'f', [receiver, 5, member], 12);
     }
@@ -373,7 +369,7 @@ function objectCases(add: AddCase): void {
   addEntryCase(add, MethodKind.allocateInstance, (bench) => {
     loadEntry(bench, MethodKind.allocateInstance, `(${OBJECT}${OBJECT})${OBJECT}`);
     const [klass, mirror] = [bench.klass('Box'), bench.mirror('Box')];
-    bench.harness.heap.refillTlab(bench.harness.thread);
+    bench.refillTlab();
     bench.expect('f', [0, 0], UNFINISHED);
     bench.expect('f', [0, mirror], UNFINISHED);
     bench.i32[klass + KlassField.flags] |= KlassFlag.allocatable;

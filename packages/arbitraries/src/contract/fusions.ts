@@ -4,13 +4,12 @@ import { Access, ClassBuilder, type CodeBuilder, Op, slotsOf } from '@zerospot/c
 import { Harness } from '@zerospot/harness';
 import { bcpOf, type Fusion, type InterpreterFactory, type JavaValue } from '@zerospot/interpreter';
 import { Bytecode } from '@zerospot/interpreter/constants';
-import { FrameMapCache } from '../differential/frame-map-cache.js';
 import { Lockstep } from '../differential/lockstep.js';
 import { edgesOf } from '../edges.js';
 import { descriptorOf, INDEX, type Surroundings } from '../operations.js';
-import { BOX, isReference } from '../types.js';
 import { same } from '../same.js';
-import { type AddCase, type Bench } from './bench.js';
+import { BOX, isReference } from '../types.js';
+import type { AddCase, Bench } from './bench.js';
 import { resultTypes, type Sequence, SequenceFinder } from './sequences.js';
 import { narrowed, numberOf } from './values.js';
 
@@ -130,9 +129,8 @@ function newArray(harness: Harness, type: string, number: number): number {
 function newBox(harness: Harness, number: number, hasInner: boolean): number {
   const { arena, classes, heap } = harness;
   const box = heap.newInstance(number % 2 === 0 ? 'Box' : 'SubBox');
-  classes.get('Box').fields.forEach(({ member, place }, index) => {
-    const { descriptor, accessFlags } = member;
-    const address = accessFlags & Access.static ? place : box + place;
+  classes.get('Box').fields.forEach(({ descriptor, isStatic, holder, offset }, index) => {
+    const address = (isStatic ? holder.mirror : box) + offset;
     if (descriptor === BOX) arena.i32[address] = hasInner ? newBox(harness, number + 1, false) : 0;
     else if (descriptor[0] === '[')
       arena.i32[address] = hasInner ? newArray(harness, descriptor, index) : 0;
@@ -170,7 +168,6 @@ class FusionTester {
     const names = sequence.operations.map(({ bytecode }) => Bytecode[bytecode]).join(' ');
     const lockstep = new Lockstep(harness, unfused, {
       limit: 1000,
-      maps: new FrameMapCache(),
       isThorough: true,
       names: [`"${names}" fused`, 'unfused'],
     });

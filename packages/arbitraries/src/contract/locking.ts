@@ -2,9 +2,9 @@ import { Global, LockWord, MethodField, ObjectField, ThreadField } from '@zerosp
 import { Access, type CodeBuilder, Op } from '@zerospot/classfile';
 import { Trap } from '@zerospot/interpreter/constants';
 import { Word } from '@zerospot/zero-stack/constants';
-import { BOX, OBJECT } from '../types.js';
 import { same } from '../same.js';
-import { type AddCase, type Bench } from './bench.js';
+import { BOX, OBJECT } from '../types.js';
+import type { AddCase, Bench } from './bench.js';
 
 const ILLEGAL_STATE = 'IllegalMonitorStateException';
 const ANOTHER_THREAD = 5 << LockWord.ownerShift;
@@ -22,7 +22,9 @@ function emit(code: CodeBuilder, script: string): CodeBuilder {
 function loadWithLooks(bench: Bench, isParallel: boolean): number[][] {
   const looks: number[][] = [];
   const look = (): void => {
-    const { frame, i32 } = bench;
+    // The youngest frame is the native's own.
+    const { i32 } = bench;
+    const frame = bench.frame.next!.asInterpreterFrame();
     const objects = Array.from({ length: frame.monitorCount }, (_, slot) => frame.monitor(slot));
     looks.push([...objects, ...objects.map((object) => i32[object + ObjectField.lock])]);
   };
@@ -102,6 +104,8 @@ function casesWhile(isParallel: boolean, add: AddCase): void {
         'the method',
       );
       same(bench.threadField(ThreadField.callee), 0, 'the callee');
+      // The runtime has no monitor for a made-up word, and must not try to release one.
+      bench.i32[bench.frame.monitorAddress(0)] = 0;
     }
 
     const object = bench.newObject();

@@ -11,6 +11,7 @@ import { Trap } from '@zerospot/interpreter/constants';
 import { type BoxField, boxFields, construct, getField, newArrayOf, putField } from '../box.js';
 import { edgesOf } from '../edges.js';
 import { product } from '../instructions.js';
+import { same } from '../same.js';
 import {
   arrayLoadOf,
   arrayStoreOf,
@@ -20,8 +21,7 @@ import {
   PRIMITIVES,
   stackTypeOf,
 } from '../types.js';
-import { same } from '../same.js';
-import { type Bench, type Stages } from './bench.js';
+import type { Bench, Stages } from './bench.js';
 import { narrowed } from './values.js';
 
 const NULL_POINTER = 'NullPointerException';
@@ -37,7 +37,8 @@ function fieldAccess(bench: Bench, field: BoxField): void {
   bench.load();
   const box = bench.newObject();
   const target = isStatic ? [] : [box];
-  const address = bench.harness.classes.get('Box').field(name)!.place + (isStatic ? 0 : box);
+  const { offset } = bench.harness.classes.get('Box').findField(name)!;
+  const address = (isStatic ? bench.mirror('Box') : box) + offset;
   const beside = (): number[] => [
     bench.i32[address - 1],
     bench.i32[address + ('JD'.includes(type) ? 2 : 1)],
@@ -102,7 +103,7 @@ function elementAccess(bench: Bench, type: string): void {
 function arrayAllocation(bench: Bench, type: string): void {
   bench.apply('f', `(I)${OBJECT}`, (code) => newArrayOf(code, type));
   bench.load();
-  const { heap, thread, classes } = bench.harness;
+  const { heap, classes } = bench.harness;
   bench.call('f', 0);
   const bytes = { Z: 1, B: 1, C: 2, S: 2, J: 8, D: 8 }[type] ?? 4;
   for (const [length, spare] of product([
@@ -110,7 +111,7 @@ function arrayAllocation(bench: Bench, type: string): void {
     [0, -2],
   ])) {
     const units = ArrayField.elements + 2 * Math.ceil((length * bytes) / 8);
-    heap.refillTlab(thread, units + spare);
+    bench.refillTlab(units + spare);
     const top = bench.threadField(ThreadField.tlabTop);
     const array = bench.call('f', length) as number;
     bench.expectTraps(...(spare < 0 ? [Trap.allocate] : []));
@@ -235,17 +236,16 @@ export function objectCases(add: Stages): void {
   add.objects('new', (bench) => {
     bench.apply('f', `()${OBJECT}`, (code) => construct(code, 'SubBox'));
     bench.load();
-    const { heap, thread } = bench.harness;
     bench.call('f');
     const units = bench.i32[bench.klass('SubBox') + KlassField.instanceSize];
-    heap.refillTlab(thread, 2 * units - 2);
+    bench.refillTlab(2 * units - 2);
     for (const traps of [[], [Trap.allocate]]) {
       const object = bench.call('f') as number;
       bench.expectTraps(...traps);
       same(bench.i32[object + ObjectField.klass], bench.klass('SubBox'), 'the Klass');
       same(bench.i32.subarray(object + 1, object + units).some(Boolean), false, 'any unit set');
     }
-    heap.refillTlab(thread, units);
+    bench.refillTlab(units);
     const top = bench.threadField(ThreadField.tlabTop);
     same([bench.call('f'), bench.threadField(ThreadField.tlabTop)], [top, top + units], 'the TLAB');
   });

@@ -2,11 +2,12 @@ import type { Ref } from '@zerospot/arena';
 import { StringField } from '@zerospot/arena/constants';
 import { ClassBuilder, Op } from '@zerospot/classfile';
 import { MethodKind } from '@zerospot/interpreter/constants';
+import { linkMethod } from '@zerospot/runtime';
 import { product } from '../instructions.js';
+import { same } from '../same.js';
 import { OBJECT } from '../types.js';
 import { type AddCase, type Bench, loadParameters, output } from './bench.js';
 import { addEntryCase } from './entries.js';
-import { same } from '../same.js';
 
 /** The bytes of an array, as characters. */
 type Bytes = string | null;
@@ -114,7 +115,7 @@ function load(
       .return(returns),
   );
   bench.load([text]);
-  bench.harness.link(bench.harness.classes.method('Test.entry'));
+  linkMethod(bench.harness.vm, bench.method('Test.entry'));
   bench.setKind('Test.entry', kind);
   return bench.harness;
 }

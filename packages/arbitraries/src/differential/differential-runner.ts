@@ -1,6 +1,5 @@
 import { type ClassInput, Harness, type Outcome } from '@zerospot/harness';
-import { type InterpreterFactory, type JavaValue } from '@zerospot/interpreter';
-import { FrameMapCache } from './frame-map-cache.js';
+import type { InterpreterFactory, JavaValue } from '@zerospot/interpreter';
 import { Lockstep, type Pace } from './lockstep.js';
 
 /** A call of a static method, whose parameters are primitive. */
@@ -25,7 +24,6 @@ export class DifferentialRunner {
   private readonly left: Harness;
   private readonly right: Harness;
   private readonly limit: number;
-  private readonly maps = new FrameMapCache();
 
   constructor(
     left: InterpreterFactory,
@@ -70,9 +68,9 @@ export class DifferentialRunner {
     paces: readonly Pace[],
     isThorough: boolean,
   ): (Outcome | undefined)[][] {
-    const { left, right, limit, maps } = this;
+    const { left, right, limit } = this;
     right.reset(classes, { verify: false });
-    const lockstep = new Lockstep(left, right, { limit, maps, isThorough });
+    const lockstep = new Lockstep(left, right, { limit, isThorough });
     return paces.map((pace) =>
       calls.map(([signature, ...values]) => lockstep.call(signature, values, pace)),
     );

@@ -1,10 +1,10 @@
-import { ThreadField } from '@zerospot/arena/constants';
+import { Card, ThreadField } from '@zerospot/arena/constants';
 import { decodeInstruction, opcodes, printInstruction } from '@zerospot/classfile';
-import { type Harness, type HarnessMethod, type Outcome } from '@zerospot/harness';
+import { type Difference, Pair } from '@zerospot/compare';
+import type { Harness, Outcome } from '@zerospot/harness';
 import { bciOf, type JavaValue } from '@zerospot/interpreter';
 import { Trap } from '@zerospot/interpreter/constants';
-import type { FrameMapCache } from './frame-map-cache.js';
-import { type Difference, differenceOf, StateComparison } from './state.js';
+import type { Method } from '@zerospot/runtime';
 
 /** Two backends, given the same program, came to different states. */
 export class DivergenceError extends Error {
@@ -22,28 +22,28 @@ export class DivergenceError extends Error {
     /** If false, they ran freely from `bci` to the next trap, and single steps do not show it. */
     readonly isExact: boolean,
     names: readonly string[],
-    { what, left, right }: Difference,
+    { what, values }: Difference,
   ) {
-    const { pool } = method.member;
-    const instruction =
-      bci < 0 ? undefined : decodeInstruction(method.member.attribute('Code')!.code, bci);
+    const { holder, name, descriptor } = method;
+    const signature = `${holder.name}.${name}${descriptor}`;
+    const instruction = bci < 0 ? undefined : decodeInstruction(method.code!.code, bci);
     const text = instruction
-      ? `@${bci}: ${printInstruction(instruction, pool).replace(/\s+/g, ' ')}`
+      ? `@${bci}: ${printInstruction(instruction, holder.pool).replace(/\s+/g, ' ')}`
       : 'at its entry';
     const when = isExact
       ? 'differ after'
       : 'differ in normal dispatch, in the stretch that begins with';
     super(
-      `${names.join(' and ')} ${when} ${method.signature} ${text}\n${what} is ${left} against ${right}`,
+      `${names.join(' and ')} ${when} ${signature} ${text}\n${what} is ${values.join(' against ')}`,
     );
-    this.method = method.signature;
+    this.method = signature;
     this.bci = bci;
     this.bytecode = instruction && opcodes[instruction.op].name;
   }
 }
 
 interface Place {
-  readonly method: HarnessMethod;
+  readonly method: Method;
   readonly bci: number;
 }
 
@@ -62,28 +62,29 @@ export type Pace = number | 'step';
 export interface LockstepOptions {
   /** How many traps and single steps a call may take. */
   readonly limit: number;
-  readonly maps: FrameMapCache;
   /** If false, the most frequent traps get only a look at the top frame. */
   readonly isThorough: boolean;
   /** What to call the two, if not by their backends' names. */
   readonly names?: readonly string[];
 }
 
-/** Runs two harnesses, which have the same classes, and compares them at every trap. */
+/** Drives two harnesses, which have the same classes, on the engine of `--compare`. */
 export class Lockstep {
-  private readonly states: StateComparison;
+  private readonly pair: Pair;
 
   constructor(
     private readonly left: Harness,
     private readonly right: Harness,
     private readonly options: LockstepOptions,
   ) {
-    this.states = new StateComparison(left, right, options.maps);
+    this.pair = new Pair([left.vm, right.vm]);
+    this.pair.leader.thread = left.javaThread;
+    this.pair.follower.thread = right.javaThread;
   }
 
   /** Returns the outcome, or undefined if the two have agreed up to the limit. */
   call(signature: string, values: readonly JavaValue[], pace: Pace): Outcome | undefined {
-    const { left, right } = this;
+    const { left, right, pair } = this;
     const {
       limit,
       isThorough,
@@ -94,21 +95,36 @@ export class Lockstep {
     let place = placeOf(left)!;
     for (let count = 0; count < limit; count++) {
       place = placeOf(left) ?? place;
-      const [leftTrap, rightTrap] = [advance(left, pace), advance(right, pace)];
-      const isFrequent = leftTrap === Trap.step || leftTrap === Trap.resolve;
-      let difference = this.states.at(leftTrap, rightTrap, isThorough || !isFrequent);
-      const outcome = difference ? undefined : left.serve(leftTrap);
-      difference ??= differenceOf('the result', outcome?.value, right.serve(rightTrap)?.value);
-      if (difference) throw new DivergenceError(place, pace === 'step', names, difference);
+      for (const { arena, thread } of [left, right]) {
+        arena.i32[thread + ThreadField.budget] = pace === 'step' ? 1_000_000 : pace;
+      }
+      const isAlike = pair.run(pace === 'step' ? 'bytecode' : 'trap');
+      const { trap } = pair.leader;
+      const isFrequent = trap === Trap.step || trap === Trap.resolve;
+      if (isAlike && (isThorough || !isFrequent) && pair.compareStacks() && pair.compareMemory()) {
+        pair.difference = this.differingCard();
+      }
+      if (pair.difference)
+        throw new DivergenceError(place, pace === 'step', names, pair.difference);
+      const outcome = left.serve(trap);
+      right.serve(trap);
       if (outcome) return outcome;
     }
     return undefined;
   }
-}
 
-function advance({ arena, interpreter, thread }: Harness, pace: Pace): Trap {
-  if (pace !== 'step') return interpreter.run(thread, pace);
-  // An entry or a retry takes no step, and must not bring the next instruction with it.
-  const isFree = arena.i32[thread + ThreadField.callee] || arena.i32[thread + ThreadField.noticed];
-  return interpreter.step(thread, 1_000_000, isFree ? 0 : 1);
+  /** A Harness's collector reads no cards, so nothing else would show a missing mark. */
+  private differingCard(): Difference | undefined {
+    const { arena, vm } = this.left;
+    const immortal = { start: arena.immortal.start, end: arena.immortal.top };
+    for (const { start, end } of [immortal, ...vm.heap.usedRegions()]) {
+      for (let card = start >> Card.shift; card <= end >> Card.shift; card++) {
+        const [left, right] = [arena.u8[Card.table + card], this.right.arena.u8[Card.table + card]];
+        if (left === right) continue;
+        const what = `the card of the address ${card << Card.shift}`;
+        return { what, values: [String(left), String(right)] };
+      }
+    }
+    return undefined;
+  }
 }

@@ -1,9 +1,10 @@
 import { Buffer } from 'node:buffer';
 import { type Address, objectSize, type Ref, type Region } from '@zerospot/arena';
 import { ArrayField, KlassField, ObjectField } from '@zerospot/arena/constants';
-import { type Field, type Klass, kindsOf, type Vm } from '@zerospot/runtime';
+import { wordsOf } from '@zerospot/interpreter';
+import { type Field, kindsOf, type Klass, klassOfSuspect, type Vm } from '@zerospot/runtime';
 import type { Both, Difference } from '../model.js';
-import { describeReference, describeValue, hex, klassOfSuspect } from '../stacks/values.js';
+import { describeReference, describeValue, hex } from '../stacks/values.js';
 
 const CHUNK_UNITS = 1 << 16;
 /** One wrong store may be copied far and wide before it is seen. The earliest is among these. */
@@ -27,16 +28,36 @@ export function differsAt([a, b]: Both<Vm>, address: Address): boolean {
   return changed !== 0 && !(changed === 1 << 31 && QUIET_NANS.includes(unit & 0x7fff_ffff));
 }
 
-/** The units of the heap and of the static fields that differ. */
+/** The object that a unit lies in, found by looking back for its header. 0 if there is none. */
+function objectAround(vm: Vm, address: Address): Ref {
+  const start = regionsOf(vm).find((each) => address >= each.start && address < each.end)?.start;
+  for (let object = address & ~1; object >= (start ?? Infinity); object -= 2) {
+    if (!klassOfSuspect(vm, object)) continue;
+    // A mirror is followed by its class's statics.
+    const isMirror = vm.objects.klassOf(object).name === 'java/lang/Class';
+    return isMirror || address < object + objectSize(vm.arena, object) ? object : 0;
+  }
+  return 0;
+}
+
+/** The units of the heap and of the static fields that differ. All NaNs count as one. */
 export function differingAddresses(vms: Both<Vm>): Address[] {
   const [a, b] = vms.map(({ arena }) => Buffer.from(arena.u8.buffer));
   const addresses: Address[] = [];
   for (const region of regionsOf(vms[0])) {
+    let object = 0;
+    const holdsNaNs = (address: Address): boolean => {
+      const { arena } = vms[0];
+      if (!isNaN(arena.f32[address]) && !isNaN(arena.f64[address >> 1])) return false;
+      const isInSame = object !== 0 && address < object + objectSize(arena, object);
+      if (!isInSame) object = objectAround(vms[0], address);
+      return describeAddress(vms, address, object).values.every((value) => value === 'NaN');
+    };
     for (let start = region.start; start < region.end; start += CHUNK_UNITS) {
       const end = Math.min(start + CHUNK_UNITS, region.end);
       if (a.compare(b, start * 4, end * 4, start * 4, end * 4) === 0) continue;
       for (let address = start; address < end; address++) {
-        if (!differsAt(vms, address)) continue;
+        if (!differsAt(vms, address) || holdsNaNs(address)) continue;
         if (addresses.push(address) === MAXIMUM_ADDRESSES) return addresses;
       }
     }
@@ -72,30 +93,32 @@ function elementDifference(vms: Both<Vm>, array: Ref, klass: Klass, address: Add
   return { what: `element ${index} of ${describeReference(vms[0], array)}`, values: [a, b] };
 }
 
-/** Names a differing unit as a static field, or as part of one of `objects`, if it is either. */
-export function describeAddress(vms: Both<Vm>, address: Address, objects: Ref[]): Difference {
+/** Names a differing unit as a static field, or as part of the object that it lies in. */
+export function describeAddress(
+  vms: Both<Vm>,
+  address: Address,
+  object: Ref = objectAround(vms[0], address),
+): Difference {
   const [vm] = vms;
-  const covers = (holder: Ref, { offset, type }: Field): boolean =>
-    address >= holder + offset && address < holder + offset + kindsOf([type]).length;
-  let what = `the unit at ${hex(address)}`;
-
-  for (const object of objects) {
-    const klass = klassOfSuspect(vm, object);
-    if (!klass || address < object || address >= object + objectSize(vm.arena, object)) continue;
-    if (klass.isArray && address >= object + ArrayField.elements) {
-      return elementDifference(vms, object, klass, address);
-    }
-    const owner = describeReference(vm, object);
-    const field = fieldsOf(klass).find((candidate) => covers(object, candidate));
-    if (field) return fieldDifference(vms, object, field, `the field ${field.name} of ${owner}`);
-    const isLock = address === object + ObjectField.lock;
-    what = `${isLock ? 'the lock word' : `unit ${address - object}`} of ${owner}`;
+  const values = [hex(vm.arena.i32[address]), hex(vms[1].arena.i32[address])] as const;
+  if (object === 0) return { what: `the unit at ${hex(address)}`, values };
+  const klass = vm.objects.klassOf(object);
+  if (klass.isArray && address >= object + ArrayField.elements) {
+    return elementDifference(vms, object, klass, address);
   }
-  for (const klass of address < vm.arena.immortal.top ? vm.klasses.all() : []) {
-    const field = klass.fields.find((each) => each.isStatic && covers(klass.mirror, each));
-    if (!field) continue;
-    const name = `the static field ${field.holder.externalName}.${field.name}`;
-    return fieldDifference(vms, field.holder.mirror, field, name);
+  const owner = describeReference(vm, object);
+  const isMirror = klass.name === 'java/lang/Class';
+  const statics = isMirror ? vm.objects.klassOfMirror(object).fields : [];
+  const field = [...fieldsOf(klass), ...statics.filter(({ isStatic }) => isStatic)].find(
+    ({ offset, type }) => address >= object + offset && address < object + offset + wordsOf(type),
+  );
+  if (field) {
+    const { isStatic, holder, name } = field;
+    const what = isStatic
+      ? `static field ${holder.externalName}.${name}`
+      : `field ${name} of ${owner}`;
+    return fieldDifference(vms, object, field, `the ${what}`);
   }
-  return { what, values: [hex(vm.arena.i32[address]), hex(vms[1].arena.i32[address])] };
+  const isLock = address === object + ObjectField.lock;
+  return { what: `${isLock ? 'the lock word' : `unit ${address - object}`} of ${owner}`, values };
 }

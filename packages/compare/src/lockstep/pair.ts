@@ -1,4 +1,4 @@
-import type { Address, Ref } from '@zerospot/arena';
+import type { Address } from '@zerospot/arena';
 import { Trap } from '@zerospot/interpreter/constants';
 import { type JavaThread, type Vm, withdrawKinds } from '@zerospot/runtime';
 import { SlotKind } from '@zerospot/verifier/constants';
@@ -10,7 +10,7 @@ import { StackPainter } from '../stacks/pictures.js';
 import { isWide, operandBase, SlotKinds } from '../stacks/slot-kinds.js';
 import { describeValue } from '../stacks/values.js';
 import { Cursor, type Stride } from './cursor.js';
-import { describeAddress } from './memory-check.js';
+import { describeAddress, differingAddresses } from './memory-check.js';
 import { ThreadCheck } from './thread-check.js';
 
 /** As many as `dup2_x2` or `lastore` takes, and the arguments of `Unsafe.putLong`. */
@@ -120,17 +120,21 @@ export class Pair {
     return this.difference === undefined;
   }
 
+  /** Compares all objects and statics. False if they differ. */
+  compareMemory(): boolean {
+    const [address] = differingAddresses(this.vms);
+    if (address !== undefined) this.difference ??= describeAddress(this.vms, address);
+    return this.difference === undefined;
+  }
+
   /** Tells of the last stride, after which `difference` or the units at `addresses` differ. */
   describe(precision: Divergence['precision'], addresses: readonly Address[]): Divergence {
     const { vms, lastMethod, lastBcp } = this;
     const method = lastMethod === 0 ? undefined : vms[0].klasses.methodAt(lastMethod);
     const operands = precision === 'bytecode' ? this.operandsBefore() : [];
-    const objects: Ref[] = operands.flatMap(({ kind, index }) =>
-      kind === SlotKind.reference ? [this.lastOperands[index]] : [],
-    );
     const inMemory = addresses
       .slice(0, DESCRIBED_ADDRESSES)
-      .map((address) => describeAddress(vms, address, objects))
+      .map((address) => describeAddress(vms, address))
       .filter(({ what }, index, all) => what !== all[index - 1]?.what);
     return {
       precision,

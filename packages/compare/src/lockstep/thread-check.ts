@@ -14,7 +14,6 @@ import { describeReference, describeValue, hex } from '../stacks/values.js';
 const THREAD_FIELDS = [
   ['the youngest frame', StackField.topFrame],
   ['the method to enter', ThreadField.callee],
-  ['the budget', ThreadField.budget],
   ['the top of the TLAB', ThreadField.tlabTop],
 ] as const;
 
@@ -54,6 +53,10 @@ export class ThreadCheck {
     const hasOperands = !trapTraits[trap].throws;
     for (const [what, field] of THREAD_FIELDS) {
       if (this.differs(address + field)) return this.difference(what, address + field);
+    }
+    if (this.differs(address + ThreadField.budget)) {
+      const budget = ({ arena }: Vm): string => String(arena.i32[address + ThreadField.budget]);
+      return { what: 'the budget', values: this.both(budget) };
     }
     if (hasOperands && this.differs(address + StackField.sp)) {
       const depth = ({ arena: { i32 } }: Vm): string =>

@@ -1,21 +1,11 @@
 import type { Address, Ref } from '@zerospot/arena';
-import { KlassField, ObjectField } from '@zerospot/arena/constants';
 import { javaTypeName } from '@zerospot/classfile';
-import type { Klass, Vm } from '@zerospot/runtime';
+import { klassOfSuspect, type Vm } from '@zerospot/runtime';
 import { SlotKind } from '@zerospot/verifier/constants';
 
 const SHOWN_CHARACTERS = 32;
 
 export const hex = (address: Address): string => `0x${(address >>> 0).toString(16)}`;
-
-/** The class of an object, if `ref` is one. A faulty interpreter may have made it up. */
-export function klassOfSuspect({ arena, klasses }: Vm, ref: Ref): Klass | undefined {
-  const record = arena.i32[ref + ObjectField.klass];
-  if (!(record >= arena.metadata.start && record < arena.metadata.top)) return undefined;
-  const mirror = arena.i32[record + KlassField.mirror];
-  if (mirror < arena.immortal.start || mirror >= arena.immortal.top) return undefined;
-  return arena.i32[mirror + ObjectField.first] === record ? klasses.at(record) : undefined;
-}
 
 const withoutPackage = (name: string): string => name.replace(/^[^/]*\./, '');
 
@@ -30,7 +20,7 @@ export function describeReference(vm: Vm, ref: Ref): string {
     text = text.replace('[]', `[${objects.length(ref)}]`);
   } else if (klass.name === 'java/lang/Class') {
     text = `${withoutPackage(objects.klassOfMirror(ref).externalName)}.class`;
-  } else if (klass.name === 'java/lang/String' && klass.findField('value')!.get(ref) !== 0) {
+  } else if (klass.name === 'java/lang/String' && vm.library.stringValue.get(vm, ref) !== 0) {
     const string = strings.read(ref);
     const isLong = string.length > SHOWN_CHARACTERS;
     text = JSON.stringify(isLong ? `${string.slice(0, SHOWN_CHARACTERS)}…` : string);

@@ -1,30 +1,6 @@
 import type { Ref } from '@zerospot/arena';
-import { KlassFlag } from '@zerospot/arena/constants';
 import { MethodKind } from '@zerospot/interpreter/constants';
-import {
-  intrinsic,
-  isCloneable,
-  javaLang,
-  type JavaThread,
-  natives,
-  type Routine,
-} from '@zerospot/runtime';
-
-function clone(thread: JavaThread, self: Ref): Ref | Routine<Ref> {
-  const { objects } = thread.vm;
-  const klass = objects.klassOf(self);
-  if (!isCloneable(klass) || klass.flags & KlassFlag.anyReference) {
-    throw javaLang('CloneNotSupportedException', klass.externalName);
-  }
-  const copy = objects.copy(self);
-  return klass.flags & KlassFlag.hasFinalizer ? withFinalizer(thread, copy) : copy;
-}
-
-function* withFinalizer(thread: JavaThread, object: Ref): Routine<Ref> {
-  const kept = thread.handle(object);
-  yield* thread.vm.library.registerFinalizer!(thread, object);
-  return kept.ref;
-}
+import { clone, intrinsic, javaLang, natives } from '@zerospot/runtime';
 
 /** A timeout as `wait` and `sleep` take it. */
 export function checkedTimeout(millis: bigint): number {

@@ -1,7 +1,13 @@
 import type { Ref } from '@zerospot/arena';
 import { MethodKind } from '@zerospot/interpreter/constants';
-import { intrinsic, javaField, type NativeFunction, natives, nothingToDo } from '@zerospot/runtime';
-import { arraycopy } from './arraycopy.js';
+import {
+  arraycopy,
+  intrinsic,
+  javaField,
+  type NativeFunction,
+  natives,
+  nothingToDo,
+} from '@zerospot/runtime';
 
 /** The standard streams are final fields, which only the VM may change. */
 function streamSetter(name: string): NativeFunction {

@@ -50,7 +50,11 @@ export function collect(vm: Runtime, request: CollectionRequest): void {
         vm.foreignHeap?.sweepWeakRoots(forward);
       },
     },
-    { ...request, nowMillis: Math.floor(start) },
+    {
+      ...request,
+      full: request.full || vm.flags.fullCollectionsOnly,
+      nowMillis: Math.floor(start),
+    },
   );
   if (heap.pendingReferences !== 0) vm.waitQueues.wakeAll(PENDING_REFERENCES);
 

@@ -1,7 +1,7 @@
 import type { Ref } from '@zerospot/arena';
 import type { KlassFlag } from '@zerospot/arena/constants';
 import type { MethodKind } from '@zerospot/interpreter/constants';
-import type { JavaField } from './java-field.js';
+import type { FieldAccess, JavaField } from './java-field.js';
 import type { Klass } from './klass.js';
 import type { Universe } from './universe.js';
 
@@ -9,6 +9,8 @@ import type { Universe } from './universe.js';
 export interface SpecialClass {
   /** Where its declared fields start, in units, if the VM injects its own before them. */
   readonly injectedEnd?: number;
+  /** The offsets of the injected fields that hold references. */
+  readonly injectedReferences?: readonly number[];
   /** Reference fields that the collector does not trace, since it processes them itself. */
   readonly untracedFields?: readonly string[];
   /** The kind of `java.lang.ref.Reference` that it and its subclasses are. */
@@ -31,10 +33,10 @@ export interface JavaClasses {
   /** Whether the boot loader's classes are spared verification and access checks. */
   readonly trustsBootClasses: boolean;
   /** A String's byte array, and log2 of the bytes in each of its characters. */
-  readonly stringValue: JavaField;
-  readonly stringCoder: JavaField;
-  readonly throwableMessage: JavaField;
-  readonly throwableCause: JavaField;
+  readonly stringValue: FieldAccess;
+  readonly stringCoder: FieldAccess;
+  readonly throwableMessage: FieldAccess;
+  readonly throwableCause: FieldAccess;
   /** By class name. */
   readonly specialClasses: ReadonlyMap<string, SpecialClass>;
   /** The descriptors of the annotations that `Method.hasVmAnnotation` looks for. */

@@ -1,4 +1,5 @@
 import type { Ref } from '@zerospot/arena';
+import type { BasicType } from '@zerospot/arena/constants';
 import type { JavaValue } from '@zerospot/interpreter';
 import { VmError } from '../utilities/java-error.js';
 import type { Field } from './field.js';
@@ -46,4 +47,15 @@ export function javaField<Value extends JavaValue = number>(
   name: string,
 ): JavaField<Value> {
   return new JavaField(className, name);
+}
+
+/** Reads and writes an int or a reference of an object. */
+export type FieldAccess = Pick<JavaField, 'get' | 'set'>;
+
+/** A field that no class file declares: see `SpecialClass.injectedEnd`. */
+export function injectedField(offset: number, type: BasicType): FieldAccess {
+  return {
+    get: ({ arena }, object) => arena.i32[object + offset],
+    set: ({ objects }, object, value) => objects.store(object + offset, type, value),
+  };
 }

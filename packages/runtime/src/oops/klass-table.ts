@@ -205,11 +205,16 @@ export class KlassTable {
   private referenceOffsets({ name, loader, superclass, outline, layout }: KlassParts): number[] {
     const { i32 } = this.universe.arena;
     const inherited = superclass ? i32[superclass.address + KlassField.referenceOffsets] : 0;
-    const untraced = this.specialClass(loader, name)?.untracedFields?.map(
+    const { untracedFields, injectedReferences = [] } = this.specialClass(loader, name) ?? {};
+    const untraced = untracedFields?.map(
       (field) => layout!.offsets[outline!.fields.findIndex((each) => each.name === field)],
     );
     const own = layout!.instanceReferences.filter((offset) => !untraced?.includes(offset));
-    return [...i32.subarray(inherited + 1, inherited + 1 + i32[inherited]), ...own];
+    return [
+      ...i32.subarray(inherited + 1, inherited + 1 + i32[inherited]),
+      ...injectedReferences,
+      ...own,
+    ];
   }
 
   private create(parts: KlassParts, shape: Omit<KlassShape, 'selector'>): Klass {

@@ -24,6 +24,15 @@ export function checkedArraySize(arena: Arena, klass: Address, length: number): 
   return arraySize(arena.i32[klass + KlassField.elementShift], length);
 }
 
+/** The class of an object, if `ref` is one. It may be any number. */
+export function klassOfSuspect({ arena, klasses }: Universe, ref: Ref): Klass | undefined {
+  const record = arena.i32[ref + ObjectField.klass];
+  if (!(record >= arena.metadata.start && record < arena.metadata.top)) return undefined;
+  const mirror = arena.i32[record + KlassField.mirror];
+  if (mirror < arena.immortal.start || mirror >= arena.immortal.top) return undefined;
+  return arena.i32[mirror + ObjectField.first] === record ? klasses.at(record) : undefined;
+}
+
 /** Makes, reads and writes Java objects for the runtime. Nothing here starts a collection. */
 export class Objects {
   /** The state of the xorshift generator of identity hashes. It is never 0. */
@@ -37,6 +46,7 @@ export class Objects {
     this.arena = universe.arena;
     this.i32 = universe.arena.i32;
     this.allocator = universe.arena.malloc.allocate(ThreadField.size);
+    this.i32.fill(0, this.allocator, this.allocator + ThreadField.size);
     this.hashState = Math.imul(universe.flags.seed, 0x9e37_79b1) ^ 0x2545_f491 || 1;
   }
 

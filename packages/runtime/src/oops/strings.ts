@@ -1,6 +1,7 @@
 import type { Address, Ref } from '@zerospot/arena';
 import { ArrayField, BasicType } from '@zerospot/arena/constants';
 import { nonNull } from '../utilities/java-error.js';
+import type { Klass } from './klass.js';
 import type { Universe } from './universe.js';
 
 /** Few enough to pass as the arguments of one call. */
@@ -24,6 +25,7 @@ export class Strings {
   archived: Int32Array = new Int32Array(2);
   /** The keys in `weak` whose strings may still be young. */
   private recent: string[] = [];
+  private stringKlass: Klass | undefined = undefined;
 
   constructor(private readonly universe: Universe) {}
 
@@ -43,9 +45,9 @@ export class Strings {
     const start = (bytes + ArrayField.elements) << (2 - coder);
     for (let index = 0; index < length; index++) units[start + index] = text.charCodeAt(index);
 
-    const value = universe.library.stringValue.resolve(universe);
-    const string = universe.objects.newInstance(value.holder);
-    value.set(string, bytes);
+    this.stringKlass ??= universe.dictionary.bootClass('java/lang/String');
+    const string = universe.objects.newInstance(this.stringKlass);
+    universe.library.stringValue.set(universe, string, bytes);
     universe.library.stringCoder.set(universe, string, coder);
     return string;
   }

@@ -133,3 +133,15 @@ function unlockAll(thread: JavaThread, method: Method): boolean {
   }
   return isBalanced;
 }
+
+/** Drops all that a thread is doing, and runs none of its handlers. Classes that it is initialising fail. */
+export function abandon(thread: JavaThread): void {
+  const { vm, stack } = thread;
+  for (let frame; (frame = stack.topFrame); stack.popFrame()) {
+    discardOperands(thread);
+    if (frame.isInterpreterFrame()) unlockAll(thread, vm.klasses.methodAt(frame.method));
+  }
+  for (const { routine } of thread.activations.splice(0).reverse()) routine.return();
+  thread.callWrappers.length = 0;
+  thread.releaseHandles(0);
+}

@@ -23,6 +23,8 @@ export interface VmFlags {
   readonly rewriteFrequentPairs: boolean;
   /** Collects at every chance and poisons freed space, to find references that lack a Handle. */
   readonly scavengeALot: boolean;
+  /** Makes every collection a full one, which needs no card marks. */
+  readonly fullCollectionsOnly: boolean;
   readonly disableExplicitGc: boolean;
   /** Halts with status 3 where the VM would throw an OutOfMemoryError for want of heap or metaspace. */
   readonly exitOnOutOfMemoryError: boolean;
@@ -57,6 +59,7 @@ export const defaultFlags: VmFlags = {
   rewriteBytecodes: true,
   rewriteFrequentPairs: true,
   scavengeALot: false,
+  fullCollectionsOnly: false,
   disableExplicitGc: false,
   exitOnOutOfMemoryError: false,
   maxStackTraceDepth: 1024,

@@ -1,6 +1,8 @@
 import type { Ref } from '@zerospot/arena';
-import { ArrayField, KlassField } from '@zerospot/arena/constants';
+import { ArrayField, KlassField, KlassFlag } from '@zerospot/arena/constants';
 import { type JavaError, javaLang, type JavaThread, type Klass, nonNull } from '@zerospot/runtime';
+import { isCloneable } from '../oops/klass-table.js';
+import type { Routine } from '../utilities/routine.js';
 
 function storeError(message: string): JavaError {
   return javaLang('ArrayStoreException', `arraycopy: ${message}`);
@@ -79,4 +81,21 @@ export function arraycopy(
       objects.setElement(target, targetIndex + index, element);
     }
   }
+}
+
+/** `Object.clone`, where the entry could not. */
+export function clone(thread: JavaThread, self: Ref): Ref | Routine<Ref> {
+  const { objects } = thread.vm;
+  const klass = objects.klassOf(self);
+  if (!isCloneable(klass) || klass.flags & KlassFlag.anyReference) {
+    throw javaLang('CloneNotSupportedException', klass.externalName);
+  }
+  const copy = objects.copy(self);
+  return klass.flags & KlassFlag.hasFinalizer ? withFinalizer(thread, copy) : copy;
+}
+
+function* withFinalizer(thread: JavaThread, object: Ref): Routine<Ref> {
+  const kept = thread.handle(object);
+  yield* thread.vm.library.registerFinalizer?.(thread, object) ?? [];
+  return kept.ref;
 }
