@@ -1,5 +1,6 @@
 import js from '@eslint/js';
 import nx from '@nx/eslint-plugin';
+import { createNodeResolver, importX } from 'eslint-plugin-import-x';
 import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
@@ -57,7 +58,7 @@ const runtimeLayers = [
 ];
 
 export default defineConfig(
-  { ignores: ['**/dist', '.nx'] },
+  { ignores: ['**/dist', '.nx', 'api'] },
   js.configs.recommended,
   typescript.configs.recommended,
   {
@@ -81,6 +82,20 @@ export default defineConfig(
       ],
       '@typescript-eslint/explicit-module-boundary-types': 'error',
     },
+  },
+  {
+    // Imports of types may form cycles, since they are gone when the code runs.
+    files: ['packages/*/{src,page}/**/*.ts'],
+    plugins: { 'import-x': importX },
+    settings: {
+      'import-x/extensions': ['.ts'],
+      'import-x/resolver-next': [createNodeResolver({ extensionAlias: { '.js': ['.ts'] } })],
+    },
+    rules: { 'import-x/no-cycle': ['error', { ignoreExternal: true }] },
+  },
+  {
+    files: ['**/*.cts'],
+    rules: { '@typescript-eslint/no-require-imports': 'off' },
   },
   {
     files: portable.map((name) => `packages/${name}/src/**/*.ts`),

@@ -3,14 +3,17 @@ import { expect, test } from 'vitest';
 import { jdkLabel, nativesOf, nativesPage, pagePath } from '../scripts/natives-list.js';
 import { jdkHome } from './support/jdk.js';
 
-// Private natives come and go between updates, so the page holds only for the JDK that it names.
-// `npm run vitest -- natives-list -u` rewrites it, as the script does.
-test.runIf(readFileSync(pagePath, 'utf8').includes(jdkLabel(jdkHome)))(
-  'docs/natives.md is current',
-  async () => {
-    await expect(nativesPage(jdkHome)).toMatchFileSnapshot(pagePath);
-  },
-);
+// `npm run vitest -- natives-list -u` rewrites the page, as the script does.
+test('docs/natives.md is current', async () => {
+  const [page, current] = [readFileSync(pagePath, 'utf8'), nativesPage(jdkHome)];
+  if (page.includes(jdkLabel(jdkHome))) return expect(current).toMatchFileSnapshot(pagePath);
+  // Private natives come and go between updates. On another, compare the classes that have as many.
+  const rows = (text) => [...text.matchAll(/^\| (\S+) \| (\d+) of (\d+) /gm)];
+  const bound = new Map(rows(page).map(([, name, count, all]) => [name + all, count]));
+  const comparable = rows(current).filter(([, name, , all]) => bound.has(name + all));
+  expect(comparable.length).toBeGreaterThan(50);
+  expect(comparable.filter(([, name, count, all]) => bound.get(name + all) !== count)).toEqual([]);
+});
 
 test('every native of reflection, files and compression is bound', () => {
   const core = nativesOf(jdkHome).filter(({ name }) =>
