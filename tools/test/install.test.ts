@@ -86,11 +86,53 @@ describe.each([
     ).toBe(true);
   });
 
-  test.runIf(kind === 'a tarball')("without koffi's binary, -zero is the default", async () => {
+  if (kind === 'git') return;
+
+  test("without koffi's binary, -zero is the default", async () => {
     fs.rmSync(join(cwd, 'node_modules/@koromix'), { recursive: true, force: true });
     expect(await zerospot(...PROGRAM)).toEqual({ stdout: SUM, stderr: '', status: 0 });
     const { stdout, stderr, status } = await zerospot('-template', ...PROGRAM);
     expect(stdout + stderr).toMatch(/template interpreter cannot run here/);
     expect(status).toBe(1);
+  });
+});
+
+describe('in a clone that has not been built', () => {
+  const clone = join(scratch, 'clone');
+  const cwd = join(scratch, 'project é #1');
+  const nx = join(scratch, 'nx');
+  const env = {
+    NX_CACHE_DIRECTORY: join(nx, 'cache'),
+    NX_WORKSPACE_DATA_DIRECTORY: join(nx, 'data'),
+  };
+  const script = join(clone, 'tools/scripts/install.js');
+  beforeAll(async () => {
+    await output('git', ['clone', copy, clone], {});
+    fs.symlinkSync(join(repositoryRoot, 'node_modules'), join(clone, 'node_modules'));
+    fs.mkdirSync(cwd);
+    fs.writeFileSync(join(cwd, 'package.json'), '{}');
+  });
+
+  test('packing builds', async () => {
+    const args = ['pack', '--workspace=packages/arena', '--json', '--dry-run'];
+    const [{ files }] = JSON.parse(await output('npm', args, { cwd: clone, env }));
+    expect(files.map(({ path }) => path)).toContain('dist/index.js');
+  });
+
+  test('one command installs a package and its sibling, with no registry', async () => {
+    await output(process.execPath, [script, 'zero-stack', '--offline', '--no-audit'], { cwd, env });
+    const use = "require('@zerospot/zero-stack').ZeroStack.create(8).totalWords";
+    expect(await output(process.execPath, ['--print', `String(${use})`], { cwd })).toBe('8\n');
+    expect(Object.values(manifestIn(cwd).dependencies)).toEqual([
+      expect.stringMatching(/^file:vendor.zerospot-arena-/),
+      expect.stringMatching(/^file:vendor.zerospot-zero-stack-/),
+    ]);
+  });
+
+  test('that command lists the packages if it is given a wrong name', async () => {
+    expect(await run(process.execPath, [script, 'zerostack'], { cwd })).toMatchObject({
+      stderr: expect.stringMatching(/^There is no package zerostack.\n.*\nPackages: .*zero-stack/),
+      status: 1,
+    });
   });
 });

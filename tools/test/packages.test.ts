@@ -1,13 +1,13 @@
 import * as fs from 'node:fs';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
-import { buildSync } from 'esbuild';
+import { basename, dirname, join } from 'node:path';
+import { buildSync, transformSync } from 'esbuild';
 import { publint } from 'publint';
 import { formatMessage } from 'publint/utils';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { chromiumPath, chromiumOptions } from './support/chromium.js';
 import { install, output, scratchFolder } from './support/install.js';
-import { compileJava, repositoryRoot } from './support/jdk.js';
+import { compileJava, jdkTool, quickToolOptions, repositoryRoot } from './support/jdk.js';
 import { backends, run } from './support/launch.js';
 
 const read = (...path) => fs.readFileSync(join(...path), 'utf8');
@@ -37,7 +37,33 @@ function importsOf(name) {
   return files.flatMap((file) => [...read(source, file).matchAll(specifier)].map((it) => it[1]));
 }
 
+const here = (file) => join(repositoryRoot, 'tools/test/packages', file);
+const node = (cwd, ...args) => output(process.execPath, args, { cwd });
+const tool = (path) => join(repositoryRoot, 'node_modules', path);
+
+const examplesIn = (page) =>
+  [...page.matchAll(/^```(js|ts)\n(.*?)^```/gms)].map(([, language, code]) => ({ language, code }));
+
+/** The files that examples take for granted. */
+const given = join(scratch, 'given');
+const MY_INTERPRETER =
+  "export { CppInterpreter as MyInterpreter } from '@zerospot/cpp-interpreter';";
+/** What examples import from other makers, besides fast-check. */
+const othersIn = (page) => (page.includes("from 'fflate'") ? ['fflate@0.8.4'] : []);
+
+async function runExamples(page, cwd) {
+  fs.cpSync(given, cwd, { recursive: true });
+  expect(examplesIn(page)).not.toEqual([]);
+  for (const { language, code } of examplesIn(page)) {
+    fs.writeFileSync(join(cwd, 'example.js'), transformSync(code, { loader: language }).code);
+    await node(cwd, 'example.js');
+  }
+}
+
 beforeAll(async () => {
+  fs.cpSync(compileJava([here('Fib.java')]), given, { recursive: true });
+  fs.writeFileSync(join(given, 'my-interpreter.js'), MY_INTERPRETER);
+  await output(jdkTool('jar'), [...quickToolOptions, 'cf', 'app.jar', 'Fib.class'], { cwd: given });
   const workspaces = names.map((name) => `--workspace=${packages.get(name).folder}`);
   await output('npm', ['pack', '--ignore-scripts', ...workspaces, '--pack-destination', scratch], {
     cwd: repositoryRoot,
@@ -65,31 +91,108 @@ describe.each(names)('%s', (name) => {
 
   test('is installed alone, and runs the examples of its README', async () => {
     const cwd = join(scratch, 'alone', name);
-    const imported = names.filter((it) => read(folder, 'README.md').includes(`from '${it}'`));
-    await install(cwd, '--ignore-scripts', ...new Set([name, ...imported].flatMap(tarballsFor)));
-    const readme = read(cwd, 'node_modules', name, 'README.md');
-    const examples = [...readme.matchAll(/^```js\n(.*?)^```/gms)].map((match) => match[1]);
-    expect(examples, `examples in ${folder}/README.md`).not.toEqual([]);
-    for (const example of examples) {
-      fs.writeFileSync(join(cwd, 'example.js'), example);
-      await output(process.execPath, ['example.js'], { cwd });
-    }
+    const readme = read(folder, 'README.md');
+    const imported = names.filter((it) => readme.includes(`from '${it}'`));
+    await install(
+      cwd,
+      '--ignore-scripts',
+      ...new Set([name, ...imported].flatMap(tarballsFor)),
+      ...othersIn(readme),
+    );
+    await runExamples(read(cwd, 'node_modules', name, 'README.md'), cwd);
+  });
+
+  test('publishes no const enum, which a project with isolatedModules could not use', () => {
+    const files = fs.readdirSync(join(folder, 'dist'), { recursive: true });
+    const types = files.filter((it) => it.endsWith('.d.ts')).map((it) => read(folder, 'dist', it));
+    expect(types.join().match(/\bconst enum \w+/g)).toBeNull();
   });
 });
 
 describe('installed together', () => {
-  const cwd = join(scratch, 'together');
-  const here = (file) => join(repositoryRoot, 'tools/test/packages', file);
-  beforeAll(() => install(cwd, '--ignore-scripts', ...names.map((it) => packages.get(it).tarball)));
+  const cwd = join(scratch, 'together é');
+  const write = (file, text) => {
+    fs.mkdirSync(dirname(join(cwd, file)), { recursive: true });
+    fs.writeFileSync(join(cwd, file), text);
+  };
+  const specifiers = [...packages].flatMap(([name, { manifest }]) =>
+    Object.keys(manifest.exports).map((path) => name + path.slice(1)),
+  );
+  const each = (line) => specifiers.map(line).join('\n');
 
-  test('their types hold up in a strict project', async () => {
-    fs.copyFileSync(here('consumer.ts'), join(cwd, 'consumer.ts'));
-    const imports = names.map((name, index) => `export * as package${index} from '${name}';\n`);
-    fs.writeFileSync(join(cwd, 'all.ts'), imports.join(''));
-    const options = '--strict --noEmit --module nodenext --target es2023 consumer.ts all.ts';
-    const tsc = join(repositoryRoot, 'node_modules/typescript/bin/tsc');
-    expect(await output(process.execPath, [tsc, ...options.split(' ')], { cwd })).toBe('');
+  /** Compiles the files of a folder with the settings of `tsc --init`. */
+  async function tsc(folder, ...options) {
+    await node(join(cwd, folder), tool('typescript/bin/tsc'), '--init');
+    await node(join(cwd, folder), tool('typescript/bin/tsc'), ...options);
+  }
+
+  beforeAll(async () => {
+    const needed = [...packages.values()].flatMap(({ folder, tarball }) => [
+      tarball,
+      ...othersIn(read(folder, 'README.md')),
+    ]);
+    await install(cwd, '--ignore-scripts', ...needed);
+    fs.cpSync(given, cwd, { recursive: true });
   });
+
+  test('their types hold up under tsc --init, in ES modules and in a .cts file with fast-check', async () => {
+    for (const file of ['consumer.ts', 'stacks.cts']) write(`types/${file}`, read(here(file)));
+    write(
+      'types/all.ts',
+      each((it, index) => `export * as package${index} from '${it}';`),
+    );
+    write(
+      'types/every.cts',
+      each((it, index) => `import package${index} = require('${it}');`),
+    );
+    await tsc('types', '--skipLibCheck', 'false');
+    expect(await node(cwd, 'types/stacks.cjs')).toBe('true entry\n');
+  });
+
+  test("so do the READMEs' examples in TypeScript, and the libraries' first ones", async () => {
+    const libraries = /(classfile|zero-stack|x86-assembler|arbitraries)$/;
+    write('readme/my-interpreter.ts', MY_INTERPRETER);
+    for (const { folder } of packages.values()) {
+      examplesIn(read(folder, 'README.md')).forEach(({ language, code }, index) => {
+        if (language === 'ts' || (index === 0 && libraries.test(folder)))
+          write(`readme/${basename(folder)}-${index}.ts`, code);
+      });
+    }
+    await tsc('readme', '--noEmit', '--types', 'node', '--typeRoots', tool('@types'));
+  });
+
+  test('require and import give the same exports', async () => {
+    const script = `for (const name of ${JSON.stringify(specifiers)}) import(name).then((imported) => {
+      const required = require(name);
+      assert.deepEqual(Object.keys(required).sort(), Object.keys(imported).sort());
+      if (required !== imported) console.log(name);
+    });`;
+    // It alone has a second copy, which goes with the CommonJS copy of fast-check.
+    expect(await node(cwd, '--input-type=commonjs', '--eval', script)).toBe(
+      '@zerospot/arbitraries\n',
+    );
+  });
+
+  test.each([
+    ['Jest', 'cjs', ['jest/bin/jest.js', '--no-cache']],
+    ['vitest', 'esm', ['vitest/vitest.mjs', 'run', '--globals']],
+  ])(
+    'they work in a %s project with no configuration',
+    async (runner, format, [command, ...args]) => {
+      const source = each((it) => `import '${it}';`) + read(here('in-runner.js'));
+      write(`${runner}/package.json`, '{}');
+      write(`${runner}/all.test.js`, transformSync(source, { format }).code);
+      fs.cpSync(given, join(cwd, runner), { recursive: true });
+      await node(join(cwd, runner), tool(command), ...args);
+    },
+  );
+
+  test('the examples of docs/stacks.md run', () =>
+    runExamples(read(repositoryRoot, 'docs/stacks.md'), cwd));
+
+  test.runIf(fs.existsSync('/usr/share/java/gson.jar'))("the repository's README's do too", () =>
+    runExamples(read(repositoryRoot, 'README.md'), cwd),
+  );
 
   test('the backends of tools/examples do what their README says', async () => {
     const folder = join(cwd, 'my backend é');

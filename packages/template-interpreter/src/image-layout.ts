@@ -21,7 +21,7 @@ export const enum Form {
  *
  * The entry table has an address for each MethodKind, and a DispatchTable is [TosState][form].
  */
-export const enum ImageLayout {
+export enum ImageLayout {
   addressSize = 8,
   entryTable = 0,
   entryTableEnd = entryTable + 128 * addressSize,

@@ -18,7 +18,7 @@ import type { ThreadProtocol, Upcalls } from './upcalls.js';
 import type { WaitQueues } from './wait-queues.js';
 
 /** The values of `Thread.threadStatus`. */
-export const enum ThreadStatus {
+export enum ThreadStatus {
   new = 0,
   terminated = 2,
   runnable = 5,

@@ -1,5 +1,5 @@
 /** Why a routine stopped before its end. */
-export const enum Suspension {
+export enum Suspension {
   /** It built an EntryFrame: run Java until that frame is returned to. */
   call,
   /** It goes on when its thread is next scheduled, which for a blocked thread is after a wake-up. */
