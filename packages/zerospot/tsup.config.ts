@@ -4,13 +4,14 @@ import { defineConfig, type Options } from 'tsup';
 import { buildId } from '../../tools/config/tsup.build-id.js';
 import { commonJs } from '../../tools/config/tsup.commonjs.js';
 import { embedding } from '../../tools/config/tsup.embedding.js';
+import { dispatchLoop } from '../cpp-interpreter/build/index.js';
 
 // Each bundle is made from every package's source, so that offsets and opcodes are inlined throughout.
 const shared: Options = {
   target: 'node20',
   noExternal: [/^@zerospot\//],
   define: { BUILD_ID: JSON.stringify(buildId()) },
-  esbuildPlugins: [embedding],
+  esbuildPlugins: [dispatchLoop, embedding],
   esbuildOptions(options) {
     options.conditions = ['source'];
   },

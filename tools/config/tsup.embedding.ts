@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -9,29 +9,17 @@ type Plugin = NonNullable<Options['esbuildPlugins']>[number];
 
 const packages = fileURLToPath(new URL('../../packages', import.meta.url));
 
-/** Cuts each `case Bytecode.name:` out of a source, with the code that its breaks lead to. */
-function casesOf(ts: typeof TypeScript, file: string, text: string) {
+/** Cuts each `case Bytecode.name:` out of a source, and each of its functions. */
+function cut(ts: typeof TypeScript, file: string, text: string) {
   const source = ts.createSourceFile(file, text, ts.ScriptTarget.Latest, true);
-  const cases: object[] = [];
+  const cases: { labels: string[]; own: ReturnType<typeof excerpt> }[] = [];
 
-  function excerpt(nodes: readonly TypeScript.Node[], heading = '') {
-    const start = ts.getLeadingCommentRanges(text, nodes[0].pos)?.[0].pos ?? nodes[0].getStart();
+  function excerpt(nodes: readonly TypeScript.Node[]) {
+    const start = nodes[0].getStart(source, true);
     const { line, character } = source.getLineAndCharacterOfPosition(start);
     const indentation = new RegExp(`^ {${character}}`, 'gm');
     const body = text.slice(start, nodes.at(-1)!.end).replace(indentation, '');
-    return { file, line: line + 1, text: heading + body };
-  }
-
-  /** What runs after each labelled block around `node` that `body` leaves, or then falls out of. */
-  function tails(node: TypeScript.Node, body: string, isFallenInto = false): object[] {
-    const block = ts.findAncestor(node.parent, ts.isLabeledStatement);
-    if (!block || !ts.isBlock(block.parent)) return [];
-    const after = block.parent.statements.slice(block.parent.statements.indexOf(block) + 1);
-    const isReached = isFallenInto || body.includes(`break ${block.label.text};`);
-    if (!isReached || after.length === 0) return tails(block, body);
-    const tail = excerpt(after, `// After the block "${block.label.text}"\n`);
-    const fallsOut = !/^(break|continue|return)\b/.test(after.at(-1)!.getText());
-    return [tail, ...tails(block, body + tail.text, fallsOut)];
+    return { file, line: line + 1, text: body };
   }
 
   function visit(node: TypeScript.Node) {
@@ -42,15 +30,15 @@ function casesOf(ts: typeof TypeScript, file: string, text: string) {
       group.push(clause);
       if (clause.statements.length === 0) continue;
       const labels = group.flatMap(
-        (each) => /^case (?:Bytecode|Fused)\.(\w+)/.exec(each.getText())?.[1] ?? [],
+        (each) => /^case Bytecode\.(\w+)/.exec(each.getText())?.[1] ?? [],
       );
-      const own = excerpt(group);
-      if (labels.length > 0) cases.push({ labels, excerpts: [own, ...tails(node, own.text)] });
+      if (labels.length > 0) cases.push({ labels, own: excerpt(group) });
       group = [];
     }
   }
   visit(source);
-  return cases;
+  const functions = source.statements.filter(ts.isFunctionDeclaration);
+  return { cases, functions: functions.map((each) => [each.name!.text, excerpt([each])] as const) };
 }
 
 /**
@@ -69,10 +57,18 @@ export const embedding: Plugin = {
     build.onLoad({ filter: /:switch-cases/, namespace }, () => {
       const ts = createRequire(import.meta.url)('typescript');
       const folder = join(packages, 'cpp-interpreter/src');
-      const cases = readdirSync(folder, { recursive: true, encoding: 'utf8' })
-        .filter((file) => file.endsWith('.ts') && !file.includes('warm-up'))
-        .sort()
-        .flatMap((file) => casesOf(ts, file, readFileSync(join(folder, file), 'utf8')));
+      const cutFile = (file: string) => cut(ts, file, readFileSync(join(folder, file), 'utf8'));
+      const continuations = cutFile('continuations.ts').functions;
+      const cases = ['bytecode-interpreter.ts', 'rare-arithmetic.ts', 'slow-paths.ts']
+        .flatMap((file) => cutFile(file).cases)
+        .map(({ labels, own }) => {
+          // A continuation goes on only to later ones, so one pass finds all that a case leads to.
+          const excerpts = [own];
+          for (const [name, excerpt] of continuations)
+            if (excerpts.some(({ text }) => text.includes(`return ${name}(`)))
+              excerpts.push(excerpt);
+          return { labels, excerpts };
+        });
       return { contents: JSON.stringify(cases), loader: 'json' };
     });
 

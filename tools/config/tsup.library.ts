@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { defineConfig } from 'tsup';
+import { dispatchLoop } from '../../packages/cpp-interpreter/build/index.js';
 import { commonJs } from './tsup.commonjs.js';
 import { embedding } from './tsup.embedding.js';
 
@@ -14,7 +15,7 @@ export default defineConfig({
   dts: { compilerOptions: { ignoreDeprecations: '6.0', noCheck: true } },
   noExternal: [/^@zerospot\/[\w-]+\/constants$/],
   plugins: [commonJs],
-  esbuildPlugins: [embedding],
+  esbuildPlugins: [dispatchLoop, embedding],
   esbuildOptions(options) {
     options.conditions = ['source'];
   },

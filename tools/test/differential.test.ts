@@ -1,4 +1,5 @@
 import { Access, ClassBuilder, Op } from '@zerospot/classfile';
+import { CppInterpreter } from '@zerospot/cpp-interpreter';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { resultsOnHarness, resultsOnJava } from '../scripts/differential/on-java.js';
@@ -18,6 +19,14 @@ test('generated programs give the same results as on java', () => {
     expect(resultsOnHarness(harness, program), String(program)).toBe(expected[index]),
   );
   expect(new Set(expected).size).toBeGreaterThan(80);
+});
+
+test('the switch interpreter, as built, agrees with its source run as it stands', () => {
+  const runner = new DifferentialRunner(zero, (arena) => new CppInterpreter(arena));
+  fc.assert(
+    fc.property(programs(), (program) => void runner.run(program)),
+    { numRuns: 5 },
+  );
 });
 
 describe.runIf(hasTemplate)('two backends', () => {

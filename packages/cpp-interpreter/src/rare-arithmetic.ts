@@ -1,5 +1,6 @@
 import type { Address, Arena } from '@zerospot/arena';
 import { Bytecode } from '@zerospot/interpreter/constants';
+import { Word } from '@zerospot/zero-stack/constants';
 
 const TWO_TO_32 = 0x1_0000_0000;
 const TWO_TO_63 = TWO_TO_32 * 0x8000_0000;
@@ -7,6 +8,10 @@ const TWO_TO_63 = TWO_TO_32 * 0x8000_0000;
 /** Runs a rare instruction that only rearranges or computes operands, and returns the new sp. */
 export function computeRare(arena: Arena, opcode: Bytecode, sp: Address): Address {
   const { i32, i64, f32, f64 } = arena;
+  // The words under the top one, and the place of one more.
+  const second = sp + Word.units;
+  const third = second + Word.units;
+  const pushed = sp - Word.units;
   switch (opcode) {
     case Bytecode.nop:
       return sp;
@@ -18,16 +23,16 @@ export function computeRare(arena: Arena, opcode: Bytecode, sp: Address): Addres
       return duplicate(arena, sp, 2, 2);
     case Bytecode.swap: {
       const top = i32[sp];
-      i32[sp] = i32[sp + 2];
-      i32[sp + 2] = top;
+      i32[sp] = i32[second];
+      i32[second] = top;
       return sp;
     }
     case Bytecode.frem:
-      f32[sp + 2] %= f32[sp];
-      return sp + 2;
+      f32[second] %= f32[sp];
+      return second;
     case Bytecode.drem:
-      f64[(sp >> 1) + 2] %= f64[sp >> 1];
-      return sp + 4;
+      f64[third >> 1] %= f64[sp >> 1];
+      return third;
     case Bytecode.lneg:
       i64[sp >> 1] = BigInt.asIntN(64, -i64[sp >> 1]);
       return sp;
@@ -39,18 +44,18 @@ export function computeRare(arena: Arena, opcode: Bytecode, sp: Address): Addres
       const high = i32[sp + 1];
       let low = i32[sp];
       if (Math.abs(high) >= 1 << 20 && (low & 0x7ff) !== 0) low = (low & ~0x7ff) | 0x800;
-      f32[sp + 2] = high * TWO_TO_32 + (low >>> 0);
-      return sp + 2;
+      f32[second] = high * TWO_TO_32 + (low >>> 0);
+      return second;
     }
     case Bytecode.f2i:
       i32[sp] = toInt(f32[sp]);
       return sp;
     case Bytecode.d2i:
-      i32[sp + 2] = toInt(f64[sp >> 1]);
-      return sp + 2;
+      i32[second] = toInt(f64[sp >> 1]);
+      return second;
     case Bytecode.f2l:
-      storeAsLong(arena, sp - 2, f32[sp]);
-      return sp - 2;
+      storeAsLong(arena, pushed, f32[sp]);
+      return pushed;
     case Bytecode.d2l:
       storeAsLong(arena, sp, f64[sp >> 1]);
       return sp;

@@ -7,11 +7,11 @@ import {
   ThreadField,
 } from '@zerospot/arena/constants';
 import { Adapter, Bytecode, Instruction, Trap } from '@zerospot/interpreter/constants';
-import { FrameField } from '@zerospot/zero-stack/constants';
+import { FrameField, Word } from '@zerospot/zero-stack/constants';
 import { Message } from './messages.js';
 import { monitorenter, monitorexit, returnUnlocking } from './monitors.js';
 import { computeRare } from './rare-arithmetic.js';
-import { advance, allocateArray, fence, raise, tick } from './thread-state.js';
+import { advance, advanceDropping, allocateArray, fence, raise, tick } from './thread-state.js';
 
 /**
  * Runs the instruction that the dispatch loop left: a rare one, or the rare end of a common one.
@@ -24,12 +24,16 @@ export function runSlowPath(arena: Arena, thread: Address, opcode: number): numb
   const bcp = i32[frame + FrameField.bcp];
   const a = i32[bcp] >>> Instruction.aShift;
   const b = i32[bcp + Instruction.b];
+  // The top three words of the stack, and the place of one more.
   const top = i32[sp];
+  const second = i32[sp + Word.units];
+  const third = i32[sp + 2 * Word.units];
+  const pushed = sp - Word.units;
 
   switch (opcode) {
     case Bytecode.jsr:
-      i32[sp - 2] = bcp + Instruction.units;
-      i32[thread + StackField.sp] = sp - 2;
+      i32[pushed] = bcp + Instruction.units;
+      i32[thread + StackField.sp] = pushed;
       i32[frame + FrameField.bcp] = b;
       return b <= bcp ? tick(arena, thread) : Message.proceed;
     case Bytecode.ret: {
@@ -41,8 +45,8 @@ export function runSlowPath(arena: Arena, thread: Address, opcode: number): numb
     case Bytecode.lrem:
       if (top === 0) return Trap.divideByZero;
       // The divisor is -1.
-      i64[(sp >> 1) + 2] *= opcode === Bytecode.ldiv ? -1n : 0n;
-      return advance(arena, thread, sp + 4);
+      i64[(sp + 2 * Word.units) >> 1] *= opcode === Bytecode.ldiv ? -1n : 0n;
+      return advanceDropping(arena, thread, 2);
     case Bytecode.athrow:
       return top === 0 ? Trap.nullPointer : raise(arena, thread, Trap.athrow, top);
     case Bytecode.monitorenter:
@@ -53,41 +57,41 @@ export function runSlowPath(arena: Arena, thread: Address, opcode: number): numb
       return returnUnlocking(arena, thread, frame, a !== 0, b);
 
     case Bytecode.fast_bgetstatic:
-      i32[sp - 2] = i8[b << 2];
-      return advance(arena, thread, sp - 2);
+      i32[pushed] = i8[b << 2];
+      return advance(arena, thread, pushed);
     case Bytecode.fast_sgetstatic:
-      i32[sp - 2] = i16[b << 1];
-      return advance(arena, thread, sp - 2);
+      i32[pushed] = i16[b << 1];
+      return advance(arena, thread, pushed);
     case Bytecode.fast_putstatic_masked:
       i32[b] = top & a;
-      return advance(arena, thread, sp + 2);
+      return advanceDropping(arena, thread, 1);
     case Bytecode.fast_iputfield_volatile:
-      if (i32[sp + 2] === 0) return Trap.nullPointer;
-      i32[i32[sp + 2] + b] = a === 0 ? top : top & a;
+      if (second === 0) return Trap.nullPointer;
+      i32[second + b] = a === 0 ? top : top & a;
       fence(arena, thread);
-      return advance(arena, thread, sp + 4);
+      return advanceDropping(arena, thread, 2);
     case Bytecode.fast_lputfield_volatile:
-      if (i32[sp + 4] === 0) return Trap.nullPointer;
-      i64[(i32[sp + 4] + b) >> 1] = i64[sp >> 1];
+      if (third === 0) return Trap.nullPointer;
+      i64[(third + b) >> 1] = i64[sp >> 1];
       fence(arena, thread);
-      return advance(arena, thread, sp + 6);
+      return advanceDropping(arena, thread, 3);
     case Bytecode.fast_aputfield_volatile:
-      if (i32[sp + 2] === 0) return Trap.nullPointer;
-      arena.storeReference(i32[sp + 2] + b, top);
+      if (second === 0) return Trap.nullPointer;
+      arena.storeReference(second + b, top);
       fence(arena, thread);
-      return advance(arena, thread, sp + 4);
+      return advanceDropping(arena, thread, 2);
     case Bytecode.fast_iputstatic_volatile:
       i32[b] = a === 0 ? top : top & a;
       fence(arena, thread);
-      return advance(arena, thread, sp + 2);
+      return advanceDropping(arena, thread, 1);
     case Bytecode.fast_lputstatic_volatile:
       i64[b >> 1] = i64[sp >> 1];
       fence(arena, thread);
-      return advance(arena, thread, sp + 4);
+      return advanceDropping(arena, thread, 2);
     case Bytecode.fast_aputstatic_volatile:
       arena.storeReference(b, top);
       fence(arena, thread);
-      return advance(arena, thread, sp + 2);
+      return advanceDropping(arena, thread, 1);
 
     case Bytecode.fast_invokeinterface: {
       if (i32[sp + a] === 0) return Trap.nullPointer;
@@ -112,12 +116,12 @@ export function runSlowPath(arena: Arena, thread: Address, opcode: number): numb
     case Bytecode.fast_multianewarray:
       return Trap.multianewarray;
     case Bytecode.aastore: {
-      const array = i32[sp + 4];
+      const array = third;
       const wanted = i32[i32[array + ObjectField.klass] + KlassField.elementKlass];
       const answer = quickSubtypeCheck(i32, i32[top + ObjectField.klass], wanted);
       if (answer !== 1) return refuse(arena, thread, answer, Trap.arrayStore, wanted);
-      arena.storeReference(array + ArrayField.elements + i32[sp + 2], top);
-      return advance(arena, thread, sp + 6);
+      arena.storeReference(array + ArrayField.elements + second, top);
+      return advanceDropping(arena, thread, 3);
     }
     case Bytecode.fast_checkcast:
     case Bytecode.fast_checkcast_secondary: {
@@ -148,7 +152,7 @@ function refuse(arena: Arena, thread: Address, answer: number, trap: Trap, wante
 
 function callAdapter({ i32 }: Arena, thread: Address, adapter: Address): Message {
   const appendix = i32[adapter + Adapter.appendix];
-  if (appendix !== 0) i32[(i32[thread + StackField.sp] -= 2)] = i32[appendix];
+  if (appendix !== 0) i32[(i32[thread + StackField.sp] -= Word.units)] = i32[appendix];
   i32[thread + ThreadField.callee] = i32[adapter + Adapter.method];
   return Message.proceed;
 }

@@ -9,7 +9,7 @@ import {
   ThreadField,
 } from '@zerospot/arena/constants';
 import { Instruction, Trap } from '@zerospot/interpreter/constants';
-import { FrameField } from '@zerospot/zero-stack/constants';
+import { FrameField, Word } from '@zerospot/zero-stack/constants';
 import { Message } from './messages.js';
 
 // Outside the dispatch loop, a thread's registers are in its record and its top frame.
@@ -19,6 +19,11 @@ export function advance({ i32 }: Arena, thread: Address, sp: Address): Message {
   i32[thread + StackField.sp] = sp;
   i32[i32[thread + StackField.topFrame] + FrameField.bcp] += Instruction.units;
   return Message.proceed;
+}
+
+/** The same, without the top `words` operands. */
+export function advanceDropping(arena: Arena, thread: Address, words: number): Message {
+  return advance(arena, thread, arena.i32[thread + StackField.sp] + words * Word.units);
 }
 
 export function raise(

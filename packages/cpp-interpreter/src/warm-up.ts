@@ -137,6 +137,8 @@ export function warmUp({ i32, u8 }: Arena, loop: BytecodeInterpreter): boolean {
     run(opcode, World.object);
     run(opcode, 0);
   }
+  // A fused form takes its operands from locals, which must be null in their turn.
+  for (const { bytecode } of fusions) run(bytecode, 0, 0);
   run(Bytecode.iaload, -1);
   // V8 expects the result of `>>>` to fit in an int32 until it has seen one that does not.
   const { bytecode: fusedShift } = fusions.find(({ name }) => name === 'wload_const_lushr')!;

@@ -1,8 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { build, type Options } from 'tsup';
+import {
+  buildLoop,
+  dispatchLoop,
+  readLoop,
+} from '../../../packages/cpp-interpreter/build/index.js';
 import { embedding } from '../../config/tsup.embedding.js';
 
 // Builds with a fault in one backend. The source is patched on its way into a bundle, so the product
@@ -23,7 +28,8 @@ function patchOf({ backend, bytecode }: PlantedFault) {
   const name = bytecode === 'putfield' ? 'fast_lputfield' : bytecode;
   if (backend === 'zero') {
     const operand = { isub: 'i32[sp + 2]', iinc_goto: 'i32[locals + b]' }[bytecode] ?? 'i32[sp]';
-    const label = `case ${bytecode === 'iinc_goto' ? 'Fused' : 'Bytecode'}.${name}:`;
+    // The built loop names each case in a comment. dup2_x1 is one of the rare ones outside it.
+    const label = bytecode === 'dup2_x1' ? 'case Bytecode.dup2_x1:' : `/* case ${name} */`;
     return { filter: /cpp-interpreter.src.*\.ts$/, find: label, put: `${label} ${operand} ^= 1;` };
   }
   const flip = {
@@ -49,8 +55,10 @@ function plant(fault: PlantedFault): NonNullable<Options['esbuildPlugins']>[numb
   return {
     name: 'planted-fault',
     setup({ onLoad, onEnd }) {
-      onLoad({ filter }, ({ path }) => {
-        const source = readFileSync(path, 'utf8');
+      onLoad({ filter }, async ({ path }) => {
+        const source = path.endsWith('bytecode-interpreter.ts')
+          ? buildLoop(...(await readLoop(dirname(path))))
+          : readFileSync(path, 'utf8');
         isPlanted ||= source.includes(find);
         return { contents: imports + source.replaceAll(find, put), loader: 'ts' };
       });
@@ -78,7 +86,7 @@ async function bundle(entry: string, fault?: PlantedFault): Promise<string> {
     noExternal: [/^@zerospot\//],
     external: ['fast-check', 'iced-x86', 'import-meta-resolve', 'koffi'],
     define: { BUILD_ID: JSON.stringify(randomBytes(8).toString('hex')) },
-    esbuildPlugins: [embedding, ...(fault ? [plant(fault)] : [])],
+    esbuildPlugins: [embedding, ...(fault ? [plant(fault)] : []), dispatchLoop],
     esbuildOptions(options) {
       options.conditions = ['source'];
     },

@@ -47,11 +47,13 @@ export async function describeImplementations(
   const plain = membersOf<Bytecode>(Bytecode).map((bytecode) => ({
     name: Bytecode[bytecode],
     bytecode,
+    parts: [[bytecode]],
   }));
-  return [...plain, ...fusions].map(({ name, bytecode }) => ({
+  // A fused form is made from the cases of its parts.
+  return [...plain, ...fusions].map(({ name, bytecode, parts }) => ({
     name,
-    cases: switchCases
-      .filter(({ labels }) => labels.includes(name))
+    cases: parts
+      .flatMap(([first]) => switchCases.filter(({ labels }) => labels.includes(Bytecode[first])))
       .flatMap(({ excerpts }) => excerpts),
     templates: templatesOf(disassembly, bytecode),
   }));
