@@ -91,6 +91,8 @@ describe.each([
   test("without koffi's binary, -zero is the default", async () => {
     fs.rmSync(join(cwd, 'node_modules/@koromix'), { recursive: true, force: true });
     expect(await zerospot(...PROGRAM)).toEqual({ stdout: SUM, stderr: '', status: 0 });
+    const compared = await zerospot('--compare=zero,zero', '--compare-report=a.json', '-version');
+    expect(compared.status, compared.stderr).toBe(0);
     const { stdout, stderr, status } = await zerospot('-template', ...PROGRAM);
     expect(stdout + stderr).toMatch(/template interpreter cannot run here/);
     expect(status).toBe(1);

@@ -8,6 +8,7 @@ import {
   TemplateInterpreter,
   type TemplateInterpreterOptions,
   TosState,
+  whyUnavailable,
 } from '@zerospot/template-interpreter';
 import switchCases from 'embedded:switch-cases';
 
@@ -17,11 +18,11 @@ function membersOf<Member>(enumeration: Record<string, Member | string>): Member
 }
 
 function templatesOf(
-  disassembly: Disassembly,
+  disassembly: Disassembly | undefined,
   bytecode: Bytecode,
 ): BytecodeImplementation['templates'] {
-  const codelet = disassembly.codelets.find(({ bytecodes }) => bytecodes?.includes(bytecode));
-  if (!codelet) return [];
+  const codelet = disassembly?.codelets.find(({ bytecodes }) => bytecodes?.includes(bytecode));
+  if (!disassembly || !codelet) return [];
   return membersOf<TosState>(TosState).map((state) => {
     const lines = disassembly.template(bytecode, state);
     // The entry of a rare state is shared: it spills, and dispatches the same bytecode again.
@@ -41,9 +42,9 @@ function templatesOf(
 export async function describeImplementations(
   options: TemplateInterpreterOptions,
 ): Promise<BytecodeImplementation[]> {
-  const interpreter = new TemplateInterpreter(new Arena(), options);
-  const disassembly = await interpreter.disassemble();
-  interpreter.dispose();
+  const interpreter = whyUnavailable() ? undefined : new TemplateInterpreter(new Arena(), options);
+  const disassembly = await interpreter?.disassemble();
+  interpreter?.dispose();
   const plain = membersOf<Bytecode>(Bytecode).map((bytecode) => ({
     name: Bytecode[bytecode],
     bytecode,
