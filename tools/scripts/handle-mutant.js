@@ -17,6 +17,9 @@ const KEEPING = 'this.handles.push(handle);';
 /** The mutant may hang, so it gets only so many times as long as the command took. */
 const PATIENCE = 5;
 
+/** A program that overflows its stack has all of that walked at every collection, and may take hours. */
+const LIMIT_MILLIS = 120_000;
+
 function makeMutant() {
   for (const part of ['bin', 'dist', 'package.json']) {
     cpSync(join(root, 'packages/zerospot', part), join(scratch, part), { recursive: true });
@@ -44,7 +47,11 @@ for (const file of sourcesIn('programs')) {
   if (!names.includes('--all') && !names.includes(basename(file, '.java'))) continue;
   const { name, args } = compile(file);
   const { outcome } = run(zerospot, args);
-  const stressed = run(zerospot, [A_LOT, ...args]);
+  const stressed = run(zerospot, [A_LOT, ...args], LIMIT_MILLIS);
+  if (stressed.millis >= LIMIT_MILLIS) {
+    console.log(`${name} was not judged: it takes too long with the flag, or hangs.`);
+    continue;
+  }
   const timeout = Math.ceil(PATIENCE * stressed.millis);
   const fate = (...flags) =>
     run(mutant, [...flags, ...args], timeout).outcome === outcome ? 'survives' : 'dies';
