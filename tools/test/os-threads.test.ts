@@ -47,12 +47,19 @@ describe.runIf(hasOSThreads).each(backends)('OSThreads on %s', (backend) => {
     );
   });
 
-  test.runIf(availableParallelism() > 1)('store buffering shows without its fences', async (t) => {
-    const text = await output([backend, A_LOT, 'Litmus', '2000000', 'PlainFields']);
-    const [, raced, forbidden] = /raced=(\d+) forbidden=(\d+)/.exec(text)!.map(Number);
-    if (forbidden === 0 && raced < 100_000) t.skip('other work left no second core to race on');
-    expect(forbidden).toBeGreaterThan(0);
-  });
+  test.runIf(availableParallelism() > 1)(
+    'store buffering shows without its fences',
+    async (t) => {
+      // Other tests may hold the second core for a while, and in CI a skip is a failure.
+      for (let tries = 0; tries < 12; tries++) {
+        const text = await output([backend, A_LOT, 'Litmus', '2000000', 'PlainFields']);
+        const [, raced, forbidden] = /raced=(\d+) forbidden=(\d+)/.exec(text)!.map(Number);
+        if (forbidden > 0 || raced >= 100_000) return expect(forbidden).toBeGreaterThan(0);
+      }
+      t.skip('other work left no second core to race on');
+    },
+    600_000,
+  );
 
   test('running threads can be collected, walked, suspended, stopped and woken', async () => {
     const scenes = ['safepoints', 'throwing', 'initialization', 'handOver'];
