@@ -1,8 +1,10 @@
 import type { Ref } from '@zerospot/arena';
 import { ArrayField, KlassField, KlassFlag } from '@zerospot/arena/constants';
-import { type JavaError, javaLang, type JavaThread, type Klass, nonNull } from '@zerospot/runtime';
+import type { Klass } from '../oops/klass.js';
 import { isCloneable } from '../oops/klass-table.js';
+import { type JavaError, javaLang, nonNull } from '../utilities/java-error.js';
 import type { Routine } from '../utilities/routine.js';
+import type { JavaThread } from './java-thread.js';
 
 function storeError(message: string): JavaError {
   return javaLang('ArrayStoreException', `arraycopy: ${message}`);
