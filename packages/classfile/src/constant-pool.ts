@@ -1,4 +1,4 @@
-import { ByteReader, ByteWriter, checkRange, truncated } from './bytes.js';
+import { ByteReader, ByteWriter, truncated } from './bytes.js';
 import {
   type Constant,
   constantSizes,
@@ -56,8 +56,12 @@ export class ConstantPool {
   private members: (MemberReference | undefined)[] | undefined;
   /** After the first edit: a copy of the file's bytes, to which each new entry is appended. */
   private edited: ByteWriter | undefined;
-  /** Indices by their entries' bytes, so that `add` finds a constant that is already there. */
-  private indices: Map<string, number> | undefined;
+  /**
+   * An open hash table of indices by their entries' bytes, so that `add` finds a constant that is
+   * already there. The place of a replaced entry stays taken, and no longer matches.
+   */
+  private table: Uint16Array | undefined;
+  private tableRoom = 0;
 
   private constructor(
     private bytes: Uint8Array,
@@ -222,26 +226,27 @@ export class ConstantPool {
       );
     }
     this.store(index, writeConstant(new ByteWriter(), constant).toBytes());
-    this.texts[index] = this.members = this.indices = undefined;
+    this.texts[index] = this.members = undefined;
+    if (this.table !== undefined) this.enter(index);
   }
 
   /** The index of an equal entry, which is appended if there is none. */
   add(constant: Constant): number {
     const entry = writeConstant(new ByteWriter(), constant).toBytes();
-    const indices = (this.indices ??= this.indexEntries());
-    const key = entry.join();
-    const known = indices.get(key);
-    if (known !== undefined) return known;
+    const known = (this.table ?? this.rehash())[this.placeOf(entry, 0, entry.length)];
+    if (known !== 0) return known;
 
     const index = this.size;
-    this.size = checkRange(index + indicesTaken(constant.tag), 1, 0xffff, "The pool's size");
+    const size = index + indicesTaken(constant.tag);
+    if (size > 0xffff) throw new RangeError("The pool's size would exceed 65535 constants");
+    this.size = size;
     if (this.size > this.offsets.length) {
       const larger = new Uint32Array(2 * this.size);
       larger.set(this.offsets);
       this.offsets = larger;
     }
     this.store(index, entry);
-    indices.set(key, index);
+    this.enter(index);
     return index;
   }
 
@@ -270,9 +275,18 @@ export class ConstantPool {
   /** @internal */
   write(writer: ByteWriter): void {
     writer.u2(this.size);
+    // Most entries lie end to end, and are copied in one piece.
+    let [start, end] = [0, 0];
     for (let index = 1; index < this.size; index++) {
-      if (this.offsets[index]) writer.append(this.entryBytes(index));
+      const at = this.offsets[index];
+      if (at === 0) continue;
+      if (at !== end) {
+        writer.append(this.bytes.subarray(start, end));
+        start = at;
+      }
+      end = at + this.sizeAt(at);
     }
+    writer.append(this.bytes.subarray(start, end));
   }
 
   /** The offset of an entry, whose tag must be in the bit set `tags`. */
@@ -290,23 +304,42 @@ export class ConstantPool {
     return this.utf8(this.u2(at), at);
   }
 
-  private entryBytes(index: number): Uint8Array {
-    const at = this.offsets[index];
+  private sizeAt(at: number): number {
     const tag = this.bytes[at];
-    const textLength = tag === ConstantTag.utf8 ? this.u2(at + 1) : 0;
-    return this.bytes.subarray(at, at + constantSizes[tag] + textLength);
+    return constantSizes[tag] + (tag === ConstantTag.utf8 ? this.u2(at + 1) : 0);
   }
 
-  private indexEntries(): Map<string, number> {
-    const indices = new Map<string, number>();
-    for (let index = this.size - 1; index > 0; index--) {
-      if (this.offsets[index]) indices.set(this.entryBytes(index).join(), index);
+  /** The place in the table of the entry that equals these bytes, or else the free place for it. */
+  private placeOf(entry: Uint8Array, start: number, size: number): number {
+    const { bytes, offsets } = this;
+    const table = this.table!;
+    let hash = 0;
+    for (let at = start; at < start + size; at++) hash = Math.imul(hash ^ entry[at], 0x01000193);
+    for (let place = hash ^ (hash >>> 15); ; place++) {
+      place &= table.length - 1;
+      if (table[place] === 0) return place;
+      const other = offsets[table[place]];
+      let same = 0;
+      while (same < size && bytes[other + same] === entry[start + same]) same++;
+      if (same === size) return place;
     }
-    return indices;
+  }
+
+  private enter(index: number): void {
+    if (this.tableRoom-- === 0) return void this.rehash();
+    const at = this.offsets[index];
+    this.table![this.placeOf(this.bytes, at, this.sizeAt(at))] ||= index;
+  }
+
+  private rehash(): Uint16Array {
+    this.table = new Uint16Array(4 << (32 - Math.clz32(this.size)));
+    this.tableRoom = this.table.length / 2;
+    for (let index = 1; index < this.size; index++) if (this.offsets[index]) this.enter(index);
+    return this.table;
   }
 
   private store(index: number, entry: Uint8Array): void {
-    this.edited ??= new ByteWriter().append(this.bytes);
+    this.edited ??= new ByteWriter(this.bytes.length + 256).append(this.bytes);
     this.offsets[index] = this.edited.length;
     this.bytes = this.edited.append(entry).buffer;
   }

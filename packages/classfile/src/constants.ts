@@ -291,3 +291,28 @@ export enum VerificationTag {
   object = 7,
   uninitialized = 8,
 }
+
+/**
+ * A verification type (JVMS §4.10.1.2). The order matters: several checks are comparisons.
+ * @internal
+ */
+export enum Type {
+  top,
+  /** The four primitives are in the order of their opcodes, as in `iload` to `dload`. */
+  int,
+  long,
+  float,
+  double,
+  secondHalf,
+  /** Only as a return type. */
+  void,
+  /** Plus the bci at which the subroutine starts. */
+  returnAddress = 0x10000,
+  /** Plus the bci of the `new`. From here on, all are references. */
+  uninitialized = 0x20000,
+  uninitializedThis = 0x2ffff,
+  /** From here on, all are initialised. */
+  null,
+  /** The first of the classes and arrays, which a TypeTable numbers as it meets them. */
+  object,
+}

@@ -49,3 +49,5 @@ export { stackEffect } from './assembler/limits.js';
 export type { DynamicConstant, Loadable, MethodHandleConstant } from './assembler/loadable.js';
 export { maxListingLength } from './printer/listing.js';
 export { printClass, printInstruction, printMethod } from './printer/print.js';
+/** @internal For `@zerospot/verifier` of the same version. It may change in any release. */
+export * as dataflow from './dataflow/index.js';

@@ -23,7 +23,7 @@ export type StackMapFrame = { offsetDelta: number } & (
 );
 
 /** The first `frame_type` of each form. */
-const enum FrameType {
+export const enum FrameType {
   oneStackItem = 64,
   reserved = 128,
   oneStackItemExtended = 247,

@@ -1,7 +1,7 @@
 // The attributes of the class itself (JVMS §4.7).
 import type { Attribute, ClassFile } from '@zerospot/classfile';
 import { Access, ConstantTag } from '@zerospot/classfile/constants';
-import { u2 } from '../bytecode.js';
+import { u2 } from '../dataflow.js';
 import {
   checkAttributes,
   checkClassList,

@@ -2,7 +2,7 @@
 // tables are large and seldom needed, so they are checked as bytes and stay undecoded.
 import { type Attribute, type Code, slotsOf } from '@zerospot/classfile';
 import { ConstantTag } from '@zerospot/classfile/constants';
-import { u2 } from '../bytecode.js';
+import { u2 } from '../dataflow.js';
 import { checkAttributes, type Rules } from './attributes.js';
 import type { FormatContext } from './context.js';
 

@@ -1,7 +1,7 @@
 // Fields and methods (JVMS §4.5, §4.6).
 import { type Attribute, type Member, parameterSlots } from '@zerospot/classfile';
 import { Access, ConstantTag } from '@zerospot/classfile/constants';
-import { isStatic } from '../bytecode.js';
+import { isStatic } from '../dataflow.js';
 import {
   checkAttributes,
   checkClassList,

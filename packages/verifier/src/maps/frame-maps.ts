@@ -1,5 +1,5 @@
 import type { ClassFile, Code, Member } from '@zerospot/classfile';
-import { type Blocks, findBlocks } from '../bytecode.js';
+import { type Blocks, findBlocks } from '../dataflow.js';
 import { SlotKind } from '../constants.js';
 import { select, slotKind, type State } from './contexts.js';
 import { KindFlow } from './kind-flow.js';

@@ -14,14 +14,13 @@ import {
   branchTarget,
   isStatic,
   isStore,
-  kindOf,
   localIndex,
   localsTouched,
   plainOpcode,
   shuffle,
   switchTargets,
   u2,
-} from '../bytecode.js';
+} from '../dataflow.js';
 import { SlotKind } from '../constants.js';
 import { errorAt } from '../errors.js';
 import { covers, returnAddressTo, returnBci, separate, slotKind, type State } from './contexts.js';
@@ -193,6 +192,24 @@ export class KindFlow {
 
   private fail(bci: number, reason: string): never {
     throw errorAt('java/lang/VerifyError', this.file, this.method, bci, reason);
+  }
+}
+
+/** The kind of a value's first slot, by the first letter of its descriptor or the opcode table's. */
+function kindOf(letter: string): SlotKind {
+  switch (letter) {
+    case 'J':
+      return SlotKind.long;
+    case 'D':
+      return SlotKind.double;
+    case 'F':
+      return SlotKind.float;
+    case 'A':
+    case 'L':
+    case '[':
+      return SlotKind.reference;
+    default:
+      return SlotKind.int;
   }
 }
 

@@ -1,14 +1,17 @@
-import type { ClassFile, Member, MemberReference } from '@zerospot/classfile';
-import { Access } from '@zerospot/classfile/constants';
-import { errorAt } from '../errors.js';
+import type { ClassFile, Code, Member, MemberReference } from '@zerospot/classfile';
+import { Access, Type } from '@zerospot/classfile/constants';
+import { FlowContext, type Site } from '../dataflow.js';
+import { errorAt, VerificationError } from '../errors.js';
 import { type ClassInfo, type Hierarchy, isSubclass } from './hierarchy.js';
-import { Type, TypeTable } from './types.js';
+import { StaticConstraints } from './static-constraints.js';
 
-/** An instruction that is being verified. */
-export interface Site {
-  readonly method: Member;
-  readonly bci: number;
+/** Thrown by a merge that cannot go on until this class is loaded. */
+export class ClassNeeded {
+  constructor(readonly type: Type) {}
 }
+
+/** A table that cannot even be read. HotSpot does not then fall back on type inference. */
+export class UnreadableStackMap extends VerificationError {}
 
 /** Something that was taken to be true, because only loading a class can tell. */
 interface Assumption extends Site {
@@ -31,22 +34,20 @@ const workPerByte = 512;
  * the checks of instructions only record what they assume of the hierarchy, and run as plain
  * functions. {@link settle} then loads the classes, in the order in which they were needed.
  */
-export class ClassContext<Y = unknown> {
-  readonly types: TypeTable;
+export class ClassContext<Y = unknown> extends FlowContext {
   private readonly loaded = new Map<Type, ClassInfo>();
   private readonly superclassNames = new Set<string>();
   private readonly assumed = new Map<Type | MemberReference, Set<Type>>();
   private unsettled: Assumption[] = [];
   private workLeft = maxWork;
 
-  /** @param infers whether the rules are those of type inference, which differ in a few corners. */
   constructor(
-    readonly file: ClassFile,
+    file: ClassFile,
     private readonly hierarchy: Hierarchy<Y>,
-    readonly infers: boolean,
+    infers: boolean,
   ) {
     const { current } = hierarchy;
-    this.types = new TypeTable(file, current.name);
+    super(file, current.name, infers);
     this.loaded.set(this.types.current, current);
     for (let at = current.superclass; at !== null; at = at.superclass) {
       this.superclassNames.add(at.name);
@@ -69,39 +70,50 @@ export class ClassContext<Y = unknown> {
     throw errorAt('java/lang/VerifyError', this.file, method, bci, reason);
   }
 
-  /** Refuses the class, now or when it is settled, unless `from` is assignable to `to`. */
-  require(site: Site, from: Type, to: Type, reason: string): void {
-    const { types } = this;
-    let source = from;
-    let target = to;
-    while (source !== target && target !== Type.top) {
-      if (source < Type.null || target <= Type.null) this.mismatch(site, from, to, reason);
-      if (source === Type.null || target === Type.object) return;
-      if (!types.isArray(target)) return this.assume(site, source, target, undefined, reason);
-      if (!types.isArray(source) || !types.holdsReferences(source)) {
-        this.mismatch(site, from, to, reason);
-      }
-      this.spend(site, 8);
-      source = types.componentOf(source);
-      target = types.componentOf(target);
-    }
+  badStackMap({ method, bci }: Site, what: string, isReadable: boolean): never {
+    const reason = `StackMapTable format error: ${what}`;
+    const error = errorAt(
+      'java/lang/ClassFormatError',
+      this.file,
+      method,
+      Math.max(bci, 0),
+      reason,
+    );
+    throw isReadable ? error : new UnreadableStackMap(error.javaClass, error.message);
+  }
+
+  checkCode(method: Member, body: Code): readonly number[] {
+    return new StaticConstraints(this, method, body).check();
   }
 
   /** The check of JVMS §4.10.1.8, for the use of a member through an object of type `receiver`. */
-  requireAccess(site: Site, member: MemberReference, receiver: Type): void {
+  override requireAccess(site: Site, member: MemberReference, receiver: Type): void {
     if (receiver === this.types.current || !this.isSuperclass(member.className)) return;
     const holder = this.types.classAt(member.classIndex);
-    this.assume(site, receiver, holder, member, 'Bad access to protected data');
+    this.assume(site, receiver, holder, 'Bad access to protected data', member);
   }
 
   /** Has a class loaded in its turn. HotSpot does so with Throwable, lest memory be short later. */
-  preload(site: Site, type: Type): void {
-    this.assume(site, type, type, undefined, '');
+  override preload(site: Site, type: Type): void {
+    this.assume(site, type, type, '');
   }
 
-  /** The class of that type, if it has been needed before. */
-  classIfLoaded(type: Type): ClassInfo | undefined {
-    return this.loaded.get(type);
+  commonSuperclass(known: Type, incoming: Type): Type {
+    const first = this.loadedClass(known);
+    if (first.isInterface) return Type.object;
+    const second = this.loadedClass(incoming);
+    const ancestors = new Set<ClassInfo>();
+    for (let at: ClassInfo | null = first; at !== null; at = at.superclass) ancestors.add(at);
+    for (let at: ClassInfo | null = second; at !== null; at = at.superclass) {
+      if (ancestors.has(at)) return this.types.named(at.name);
+    }
+    return Type.object;
+  }
+
+  private loadedClass(type: Type): ClassInfo {
+    const info = this.loaded.get(type);
+    if (info === undefined) throw new ClassNeeded(type);
+    return info;
   }
 
   *load(type: Type): Generator<Y, ClassInfo, void> {
@@ -126,12 +138,12 @@ export class ClassContext<Y = unknown> {
     }
   }
 
-  private assume(
+  protected assume(
     { method, bci }: Site,
     from: Type,
     to: Type,
-    member: MemberReference | undefined,
     reason: string,
+    member?: MemberReference,
   ): void {
     let sources = this.assumed.get(member ?? to);
     if (sources === undefined) this.assumed.set(member ?? to, (sources = new Set()));
@@ -169,13 +181,5 @@ export class ClassContext<Y = unknown> {
     if (this.types.isArray(receiver)) return member.name === 'clone';
     if (receiver === Type.object && !this.infers) return false;
     return yield* this.isAssignable(receiver, this.types.current);
-  }
-
-  private mismatch(site: Site, from: Type, to: Type, reason: string): never {
-    const { types } = this;
-    this.fail(
-      site,
-      `${reason}: ${types.describe(from)} is not assignable to ${types.describe(to)}`,
-    );
   }
 }

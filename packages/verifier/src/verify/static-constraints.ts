@@ -13,15 +13,16 @@ import {
   localIndex,
   localsTouched,
   plainOpcode,
-  s4,
+  intAt,
+  type Site,
   switchOperands,
   switchTargets,
   u2,
-} from '../bytecode.js';
+} from '../dataflow.js';
 import { errorAt } from '../errors.js';
 import { Variable } from '../format/code.js';
 import { isLoadable } from '../format/pool.js';
-import type { ClassContext, Site } from './class-context.js';
+import type { ClassContext } from './class-context.js';
 
 const maxDimensions = 255;
 
@@ -114,7 +115,7 @@ export class StaticConstraints implements Site {
     }
     if (code[bci] === Op.lookupswitch) {
       for (let at = operands + 16; at < this.successors[bci]; at += 8) {
-        if (s4(code, at) <= s4(code, at - 8)) this.fail('Bad lookupswitch instruction');
+        if (intAt(code, at) <= intAt(code, at - 8)) this.fail('Bad lookupswitch instruction');
       }
     }
     for (const target of switchTargets(code, bci)) this.jumps.push(bci, target);

@@ -1,9 +1,14 @@
 import { opcodes } from '@zerospot/classfile';
-import { branchTarget, isStore, plainOpcode, switchTargets } from '../bytecode.js';
-import type { TypeState } from './frame.js';
-import { InstructionRules } from './instructions.js';
-import { StackMapReader } from './stack-maps.js';
-import type { Type } from './types.js';
+import type { Type } from '@zerospot/classfile/constants';
+import {
+  branchTarget,
+  InstructionRules,
+  isStore,
+  plainOpcode,
+  StackMapReader,
+  switchTargets,
+  type TypeState,
+} from '../dataflow.js';
 
 const noFrames: ReadonlyMap<number, TypeState> = new Map();
 

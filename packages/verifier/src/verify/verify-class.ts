@@ -1,12 +1,10 @@
 import type { ClassFile, Code, Member } from '@zerospot/classfile';
-import { findBlocks } from '../bytecode.js';
+import { findBlocks, TypeInferrer } from '../dataflow.js';
 import { VerificationError } from '../errors.js';
 import { KindFlow } from '../maps/kind-flow.js';
-import { ClassContext } from './class-context.js';
+import { ClassContext, ClassNeeded, UnreadableStackMap } from './class-context.js';
 import type { Hierarchy } from './hierarchy.js';
-import { UnreadableStackMap } from './stack-maps.js';
 import { TypeChecker } from './type-checker.js';
-import { TypeInferrer } from './type-inferrer.js';
 
 /** Stack maps came with this version, the only one in which they may be wrong or missing. */
 const stackMapVersion = 50;
@@ -72,9 +70,15 @@ function* inferTypes<Y>(context: ClassContext<Y>): Generator<Y, void, void> {
     if (body === undefined) continue;
     context.earn(body.code.length);
     const inferrer = new TypeInferrer(context, method, body);
-    for (let needed = inferrer.resume(); needed !== undefined; needed = inferrer.resume()) {
-      yield* context.settle();
-      yield* context.load(needed);
+    for (;;) {
+      try {
+        inferrer.run();
+        break;
+      } catch (error) {
+        if (!(error instanceof ClassNeeded)) throw error;
+        yield* context.settle();
+        yield* context.load(error.type);
+      }
     }
     if (inferrer.blocks.hasSubroutines || !isSmall(body)) tryReferenceMaps(context, method, body);
   }

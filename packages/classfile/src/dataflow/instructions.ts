@@ -1,16 +1,12 @@
-import {
-  type Code,
-  type ExceptionHandler,
-  type Member,
-  type MemberReference,
-  opcodes,
-} from '@zerospot/classfile';
-import { ArrayType, ConstantTag, Op } from '@zerospot/classfile/constants';
-import { localIndex, shuffle, u2 } from '../bytecode.js';
-import type { ClassContext } from './class-context.js';
+import type { Code, ExceptionHandler } from '../attributes/types.js';
+import type { Member } from '../class-file.js';
+import type { MemberReference } from '../constant-pool.js';
+import { ArrayType, ConstantTag, Op, Type } from '../constants.js';
+import { opcodes } from '../opcodes.js';
+import { localIndex, shuffle, u2 } from './bytecode.js';
+import type { FlowContext } from './context.js';
 import { badOperand, Frame } from './frame.js';
-import { StaticConstraints } from './static-constraints.js';
-import { isReturnAddress, isWide, primitiveType, Type } from './types.js';
+import { isReturnAddress, isWide, primitiveType } from './types.js';
 
 const badLocal = 'Bad local variable type';
 
@@ -20,18 +16,18 @@ const elementLetters = 'IJFDABCS';
 const newArrayLetters = 'ZCFDBSIJ';
 
 /**
- * What each instruction needs of the frame and does to it (JVMS §4.10.1.9). Type checking and type
- * inference share these rules, and differ in how they follow the flow of control.
+ * What each instruction needs of the frame and does to it (JVMS §4.10.1.9). Type checking, type
+ * inference and the computing of stack maps share these rules, and differ in how they follow control.
  */
 export abstract class InstructionRules extends Frame {
   protected readonly code: Uint8Array;
   /** At the start of each instruction, the start of the next; elsewhere 0. */
   protected readonly successors: readonly number[];
 
-  constructor(context: ClassContext, method: Member, body: Code) {
+  constructor(context: FlowContext, method: Member, body: Code) {
     super(context, method, body);
     this.code = body.code;
-    this.successors = new StaticConstraints(context, method, body).check();
+    this.successors = context.checkCode(method, body);
     for (const handler of body.exceptionTable) {
       this.bci = handler.handlerPc;
       const reason = 'Catch type is not a subclass of Throwable';

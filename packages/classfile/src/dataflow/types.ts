@@ -1,26 +1,6 @@
-import { type ClassFile, parseMethodDescriptor } from '@zerospot/classfile';
-
-/** A verification type (JVMS §4.10.1.2). The order matters: several checks are comparisons. */
-export const enum Type {
-  top,
-  /** The four primitives are in the order of their opcodes, as in `iload` to `dload`. */
-  int,
-  long,
-  float,
-  double,
-  secondHalf,
-  /** Only as a return type. */
-  void,
-  /** Plus the bci at which the subroutine starts. */
-  returnAddress = 0x10000,
-  /** Plus the bci of the `new`. From here on, all are references. */
-  uninitialized = 0x20000,
-  uninitializedThis = 0x2ffff,
-  /** From here on, all are initialised. */
-  null,
-  /** The first of the classes and arrays, which a TypeTable numbers as it meets them. */
-  object,
-}
+import type { ClassFile } from '../class-file.js';
+import { Type } from '../constants.js';
+import { parseMethodDescriptor } from '../descriptors.js';
 
 export function isWide(type: Type): boolean {
   return type === Type.long || type === Type.double;

@@ -1,7 +1,9 @@
-import type { Code, Member } from '@zerospot/classfile';
-import { isStatic } from '../bytecode.js';
-import type { ClassContext, Site } from './class-context.js';
-import { isWide, Type, type TypeTable } from './types.js';
+import type { Code } from '../attributes/types.js';
+import type { Member } from '../class-file.js';
+import { Type } from '../constants.js';
+import { isStatic } from './bytecode.js';
+import type { FlowContext, Site } from './context.js';
+import { isWide, type TypeTable } from './types.js';
 
 /** The types at one place in a method. A long or double is followed by `Type.secondHalf`. */
 export interface TypeState {
@@ -22,14 +24,16 @@ export class Frame implements TypeState, Site {
   thisUninitialized = false;
   /** Set whenever the locals change, since the exception handlers must then be looked at again. */
   localsChanged = true;
+  protected maxStack: number;
   protected readonly types: TypeTable;
 
   /** Starts as the frame on entry to the method. */
   constructor(
-    protected readonly context: ClassContext,
+    protected readonly context: FlowContext,
     readonly method: Member,
     protected readonly body: Code,
   ) {
+    this.maxStack = body.maxStack;
     const types = (this.types = context.types);
     if (!isStatic(method)) {
       this.thisUninitialized = method.name === '<init>' && types.current !== Type.object;
@@ -57,7 +61,11 @@ export class Frame implements TypeState, Site {
   }
 
   protected checkDepth(): void {
-    if (this.stack.length > this.body.maxStack) this.fail('Operand stack overflow');
+    if (this.stack.length > this.maxStack) this.overflow(this.stack.length);
+  }
+
+  protected overflow(_depth: number): void {
+    this.fail('Operand stack overflow');
   }
 
   protected popSlot(): Type {

@@ -1,23 +1,9 @@
 // Expands a StackMapTable (JVMS §4.7.4) from its bytes straight into types.
-import type { Code } from '@zerospot/classfile';
-import { ConstantTag, Op, VerificationTag } from '@zerospot/classfile/constants';
-import { errorAt, VerificationError } from '../errors.js';
-import type { ClassContext, Site } from './class-context.js';
+import { FrameType } from '../attributes/stack-map.js';
+import type { Code } from '../attributes/types.js';
+import { ConstantTag, Op, Type, VerificationTag } from '../constants.js';
+import type { FlowContext, Site } from './context.js';
 import type { TypeState } from './frame.js';
-import { Type } from './types.js';
-
-/** The first `frame_type` of each form. */
-const enum FrameType {
-  oneStackItem = 64,
-  reserved = 128,
-  oneStackItemExtended = 247,
-  /** The three types below this one chop locals, and the three above append them. */
-  sameExtended = 251,
-  full = 255,
-}
-
-/** A table that cannot even be read. HotSpot does not then fall back on type inference. */
-export class UnreadableStackMap extends VerificationError {}
 
 const noTypes: readonly Type[] = [];
 
@@ -28,7 +14,7 @@ export class StackMapReader implements Site {
   private thisUninitialized = false;
 
   constructor(
-    private readonly context: ClassContext,
+    private readonly context: FlowContext,
     readonly method: Site['method'],
     private readonly body: Code,
     private readonly successors: readonly number[],
@@ -139,16 +125,10 @@ export class StackMapReader implements Site {
   }
 
   private malformed(what: string): never {
-    throw new UnreadableStackMap('java/lang/ClassFormatError', this.errorFor(what).message);
+    this.context.badStackMap(this, what, false);
   }
 
   private inconsistent(what: string): never {
-    throw this.errorFor(what);
-  }
-
-  private errorFor(what: string): VerificationError {
-    const reason = `StackMapTable format error: ${what}`;
-    const bci = Math.max(this.bci, 0);
-    return errorAt('java/lang/ClassFormatError', this.context.file, this.method, bci, reason);
+    this.context.badStackMap(this, what, true);
   }
 }

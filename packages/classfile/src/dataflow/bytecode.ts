@@ -1,7 +1,8 @@
-// Reading instructions, for the verifiers and the reference maps alike.
-import { type Code, instructionLength, type Member, opcodes } from '@zerospot/classfile';
-import { Access, Op } from '@zerospot/classfile/constants';
-import { SlotKind } from './constants.js';
+// Reading instructions in place, with no object made for each.
+import type { Code } from '../attributes/types.js';
+import type { Member } from '../class-file.js';
+import { Access, Op } from '../constants.js';
+import { instructionLength, intAt, opcodes, switchOperands } from '../opcodes.js';
 
 /** Before version 51, a class initialiser is static whatever its flags say (JVMS §2.9.2). */
 export function isStatic(method: Member): boolean {
@@ -10,10 +11,6 @@ export function isStatic(method: Member): boolean {
 
 export function u2(bytes: Uint8Array, at: number): number {
   return (bytes[at] << 8) | bytes[at + 1];
-}
-
-export function s4(bytes: Uint8Array, at: number): number {
-  return (bytes[at] << 24) | (bytes[at + 1] << 16) | (bytes[at + 2] << 8) | bytes[at + 3];
 }
 
 /** The opcode at `bci`, with `wide iload` and `iload_2` both read as `iload`, and so on. */
@@ -47,12 +44,7 @@ export function isStore(opcode: Op): boolean {
 
 export function branchTarget(code: Uint8Array, bci: number): number {
   const isWide = code[bci] === Op.goto_w || code[bci] === Op.jsr_w;
-  return bci + (isWide ? s4(code, bci + 1) : (u2(code, bci + 1) << 16) >> 16);
-}
-
-/** Where the operands of the switch at `bci` start, after the padding. */
-export function switchOperands(bci: number): number {
-  return (bci + 4) & ~3;
+  return bci + (isWide ? intAt(code, bci + 1) : (u2(code, bci + 1) << 16) >> 16);
 }
 
 /** The targets of the switch at `bci`, the default first. */
@@ -60,8 +52,8 @@ export function switchTargets(code: Uint8Array, bci: number): number[] {
   const operands = switchOperands(bci);
   const end = bci + instructionLength(code, bci);
   const stride = code[bci] === Op.tableswitch ? 4 : 8;
-  const targets = [bci + s4(code, operands)];
-  for (let at = operands + 12; at < end; at += stride) targets.push(bci + s4(code, at));
+  const targets = [bci + intAt(code, operands)];
+  for (let at = operands + 12; at < end; at += stride) targets.push(bci + intAt(code, at));
   return targets;
 }
 
@@ -98,24 +90,6 @@ export function findBlocks({ code, exceptionTable }: Code): Blocks {
     }
   }
   return { leaders, localsUsed, hasSubroutines };
-}
-
-/** The kind of a value's first slot, by the first letter of its descriptor or the opcode table's. */
-export function kindOf(letter: string): SlotKind {
-  switch (letter) {
-    case 'J':
-      return SlotKind.long;
-    case 'D':
-      return SlotKind.double;
-    case 'F':
-      return SlotKind.float;
-    case 'A':
-    case 'L':
-    case '[':
-      return SlotKind.reference;
-    default:
-      return SlotKind.int;
-  }
 }
 
 /** Applies `pop`, `swap` or one of the `dup`s, which move slots whatever they hold. Returns the new top. */

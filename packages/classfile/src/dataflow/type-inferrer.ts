@@ -1,5 +1,7 @@
-import { type Code, type Member, opcodes } from '@zerospot/classfile';
-import type { Op } from '@zerospot/classfile/constants';
+import type { Code } from '../attributes/types.js';
+import type { Member } from '../class-file.js';
+import { type Op, Type } from '../constants.js';
+import { opcodes } from '../opcodes.js';
 import {
   type Blocks,
   branchTarget,
@@ -7,13 +9,13 @@ import {
   localIndex,
   plainOpcode,
   switchTargets,
-} from '../bytecode.js';
-import type { ClassContext } from './class-context.js';
+} from './bytecode.js';
+import type { FlowContext } from './context.js';
 import type { TypeState } from './frame.js';
 import { InstructionRules } from './instructions.js';
-import { ClassNeeded, mergeTypes } from './merge.js';
+import { mergeTypes } from './merge.js';
 import { mergeSubroutines, type Subroutines, touch } from './subroutines.js';
-import { isReturnAddress, isUninitialized, isWide, Type } from './types.js';
+import { isReturnAddress, isUninitialized, isWide } from './types.js';
 
 interface BlockEntry extends TypeState {
   readonly subroutines: Subroutines;
@@ -27,41 +29,36 @@ interface Calls {
   ret?: number;
 }
 
-/** Verifies a method that declares no frames, by dataflow (JVMS §4.10.2). */
+/** Finds the types in a method by dataflow (JVMS §4.10.2), to verify it or to declare them. */
 export class TypeInferrer extends InstructionRules {
   readonly blocks: Blocks;
-  private readonly entries = new Map<number, BlockEntry>();
+  /** The types at the start of each block that has been reached. */
+  protected readonly entries = new Map<number, BlockEntry>();
   private readonly calls = new Map<number, Calls>();
   /** 1 for each block whose entry has changed since it was last run. */
   private readonly pending: Uint8Array;
   private block = 0;
   private subroutines: Subroutines = [];
 
-  constructor(context: ClassContext, method: Member, body: Code) {
+  constructor(context: FlowContext, method: Member, body: Code) {
     super(context, method, body);
     this.blocks = findBlocks(body);
     this.pending = new Uint8Array(body.code.length);
-    this.flowTo(0, this.locals, this.stack);
   }
 
   /**
-   * Runs until nothing changes, or until a merge needs a class, whose type it then returns. Once
-   * that is loaded, call it again: to run a block twice does no harm.
+   * Runs until nothing changes. If a merge throws for want of a class, call it again once that is
+   * loaded: to run a block twice does no harm.
    */
-  resume(): Type | undefined {
+  run(): void {
     const { pending } = this;
-    try {
-      while (this.block >= 0) {
-        pending[this.block] = 0;
-        this.runBlock(this.block);
-        const later = pending.indexOf(1, this.block);
-        if (later < 0) this.context.spend(this, pending.length >> 4);
-        this.block = later >= 0 ? later : pending.indexOf(1);
-      }
-      return undefined;
-    } catch (error) {
-      if (error instanceof ClassNeeded) return error.type;
-      throw error;
+    if (this.entries.size === 0) this.flowTo(0, this.locals, this.stack);
+    while (this.block >= 0) {
+      pending[this.block] = 0;
+      this.runBlock(this.block);
+      const later = pending.indexOf(1, this.block);
+      if (later < 0) this.context.spend(this, pending.length >> 4);
+      this.block = later >= 0 ? later : pending.indexOf(1);
     }
   }
 
@@ -87,9 +84,9 @@ export class TypeInferrer extends InstructionRules {
     const { flow } = opcodes[opcode];
     if (flow === 'next' || flow === 'branch') this.flowTo(next, locals, stack);
     if (flow === 'branch' || flow === 'goto') {
-      this.flowTo(branchTarget(code, bci), locals, stack);
+      this.jumpTo(branchTarget(code, bci), stack);
     } else if (flow === 'switch') {
-      for (const target of switchTargets(code, bci)) this.flowTo(target, locals, stack);
+      for (const target of switchTargets(code, bci)) this.jumpTo(target, stack);
     } else if (flow === 'jsr') {
       this.callSubroutine(branchTarget(code, bci), next);
     } else if (flow === 'ret') {
@@ -98,12 +95,12 @@ export class TypeInferrer extends InstructionRules {
   }
 
   protected override flowToHandlers(): void {
-    const { exceptionTable, maxStack } = this.body;
+    const { exceptionTable } = this.body;
     this.context.spend(this, exceptionTable.length);
     for (const handler of exceptionTable) {
       if (this.bci < handler.startPc || this.bci >= handler.endPc) continue;
-      if (maxStack === 0) this.fail('Operand stack overflow');
-      this.flowTo(handler.handlerPc, this.locals, [this.caughtBy(handler)]);
+      if (this.maxStack === 0) this.overflow(1);
+      this.jumpTo(handler.handlerPc, [this.caughtBy(handler)]);
     }
     this.localsChanged = false;
   }
@@ -169,7 +166,12 @@ export class TypeInferrer extends InstructionRules {
     }
   }
 
-  private flowTo(bci: number, locals: readonly Type[], stack: readonly Type[]): void {
+  /** A branch or an exception, as opposed to going on to the next instruction. */
+  protected jumpTo(bci: number, stack: readonly Type[]): void {
+    this.flowTo(bci, this.locals, stack);
+  }
+
+  protected flowTo(bci: number, locals: readonly Type[], stack: readonly Type[]): void {
     if (bci === this.code.length) this.fail('Falling off the end of the code');
     this.context.spend(this, locals.length + stack.length + this.subroutineWork() + 8);
     const { subroutines, thisUninitialized } = this;
