@@ -53,6 +53,11 @@ export class ClassPath {
     return undefined;
   }
 
+  /** The class file of an internal name such as `com/example/Main`. */
+  findClass(name: string): Uint8Array | undefined {
+    return this.find(`${name}.class`)?.bytes;
+  }
+
   close(): void {
     for (const root of this.#roots.values()) root?.close?.();
     this.#roots.clear();

@@ -5,3 +5,4 @@ export { Jar, type JarEntry } from './jar.js';
 export { JImage, type JImageResource } from './jimage.js';
 export { Manifest } from './manifest.js';
 export { nodeFileSystem } from './node-file-system.js';
+export { rewriteJar } from './rewrite-jar.js';

@@ -2,7 +2,7 @@ import { type ByteSource, CheckedSource, type FileSystem, openWith } from './byt
 import { inflate } from './inflate.js';
 import { Manifest } from './manifest.js';
 import { nodeFileSystem } from './node-file-system.js';
-import { readZipData, readZipDirectory, type ZipEntry } from './zip-directory.js';
+import { readZipData, readZipLayout, type ZipEntry } from './zip-directory.js';
 
 const enum Compression {
   stored = 0,
@@ -38,7 +38,7 @@ export class Jar {
   /** @param name What errors call the jar. */
   constructor(source: ByteSource, name = 'jar') {
     this.#file = new CheckedSource(source, name);
-    this.#entries = readZipDirectory(this.#file);
+    this.#entries = readZipLayout(this.#file).entries;
   }
 
   /** The manifest, if there is one. */
@@ -55,6 +55,11 @@ export class Jar {
   find(name: string, release?: number): Uint8Array | undefined {
     const entry = this.#findVersioned(name, release) ?? this.#entries.get(name);
     return entry && this.#read(entry);
+  }
+
+  /** The class file of an internal name such as `com/example/Main`, from the base entries. */
+  findClass(name: string): Uint8Array | undefined {
+    return this.find(`${name}.class`);
   }
 
   /** Every file, in the order of the central directory. Directories are left out. */

@@ -115,6 +115,13 @@ export class JImage {
     return location && this.#read(location, name);
   }
 
+  /** The class file of an internal name such as `java/lang/Object`, from whichever module has it. */
+  findClass(name: string): Uint8Array | undefined {
+    const slash = name.lastIndexOf('/');
+    const module = slash < 0 ? undefined : this.moduleOfPackage(name.slice(0, slash));
+    return module === undefined ? undefined : this.find(module, `${name}.class`);
+  }
+
   /** The module that holds a package, written `java.lang` or `java/lang`. */
   moduleOfPackage(name: string): string | undefined {
     const known = this.#packageModules.get(name);

@@ -9,7 +9,7 @@ import { type CheckedSource, getUint64, viewOf } from './byte-source.js';
  *   | zip64 end record, locator   |  if a count, size or offset is too large for the end record
  *   | end record, comment         |
  */
-const enum Signature {
+export const enum Signature {
   local = 0x04034b50,
   central = 0x02014b50,
   end = 0x06054b50,
@@ -35,9 +35,11 @@ const enum Zip64End {
   size = 56,
 }
 
-const enum Central {
+export const enum Central {
   flags = 8,
   method = 10,
+  date = 14,
+  crc = 16,
   compressedSize = 20,
   uncompressedSize = 24,
   nameLength = 28,
@@ -47,7 +49,7 @@ const enum Central {
   size = 46,
 }
 
-const enum Local {
+export const enum Local {
   nameLength = 26,
   extraLength = 28,
   size = 30,
@@ -67,6 +69,8 @@ export interface ZipEntry {
   compressedSize: number;
   /** Where the local header lies in the file. */
   position: number;
+  /** Where its header lies in the central directory. */
+  header: number;
 }
 
 interface Directory {
@@ -76,9 +80,18 @@ interface Directory {
   prefixLength: number;
 }
 
+/** All of a zip file but its entries' data. */
+export interface ZipLayout {
+  entries: Map<string, ZipEntry>;
+  /** The bytes of the central directory. */
+  directory: Uint8Array;
+  prefixLength: number;
+  comment: Uint8Array;
+}
+
 /** Reads the central directory. Of two entries with one name the later counts, as in Java. */
-export function readZipDirectory(file: CheckedSource): Map<string, ZipEntry> {
-  const directory = findDirectory(file);
+export function readZipLayout(file: CheckedSource): ZipLayout {
+  const [directory, comment] = findDirectory(file);
   const bytes = file.read(directory.position, directory.size, 'the central directory');
   const view = viewOf(bytes);
   const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
@@ -103,13 +116,14 @@ export function readZipDirectory(file: CheckedSource): Map<string, ZipEntry> {
       size: view.getUint32(offset + Central.uncompressedSize, true),
       compressedSize: view.getUint32(offset + Central.compressedSize, true),
       position: view.getUint32(offset + Central.localOffset, true),
+      header: offset,
     };
     applyZip64Extra(entry, view, extraStart, extraEnd);
     entry.position += directory.prefixLength;
     entries.set(entry.name, entry);
     offset = next;
   }
-  return entries;
+  return { entries, directory: bytes, prefixLength: directory.prefixLength, comment };
 }
 
 /** Reads an entry's data as it is stored. */
@@ -123,9 +137,10 @@ export function readZipData(file: CheckedSource, entry: ZipEntry): Uint8Array {
   return file.read(entry.position + Local.size + skipped, entry.compressedSize, entry.name);
 }
 
-function findDirectory(file: CheckedSource): Directory {
+function findDirectory(file: CheckedSource): [Directory, comment: Uint8Array] {
   const tailStart = Math.max(0, file.source.size - End.size - MAX_COMMENT_LENGTH);
-  const tail = viewOf(file.read(tailStart, file.source.size - tailStart, 'the end record'));
+  const bytes = file.read(tailStart, file.source.size - tailStart, 'the end record');
+  const tail = viewOf(bytes);
   for (let offset = tail.byteLength - End.size; offset >= 0; offset--) {
     if (tail.getUint32(offset, true) !== Signature.end) continue;
     const directory =
@@ -139,8 +154,9 @@ function findDirectory(file: CheckedSource): Directory {
 
     // A comment can hold the signature too, and some tools pad the file after the comment.
     const commentEnd = offset + End.size + tail.getUint16(offset + End.commentLength, true);
-    if (commentEnd === tail.byteLength) return directory;
-    if (hasSignature(file, directory.position, Signature.central)) return directory;
+    if (commentEnd === bytes.length || hasSignature(file, directory.position, Signature.central)) {
+      return [directory, bytes.subarray(offset + End.size, commentEnd)];
+    }
   }
   throw file.error('not a zip file, or a truncated one: it has no valid end record');
 }

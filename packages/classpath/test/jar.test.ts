@@ -1,6 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { ArchiveError, Jar, Manifest, MAX_ENTRY_SIZE, memorySource } from '../src/index.js';
+import {
+  ArchiveError,
+  Jar,
+  Manifest,
+  MAX_ENTRY_SIZE,
+  memorySource,
+  rewriteJar,
+} from '../src/index.js';
 import { text, zip } from './support/archives.js';
 
 const open = (bytes) => new Jar(memorySource(bytes), 'app.jar');
@@ -18,6 +25,30 @@ describe('Jar', () => {
         expect([...jar.entries()].map((entry) => [entry.name, entry.read()])).toEqual(files);
         for (const [name, bytes] of files) expect(jar.find(name)).toEqual(bytes);
       }),
+    );
+  });
+
+  test('is rewritten with its order, prefix and comment, however it is laid out', () => {
+    const layout = fc.record({ stored: fc.boolean(), zip64: fc.boolean() });
+    const changes = new Map([
+      ['new', Buffer.from('N')],
+      ['gone', null],
+      ['b', Buffer.from('changed')],
+    ]);
+    fc.assert(
+      fc.property(layout, fc.constantFrom('', '#!/bin/sh\n'), (layout, prefix) => {
+        const old = zip(
+          { gone: 'G', b: 'B', 'folder/': '', a: 'A' },
+          { ...layout, comment: 'the end' },
+        );
+        const copy = Buffer.from(rewriteJar(Buffer.concat([Buffer.from(prefix), old]), changes));
+        const entries = [...open(copy).entries()].map(
+          ({ name, read }) => `${name}=${text(read())}`,
+        );
+        expect(entries).toEqual(['b=changed', 'a=A', 'new=N']);
+        expect(copy.toString('latin1')).toMatch(new RegExp(`^${prefix}PK.*folder/.*the end$`, 's'));
+      }),
+      { numRuns: 20 },
     );
   });
 
