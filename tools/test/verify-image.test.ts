@@ -17,11 +17,11 @@ const classes = [...image.resources()].filter(
 );
 afterAll(() => image.close());
 
-test('every class of the JDK passes the format checks and verifies', () => {
-  const byName = new Map(classes.map((resource) => [resource.path.slice(0, -6), resource]));
-  const verifier = new Verifier((name) => byName.get(name)?.read());
+test('every class and module of the JDK passes the format checks and verifies', () => {
+  const verifier = new Verifier(image);
   const refusals = [];
-  for (const resource of classes) {
+  const modules = [...image.resources()].filter(({ path }) => path === 'module-info.class');
+  for (const resource of [...classes, ...modules]) {
     try {
       verifier.verify(resource.read());
     } catch (error) {

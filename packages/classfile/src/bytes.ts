@@ -62,11 +62,18 @@ export class ByteWriter {
   }
 
   u1(value: number, what?: string): this {
-    return this.integer(checkRange(value, 0, 0xff, what), 1);
+    if (value !== (value & 0xff)) checkRange(value, 0, 0xff, what);
+    const at = this.reserve(1);
+    this.buffer[at] = value;
+    return this;
   }
 
   u2(value: number, what?: string): this {
-    return this.integer(checkRange(value, 0, 0xffff, what), 2);
+    if (value !== (value & 0xffff)) checkRange(value, 0, 0xffff, what);
+    const at = this.reserve(2);
+    this.buffer[at] = value >> 8;
+    this.buffer[at + 1] = value;
+    return this;
   }
 
   u4(value: number, what?: string): this {
@@ -85,9 +92,12 @@ export class ByteWriter {
     return this.integer(checkRange(value, -0x80000000, 0x7fffffff, what), 4);
   }
 
-  append(bytes: Uint8Array): this {
-    const at = this.reserve(bytes.length);
-    this.buffer.set(bytes, at);
+  append(bytes: Uint8Array, start = 0, end = bytes.length): this {
+    const at = this.reserve(end - start);
+    const { buffer } = this;
+    // For a few bytes, a loop costs less than making a view.
+    if (end - start > 64) buffer.set(bytes.subarray(start, end), at);
+    else for (let from = start; from < end; from++) buffer[at + from - start] = bytes[from];
     return this;
   }
 

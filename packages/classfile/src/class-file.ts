@@ -47,11 +47,13 @@ export class ClassFile extends AttributeOwner {
     return this.pool.className(this.thisClass, this.thisClassOffset);
   }
 
+  /** Undefined for `java/lang/Object` and for a module. */
   get superName(): string | undefined {
     if (this.superClass === 0) return undefined;
     return this.pool.className(this.superClass, this.thisClassOffset + 2);
   }
 
+  /** The direct superinterfaces, as a new array. */
   get interfaceNames(): string[] {
     const first = this.thisClassOffset + 6;
     return this.interfaces.map((index, at) => this.pool.className(index, first + 2 * at));
@@ -132,7 +134,7 @@ function skimMembers(
  * @throws RangeError if a number does not fit its place in the file.
  */
 export function writeClassFile(file: ClassFile): Uint8Array {
-  const writer = new ByteWriter(4096);
+  const writer = new ByteWriter(file.pool.sizeHint + 1024);
   file.pool.write(writer.u4(magic).u2(file.minorVersion).u2(file.majorVersion));
   writer.u2(file.accessFlags).u2(file.thisClass).u2(file.superClass);
   writer.u2(file.interfaces.length, 'The number of interfaces');

@@ -13,6 +13,7 @@ import { ClassFormatError } from './errors.js';
 import { decodeModifiedUtf8 } from './modified-utf8.js';
 import { intAt } from './opcodes.js';
 
+/** A NameAndType, with its texts. */
 export interface NameAndType {
   readonly name: string;
   readonly descriptor: string;
@@ -62,6 +63,8 @@ export class ConstantPool {
    */
   private table: Uint16Array | undefined;
   private tableRoom = 0;
+  /** A small edit costs less by searching the pool than by making the table. */
+  private searchesLeft = 24;
 
   private constructor(
     private bytes: Uint8Array,
@@ -110,6 +113,11 @@ export class ConstantPool {
     return this.size;
   }
 
+  /** @internal About as many bytes as the whole class takes. */
+  get sizeHint(): number {
+    return this.edited?.length ?? this.bytes.length;
+  }
+
   /** The kind of an entry, or `ConstantTag.invalid` if the index has none. It never throws. */
   tag(index: number): ConstantTag {
     const at = this.offsets[index];
@@ -144,14 +152,17 @@ export class ConstantPool {
     return this.utf8At(this.locate(index, 1 << ConstantTag.class, usedAt) + 1);
   }
 
+  /** A String entry's text. */
   string(index: number): string {
     return this.utf8At(this.locate(index, 1 << ConstantTag.string) + 1);
   }
 
+  /** A Module entry's name, as in `java.base`. */
   moduleName(index: number): string {
     return this.utf8At(this.locate(index, 1 << ConstantTag.module) + 1);
   }
 
+  /** A Package entry's name, as in `java/lang`. */
   packageName(index: number): string {
     return this.utf8At(this.locate(index, 1 << ConstantTag.package) + 1);
   }
@@ -161,10 +172,12 @@ export class ConstantPool {
     return this.utf8At(this.locate(index, 1 << ConstantTag.methodType) + 1);
   }
 
+  /** An Integer entry's value. */
   integer(index: number): number {
     return intAt(this.bytes, this.locate(index, 1 << ConstantTag.integer) + 1);
   }
 
+  /** A Float entry's value. */
   float(index: number): number {
     return viewOf(this.bytes).getFloat32(this.locate(index, 1 << ConstantTag.float) + 1);
   }
@@ -174,10 +187,12 @@ export class ConstantPool {
     return intAt(this.bytes, this.locate(index, 1 << ConstantTag.float) + 1);
   }
 
+  /** A Long entry's value. */
   long(index: number): bigint {
     return viewOf(this.bytes).getBigInt64(this.locate(index, 1 << ConstantTag.long) + 1);
   }
 
+  /** A Double entry's value. */
   double(index: number): number {
     return viewOf(this.bytes).getFloat64(this.locate(index, 1 << ConstantTag.double) + 1);
   }
@@ -187,11 +202,13 @@ export class ConstantPool {
     return viewOf(this.bytes).getBigInt64(this.locate(index, 1 << ConstantTag.double) + 1);
   }
 
+  /** A NameAndType entry. */
   nameAndType(index: number, usedAt?: number): NameAndType {
     const at = this.locate(index, 1 << ConstantTag.nameAndType, usedAt);
     return { name: this.utf8At(at + 1), descriptor: this.utf8At(at + 3) };
   }
 
+  /** A Fieldref, Methodref or InterfaceMethodref entry. */
   memberReference(index: number, usedAt?: number): MemberReference {
     const members = (this.members ??= new Array<MemberReference | undefined>(this.size));
     const cached = members[index];
@@ -203,6 +220,13 @@ export class ConstantPool {
     return (members[index] = { tag: this.bytes[at], classIndex, className, name, descriptor });
   }
 
+  /** @internal The descriptor of a member or call site, for when its names need not be decoded. */
+  descriptorOf(index: number): string {
+    const at = this.locate(index, memberTags | dynamicTags) + 3;
+    return this.utf8At(this.locate(this.u2(at), 1 << ConstantTag.nameAndType, at) + 3);
+  }
+
+  /** A MethodHandle entry. */
   methodHandle(index: number): MethodHandleReference {
     const at = this.locate(index, 1 << ConstantTag.methodHandle);
     const referenceIndex = this.u2(at + 2);
@@ -233,7 +257,7 @@ export class ConstantPool {
   /** The index of an equal entry, which is appended if there is none. */
   add(constant: Constant): number {
     const entry = writeConstant(new ByteWriter(), constant).toBytes();
-    const known = (this.table ?? this.rehash())[this.placeOf(entry, 0, entry.length)];
+    const known = this.find(entry);
     if (known !== 0) return known;
 
     const index = this.size;
@@ -246,27 +270,32 @@ export class ConstantPool {
       this.offsets = larger;
     }
     this.store(index, entry);
-    this.enter(index);
+    if (this.table !== undefined) this.enter(index);
     return index;
   }
 
+  /** As {@link add}, for a Utf8. */
   addUtf8(value: string): number {
     return this.add({ tag: ConstantTag.utf8, value });
   }
 
+  /** As {@link add}, for a Class and its name. */
   addClass(name: string): number {
     return this.add({ tag: ConstantTag.class, nameIndex: this.addUtf8(name) });
   }
 
+  /** As {@link add}, for a String and its text. */
   addString(value: string): number {
     return this.add({ tag: ConstantTag.string, stringIndex: this.addUtf8(value) });
   }
 
+  /** As {@link add}, for a NameAndType and its texts. */
   addNameAndType(name: string, descriptor: string): number {
     const [nameIndex, descriptorIndex] = [this.addUtf8(name), this.addUtf8(descriptor)];
     return this.add({ tag: ConstantTag.nameAndType, nameIndex, descriptorIndex });
   }
 
+  /** As {@link add}, for a reference to a field or method and all its parts. */
   addMemberReference(tag: MemberTag, className: string, name: string, descriptor: string): number {
     const classIndex = this.addClass(className);
     return this.add({ tag, classIndex, nameAndTypeIndex: this.addNameAndType(name, descriptor) });
@@ -281,12 +310,12 @@ export class ConstantPool {
       const at = this.offsets[index];
       if (at === 0) continue;
       if (at !== end) {
-        writer.append(this.bytes.subarray(start, end));
+        writer.append(this.bytes, start, end);
         start = at;
       }
       end = at + this.sizeAt(at);
     }
-    writer.append(this.bytes.subarray(start, end));
+    writer.append(this.bytes, start, end);
   }
 
   /** The offset of an entry, whose tag must be in the bit set `tags`. */
@@ -309,19 +338,35 @@ export class ConstantPool {
     return constantSizes[tag] + (tag === ConstantTag.utf8 ? this.u2(at + 1) : 0);
   }
 
+  /** The index of the entry that has these bytes, or 0. */
+  private find(entry: Uint8Array): number {
+    if (this.table === undefined && this.searchesLeft-- > 0) {
+      for (let index = 1; index < this.size; index++) {
+        if (this.matches(index, entry, 0, entry.length)) return index;
+      }
+      return 0;
+    }
+    return (this.table ?? this.rehash())[this.placeOf(entry, 0, entry.length)];
+  }
+
+  private matches(index: number, entry: Uint8Array, start: number, size: number): boolean {
+    const { bytes } = this;
+    const at = this.offsets[index];
+    // The third byte is the low one of a length or an index, so it nearly always decides.
+    if (bytes[at + 2] !== entry[start + 2] || at === 0) return false;
+    let same = 0;
+    while (same < size && bytes[at + same] === entry[start + same]) same++;
+    return same === size;
+  }
+
   /** The place in the table of the entry that equals these bytes, or else the free place for it. */
   private placeOf(entry: Uint8Array, start: number, size: number): number {
-    const { bytes, offsets } = this;
     const table = this.table!;
     let hash = 0;
     for (let at = start; at < start + size; at++) hash = Math.imul(hash ^ entry[at], 0x01000193);
     for (let place = hash ^ (hash >>> 15); ; place++) {
       place &= table.length - 1;
-      if (table[place] === 0) return place;
-      const other = offsets[table[place]];
-      let same = 0;
-      while (same < size && bytes[other + same] === entry[start + same]) same++;
-      if (same === size) return place;
+      if (table[place] === 0 || this.matches(table[place], entry, start, size)) return place;
     }
   }
 

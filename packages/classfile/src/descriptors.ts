@@ -53,6 +53,12 @@ export function parameterSlots(descriptor: string): number {
   return slots;
 }
 
+/** The slots that a method's result takes. It reads from the end, as a class name may contain `)`. */
+export function resultSlots(descriptor: string): number {
+  const last = descriptor.length - 1;
+  return descriptor[last - 1] === ')' ? slotsOf(descriptor[last]) : 1;
+}
+
 /** The slots that a value takes: 2 for `J` and `D`, 0 for `V`, otherwise 1. */
 export function slotsOf(fieldDescriptor: string): number {
   if (fieldDescriptor === 'J' || fieldDescriptor === 'D') return 2;

@@ -11,3 +11,16 @@ export class ClassFormatError extends Error {
     super(`${reason} at offset ${offset}`);
   }
 }
+
+/** Why a method's stack map frames cannot be computed. The message names the method and the bci. */
+export class StackMapError extends Error {
+  override readonly name = 'StackMapError';
+
+  constructor(
+    message: string,
+    /** The class that was needed and not found. If there is none, the fault is in the code. */
+    readonly missingClass?: string,
+  ) {
+    super(message);
+  }
+}

@@ -24,7 +24,7 @@ export {
   parseMethodDescriptor,
   slotsOf,
 } from './descriptors.js';
-export { ClassFormatError } from './errors.js';
+export { ClassFormatError, StackMapError } from './errors.js';
 export { decodeModifiedUtf8, encodeModifiedUtf8 } from './modified-utf8.js';
 export {
   type Flow,
@@ -44,9 +44,16 @@ export {
 export { ClassBuilder, type ClassOptions } from './assembler/class-builder.js';
 export type { CodeBuilder } from './assembler/code-builder.js';
 export type { FrameItem } from './assembler/frames.js';
-export type { Label } from './assembler/label.js';
+export { Label } from './assembler/label.js';
 export { stackEffect } from './assembler/limits.js';
 export type { DynamicConstant, Loadable, MethodHandleConstant } from './assembler/loadable.js';
+export type { ClassSource } from './class-source.js';
+export { type BasicBlock, ControlFlowGraph } from './editing/control-flow.js';
+export { type Emit, InstructionList } from './editing/instruction-list.js';
+export type { CodeItem, Handler, Line, ListedInstruction, Variable } from './editing/items.js';
+export { FrameComputer } from './frames/frame-computer.js';
+export { Remapper } from './remapping/remapper.js';
+export type { MemberMap, NameMap, Renaming } from './remapping/renaming.js';
 export { maxListingLength } from './printer/listing.js';
 export { printClass, printInstruction, printMethod } from './printer/print.js';
 /** @internal For `@zerospot/verifier` of the same version. It may change in any release. */

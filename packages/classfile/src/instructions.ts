@@ -2,8 +2,8 @@ import { ByteReader } from './bytes.js';
 import { type ArrayType, Op } from './constants.js';
 import { instructionLength, opcodes, switchOperands } from './opcodes.js';
 
-/** An instruction's operands, told apart by `format`. An `index` is a constant's, a `target` a bci. */
-export type Operands =
+/** An instruction's operands, told apart by `format`. An `index` is a constant's, a `target` a bci or label. */
+export type Operands<Target = number> =
   | { format: 'none' }
   | { format: 'local' | 'implicitLocal'; local: number }
   | { format: 'increment'; local: number; value: number }
@@ -12,11 +12,11 @@ export type Operands =
   | { format: 'narrowConstant' | 'constant' | 'invokedynamic'; index: number }
   | { format: 'invokeinterface'; index: number; count: number }
   | { format: 'multianewarray'; index: number; dimensions: number }
-  | { format: 'branch' | 'wideBranch'; target: number }
+  | { format: 'branch' | 'wideBranch'; target: Target }
   | {
       format: 'tableswitch' | 'lookupswitch';
-      cases: { key: number; target: number }[];
-      defaultTarget: number;
+      cases: { key: number; target: Target }[];
+      defaultTarget: Target;
     };
 
 /** A decoded instruction. After a `wide` prefix, `op` is the opcode that it widens. */

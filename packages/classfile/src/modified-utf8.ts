@@ -16,8 +16,12 @@ export function decodeModifiedUtf8(
   allowOverlong = false,
 ): string {
   let at = start;
-  while (at < end && bytes[at] < 0x80 && bytes[at] !== 0) at++;
-  if (at === end) return fromCharCodes(bytes.subarray(start, end));
+  if (end - start <= chunkLength) {
+    // A plain array is passed as arguments much faster than a view.
+    const ascii = new Array<number>(end - start);
+    for (; at < end && bytes[at] < 0x80 && bytes[at] !== 0; at++) ascii[at - start] = bytes[at];
+    if (at === end) return String.fromCharCode.apply(undefined, ascii);
+  }
 
   const units = new Uint16Array(end - start);
   let count = 0;
@@ -39,7 +43,7 @@ export function decodeModifiedUtf8(
   return fromCharCodes(units.subarray(0, count));
 }
 
-function fromCharCodes(units: Uint8Array | Uint16Array): string {
+function fromCharCodes(units: Uint16Array): string {
   if (units.length <= chunkLength) return Reflect.apply(String.fromCharCode, undefined, units);
   let text = '';
   for (let at = 0; at < units.length; at += chunkLength) {

@@ -44,6 +44,10 @@ export interface OpcodeInfo {
   readonly pops: string;
   /** The values left on the stack, written as in `pops`. */
   readonly pushes: string;
+  /** The slots in `pops`, without those of a `?`. */
+  readonly popped: number;
+  /** The slots in `pushes`, without those of a `?`. */
+  readonly pushed: number;
   readonly flow: Flow;
 }
 
@@ -54,7 +58,24 @@ function row(
   pushes: string,
   flow: Flow = 'next',
 ): OpcodeInfo {
-  return { name, format, length: formatLengths[format], pops, pushes, flow };
+  return {
+    name,
+    format,
+    length: formatLengths[format],
+    pops,
+    pushes,
+    popped: slotsIn(pops),
+    pushed: slotsIn(pushes),
+    flow,
+  };
+}
+
+function slotsIn(types: string): number {
+  let slots = 0;
+  for (let at = 0; at < types.length; at++) {
+    slots += types[at] === '?' ? 0 : types[at] === 'J' || types[at] === 'D' ? 2 : 1;
+  }
+  return slots;
 }
 
 /** The instruction set (JVMS §6.5), by opcode. */

@@ -1,8 +1,14 @@
-import { type ClassFile, ClassFormatError, parseClassFile } from '@zerospot/classfile';
+import {
+  type ClassFile,
+  ClassFormatError,
+  type ClassSource,
+  parseClassFile,
+} from '@zerospot/classfile';
 import { Access } from '@zerospot/classfile/constants';
 import { VerificationError } from './errors.js';
-import { checkFormat } from './format/check-format.js';
+import { checkFormat, checkModuleFormat } from './format/check-format.js';
 import type { FormatOptions } from './format/context.js';
+import { declaresModule } from './format/module.js';
 import { type ClassInfo, isSubclass } from './verify/hierarchy.js';
 import { verifyClass } from './verify/verify-class.js';
 
@@ -13,19 +19,30 @@ export type FindClass = (name: string) => Uint8Array | undefined;
 export class Verifier {
   private readonly classes = new Map<string, ClassInfo>();
 
-  /** @param findClass is asked for superclasses, and for the classes that code must be held against. */
+  /**
+   * @param source is asked for superclasses, and for the classes that code must be held against.
+   * @param options With no `maxMajorVersion`, every version is accepted, and so are its previews.
+   */
   constructor(
-    private readonly findClass: FindClass,
+    private readonly source: ClassSource,
     private readonly options: FormatOptions = {},
   ) {}
 
   /**
    * Checks a class's format and verifies its code. From then on it stands for its name.
+   * A `module-info` is held to the rules for a module.
    * @throws VerificationError if the class is refused, or one that it needs cannot be had.
    */
   verify(bytes: Uint8Array): void {
     const file = withFormatErrors(() => parseClassFile(bytes));
-    checkFormat(file, this.options);
+    const { maxMajorVersion, enablePreview = maxMajorVersion === undefined } = this.options;
+    const options = {
+      ...this.options,
+      maxMajorVersion: maxMajorVersion ?? file.majorVersion,
+      enablePreview,
+    };
+    if (declaresModule(file)) return checkModuleFormat(file, options);
+    checkFormat(file, options);
     const { superName, name } = file;
     const current = this.define(file, superName === undefined ? null : this.load(superName));
     const load = (other: string): ClassInfo => this.load(other);
@@ -68,7 +85,8 @@ export class Verifier {
   }
 
   private read(name: string): ClassFile {
-    const bytes = this.findClass(name);
+    const { source } = this;
+    const bytes = typeof source === 'function' ? source(name) : source.findClass(name);
     if (bytes === undefined) throw new VerificationError('java/lang/NoClassDefFoundError', name);
     const file = withFormatErrors(() => parseClassFile(bytes));
     const found = withFormatErrors(() => file.name);

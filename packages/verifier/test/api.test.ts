@@ -1,4 +1,4 @@
-import { Access, ClassBuilder, parseClassFile } from '@zerospot/classfile';
+import { Access, ClassBuilder, ConstantTag, parseClassFile } from '@zerospot/classfile';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { checkFormat, FrameMaps, VerificationError, Verifier, verifyClass } from '../src/index.js';
@@ -139,5 +139,60 @@ describe('limits', () => {
       `limits 1 50, jsr s0, return, ${times(depth, level)}, s${depth}:, astore 49, ret 49`;
     expect(run(49, nest(5))).not.toThrow();
     expect(run(49, nest(40))).toThrow('too complex');
+  });
+});
+
+describe('by default, Verifier', () => {
+  test.each([
+    [45, 3],
+    [62, 0],
+    [65, 65535],
+    [69, 0],
+    [70, 0],
+  ])('accepts version %i.%i', (version, minorVersion) => {
+    const bytes = classWith('static f()V', 'return', { version, minorVersion }).toBytes();
+    expect(() => verify(bytes)).not.toThrow();
+  });
+
+  function moduleInfo(change = (_declaration, _builder) => {}) {
+    const options = { version: 69, accessFlags: Access.module, superName: null };
+    const builder = new ClassBuilder('module-info', options);
+    const named = (tag, name) => builder.pool.add({ tag, nameIndex: builder.pool.addUtf8(name) });
+    const base = named(ConstantTag.module, 'java.base');
+    const declaration = {
+      ...{ nameIndex: named(ConstantTag.module, 'a.b'), flags: 0, versionIndex: 0 },
+      requires: [{ moduleIndex: base, flags: Access.mandated, versionIndex: 0 }],
+      exports: [{ packageIndex: named(ConstantTag.package, 'a/b'), flags: 0, to: [base] }],
+      ...{ opens: [], uses: [builder.pool.addClass('a/b/S')], provides: [] },
+    };
+    builder.file.addAttribute('Module', declaration);
+    change(declaration, builder);
+    return builder.toBytes();
+  }
+
+  test('accepts a module, which checkFormat does not take for a class', () => {
+    expect(() => verify(moduleInfo())).not.toThrow();
+    expect(() => checkFormat(parseClassFile(moduleInfo()), { maxMajorVersion: 69 })).toThrow(
+      'ACC_MODULE',
+    );
+  });
+
+  test.each([
+    ['requires java.base', (module) => module.requires.pop()],
+    ['Duplicate exports', (module) => module.exports.push(module.exports[0])],
+    ['Invalid constant pool index', (module) => (module.nameIndex = module.uses[0])],
+    [
+      'provided with nothing',
+      (module) => module.provides.push({ serviceIndex: module.uses[0], with: [] }),
+    ],
+    [
+      'An open module',
+      (module) => Object.assign(module, { flags: Access.open, opens: module.exports }),
+    ],
+    ['a member', (_, builder) => builder.field(0, 'x', 'I')],
+    ['Missing Module', (_, { file }) => file.removeAttribute('Module')],
+    ['has a Synthetic', (_, { file }) => file.addAttribute('Synthetic', {})],
+  ])('refuses a module: %s', (reason, change) => {
+    expect(() => verify(moduleInfo(change))).toThrow(reason);
   });
 });

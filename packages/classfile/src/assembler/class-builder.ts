@@ -2,9 +2,11 @@ import { ClassFile, Member, writeClassFile } from '../class-file.js';
 import { ConstantPool } from '../constant-pool.js';
 import { Access, Op } from '../constants.js';
 import { parameterSlots } from '../descriptors.js';
+import type { FrameComputer } from '../frames/frame-computer.js';
 import { CodeBuilder } from './code-builder.js';
 import { addLoadable, type Loadable } from './loadable.js';
 
+/** How a {@link ClassBuilder} starts its class. */
 export interface ClassOptions {
   /**
    * The major version. The default, 49, needs no stack map frames and allows `jsr`. Method handles
@@ -18,21 +20,26 @@ export interface ClassOptions {
   superName?: string | null;
   interfaces?: string[];
   sourceFile?: string;
+  /** Computes the stack map frames of each method that declares none with `frame`. */
+  frames?: FrameComputer;
 }
 
 /** Assembles a new class, or adds to one that was parsed. */
 export class ClassBuilder {
   /** The class so far. Set any other attribute on it, or on its members. */
   readonly file: ClassFile;
+  private readonly frames: FrameComputer | undefined;
 
   /** Starts a class with an internal name such as `com/example/Main`. */
   constructor(name: string, options?: ClassOptions);
   /** Adds to a class, in place. */
-  constructor(file: ClassFile);
+  constructor(file: ClassFile, options?: Pick<ClassOptions, 'frames'>);
   constructor(from: string | ClassFile, options: ClassOptions = {}) {
     this.file = typeof from === 'string' ? emptyClass(from, options) : from;
+    this.frames = options.frames;
   }
 
+  /** The class's constants. */
   get pool(): ConstantPool {
     return this.file.pool;
   }
@@ -70,7 +77,13 @@ export class ClassBuilder {
     const code = new CodeBuilder(this.file);
     body(code);
     const receiver = method.accessFlags & Access.static ? 0 : 1;
-    method.setAttribute('Code', code.finish(receiver + parameterSlots(method.descriptor)));
+    const finished = code.finish(receiver + parameterSlots(method.descriptor));
+    if (this.frames !== undefined && !finished.rawAttribute('StackMapTable')) {
+      this.frames.computeCode(this.file, method, finished);
+      finished.maxStack = code.maxStack ?? finished.maxStack;
+      finished.maxLocals = code.maxLocals ?? finished.maxLocals;
+    }
+    method.setAttribute('Code', finished);
   }
 
   /** Adds a constructor with no parameters, which calls the superclass's. */
@@ -83,6 +96,7 @@ export class ClassBuilder {
     });
   }
 
+  /** The class file. */
   toBytes(): Uint8Array {
     return writeClassFile(this.file);
   }

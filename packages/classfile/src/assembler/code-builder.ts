@@ -1,21 +1,27 @@
 import { CodeAttribute } from '../attributes/attribute.js';
-import type { Code, ExceptionHandler, LineNumber, LocalVariable } from '../attributes/types.js';
+import type { Code } from '../attributes/types.js';
 import { ByteWriter, checkRange } from '../bytes.js';
 import type { ClassFile } from '../class-file.js';
 import type { ConstantPool } from '../constant-pool.js';
 import { indicesTaken } from '../constant.js';
 import { type ArrayType, ConstantTag, Op } from '../constants.js';
+import { findBlocks } from '../dataflow/bytecode.js';
 import { parameterSlots, slotsOf } from '../descriptors.js';
-import { decodeInstructions } from '../instructions.js';
+import type { Handler, Line, Variable } from '../editing/items.js';
 import { opcodeInfo, type OperandFormat } from '../opcodes.js';
 import { type Frame, type FrameItem, slotsOfItems, stackMapTable } from './frames.js';
 import { Label } from './label.js';
-import { deepestStack, localsUsed } from './limits.js';
+import { deepestStack, type Entry } from './limits.js';
 import { addDynamic, addLoadable, type DynamicConstant, type Loadable } from './loadable.js';
 
 type FieldOp = Op.getstatic | Op.putstatic | Op.getfield | Op.putfield;
 type InvokeOp = Op.invokevirtual | Op.invokespecial | Op.invokestatic | Op.invokeinterface;
 type TypeOp = Op.new | Op.anewarray | Op.checkcast | Op.instanceof;
+
+const variableTables = [
+  ['LocalVariableTable', 'descriptor'],
+  ['LocalVariableTypeTable', 'signature'],
+] as const;
 
 /** An offset that is filled in once its label is bound. It counts from the instruction at `from`. */
 interface Fixup {
@@ -36,13 +42,19 @@ export class CodeBuilder {
   maxLocals: number | undefined;
   readonly pool: ConstantPool;
 
-  private readonly out = new ByteWriter();
-  private readonly fixups: Fixup[] = [];
-  private readonly handlers: (() => ExceptionHandler)[] = [];
-  private readonly variables: (() => LocalVariable)[] = [];
-  private readonly lines: LineNumber[] = [];
+  /** @internal */
+  readonly out = new ByteWriter();
+  /** @internal */
+  readonly fixups: Fixup[] = [];
+  /** @internal The labels that have been bound, in order. */
+  readonly labels: Label[] = [];
+  /** @internal */
+  handlers: Handler[] = [];
+  /** @internal */
+  variables: Variable[] = [];
+  /** @internal */
+  lines: Line[] = [];
   private readonly frames: Frame[] = [];
-  private declaredLocals = 0;
 
   /** @internal */
   constructor(private readonly file: ClassFile) {
@@ -63,6 +75,7 @@ export class CodeBuilder {
   bind(label: Label): this {
     if (label.position !== undefined) throw new Error(`${label.name} is bound twice`);
     label.position = this.bci;
+    this.labels.push(label);
     return this;
   }
 
@@ -107,11 +120,13 @@ export class CodeBuilder {
     return this.ldc(value);
   }
 
+  /** Pushes an int that fits one signed byte. */
   bipush(value: number): this {
     this.out.u1(Op.bipush).s1(value, 'The operand of bipush');
     return this;
   }
 
+  /** Pushes an int that fits two signed bytes. */
   sipush(value: number): this {
     this.out.u1(Op.sipush).s2(value, 'The operand of sipush');
     return this;
@@ -158,6 +173,7 @@ export class CodeBuilder {
     return this;
   }
 
+  /** Adds to an int local, after `wide` if that is needed or asked for. */
   iinc(
     local: number,
     value: number,
@@ -209,6 +225,7 @@ export class CodeBuilder {
     return this;
   }
 
+  /** Reads or writes a field. */
   field(op: FieldOp, className: string, name: string, descriptor: string): this {
     const index = this.pool.addMemberReference(ConstantTag.fieldref, className, name, descriptor);
     return this.indexed(op, index);
@@ -233,6 +250,7 @@ export class CodeBuilder {
     return this;
   }
 
+  /** Adds the call site, with its bootstrap method, and calls it. */
   invokedynamic(site: DynamicConstant): this {
     this.out
       .u1(Op.invokedynamic)
@@ -246,10 +264,12 @@ export class CodeBuilder {
     return this.indexed(op, this.pool.addClass(className));
   }
 
+  /** Makes an array of primitives. */
   newarray(type: ArrayType): this {
     return this.raw(Op.newarray, type);
   }
 
+  /** Makes an array such as `[[I`, taking the lengths of its first `dimensions`. */
   multianewarray(descriptor: string, dimensions: number): this {
     this.out.u1(Op.multianewarray).u2(this.pool.addClass(descriptor)).u1(dimensions, 'Dimensions');
     return this;
@@ -257,33 +277,19 @@ export class CodeBuilder {
 
   /** Catches `className`, or everything, from `start` up to `end`. Earlier handlers are tried first. */
   handler(start: Label, end: Label, handler: Label, className?: string): this {
-    const catchType = className === undefined ? 0 : this.pool.addClass(className);
-    this.handlers.push(() => ({
-      startPc: start.bci,
-      endPc: end.bci,
-      handlerPc: handler.bci,
-      catchType,
-    }));
+    this.handlers.push({ start, end, handler, className });
     return this;
   }
 
   /** The source line of the instructions that follow. */
   line(lineNumber: number): this {
-    this.lines.push({ startPc: this.bci, lineNumber });
+    this.lines.push({ start: this.here(), lineNumber });
     return this;
   }
 
   /** Names a local from `start` up to `end`, for debuggers and NullPointerException messages. */
   variable(local: number, name: string, descriptor: string, start: Label, end: Label): this {
-    const [nameIndex, descriptorIndex] = [this.pool.addUtf8(name), this.pool.addUtf8(descriptor)];
-    this.declaredLocals = Math.max(this.declaredLocals, local + slotsOf(descriptor));
-    this.variables.push(() => ({
-      startPc: start.bci,
-      length: end.bci - start.bci,
-      nameIndex,
-      descriptorIndex,
-      index: local,
-    }));
+    this.variables.push({ local, name, descriptor, start, end });
     return this;
   }
 
@@ -291,36 +297,58 @@ export class CodeBuilder {
   frame(locals: FrameItem[], stack: FrameItem[] = []): this {
     if (this.frames.at(-1)?.bci === this.bci) this.frames.pop();
     this.frames.push({ bci: this.bci, locals: [...locals], stack: [...stack] });
-    this.declaredLocals = Math.max(this.declaredLocals, slotsOfItems(locals));
     return this;
   }
 
   /** @internal Resolves the labels and works out the sizes. */
   finish(argumentSlots: number): Code {
     const { pool, frames } = this;
-    const bytes = this.resolveLabels();
-    const handlers = this.handlers.map((handler) => handler());
-    let { maxStack, maxLocals } = this;
-    if (maxStack === undefined || maxLocals === undefined) {
-      const instructions = decodeInstructions(bytes);
-      maxLocals ??= Math.max(argumentSlots, this.declaredLocals, localsUsed(instructions));
-      maxStack ??= deepestStack(instructions, pool, [
-        [0, 0],
-        ...handlers.map(({ handlerPc }): [number, number] => [handlerPc, 1]),
-        // The type-checking verifier also checks code that nothing reaches.
-        ...frames.map(({ bci, stack }): [number, number] => [bci, slotsOfItems(stack)]),
-      ]);
-    }
-
-    const code = new CodeAttribute(pool, maxStack, maxLocals, bytes, handlers);
-    if (this.lines.length > 0) code.addAttribute('LineNumberTable', this.lines);
-    if (this.variables.length > 0) {
-      code.addAttribute(
-        'LocalVariableTable',
-        this.variables.map((variable) => variable()),
-      );
+    const code = this.toCode(this.maxStack ?? 0, this.maxLocals ?? 0);
+    if (this.maxStack === undefined || this.maxLocals === undefined) {
+      const { leaders, localsUsed } = findBlocks(code);
+      code.maxLocals = this.maxLocals ?? Math.max(argumentSlots, this.namedLocals(), localsUsed);
+      // The type-checking verifier also checks code that nothing reaches.
+      const declared = frames.map(({ bci, stack }): Entry => [bci, slotsOfItems(stack)]);
+      code.maxStack = this.maxStack ?? deepestStack(code, leaders, declared);
     }
     if (frames.length > 0) code.addAttribute('StackMapTable', stackMapTable(frames, pool));
+    return code;
+  }
+
+  /** @internal How many locals the variables and frames speak of. */
+  namedLocals(): number {
+    return [
+      ...this.variables.map(({ local, descriptor }) => local + slotsOf(descriptor)),
+      ...this.frames.map(({ locals }) => slotsOfItems(locals)),
+    ].reduce((most, count) => Math.max(most, count), 0);
+  }
+
+  /** @internal The code with its handlers and debugging tables. */
+  toCode(maxStack: number, maxLocals: number): Code {
+    const { pool, lines, variables } = this;
+    const handlers = this.handlers.map(({ start, end, handler, className }) => ({
+      startPc: start.bci,
+      endPc: end.bci,
+      handlerPc: handler.bci,
+      catchType: className === undefined ? 0 : pool.addClass(className),
+    }));
+    const code = new CodeAttribute(pool, maxStack, maxLocals, this.resolveLabels(), handlers);
+    if (lines.length > 0) {
+      const rows = lines.map(({ start, lineNumber }) => ({ startPc: start.bci, lineNumber }));
+      code.addAttribute('LineNumberTable', rows);
+    }
+    for (const [table, type] of variableTables) {
+      const rows = variables
+        .filter((variable) => variable[type] !== undefined)
+        .map((variable) => ({
+          startPc: variable.start.bci,
+          length: variable.end.bci - variable.start.bci,
+          nameIndex: pool.addUtf8(variable.name),
+          descriptorIndex: pool.addUtf8(variable[type]!),
+          index: variable.local,
+        }));
+      if (rows.length > 0) code.addAttribute(table, rows);
+    }
     return code;
   }
 

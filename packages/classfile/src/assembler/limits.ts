@@ -1,74 +1,107 @@
+// `max_stack` and `max_locals`, from the sizes of values alone.
+import type { Code } from '../attributes/types.js';
+import type { Member } from '../class-file.js';
 import type { ConstantPool } from '../constant-pool.js';
-import { ConstantTag, Op } from '../constants.js';
-import { parameterSlots, parseMethodDescriptor, slotsOf } from '../descriptors.js';
-import { branchTargets, type Instruction } from '../instructions.js';
-import { opcodes } from '../opcodes.js';
-
-/** The slots in one side of an opcode's stack effect, where `?` stands for `variable` slots. */
-function slotsIn(types: string, variable = 0): number {
-  let slots = 0;
-  for (const type of types) slots += type === '?' ? variable : slotsOf(type);
-  return slots;
-}
+import { Op } from '../constants.js';
+import {
+  type Blocks,
+  branchTarget,
+  findBlocks,
+  isStatic,
+  plainOpcode,
+  switchTargets,
+  u2,
+} from '../dataflow/bytecode.js';
+import { parameterSlots, resultSlots, slotsOf } from '../descriptors.js';
+import type { Instruction } from '../instructions.js';
+import { instructionLength, opcodes } from '../opcodes.js';
 
 /** How many slots an instruction takes from the operand stack, and how many it then leaves. */
 export function stackEffect(
   instruction: Instruction,
   pool: ConstantPool,
 ): { pops: number; pushes: number } {
-  const { pops, pushes } = opcodes[instruction.op];
-  let [taken, left] = [0, 0];
-  if (instruction.format === 'multianewarray') {
-    taken = instruction.dimensions;
-  } else if ('index' in instruction && (pops + pushes).includes('?')) {
-    const { index, op } = instruction;
-    const isCallSite = pool.tag(index) === ConstantTag.invokeDynamic;
-    const { descriptor } = isCallSite ? pool.dynamic(index) : pool.memberReference(index);
-    const isField = op <= Op.putfield;
-    taken = isField ? slotsOf(descriptor) : parameterSlots(descriptor);
-    left = isField ? taken : slotsOf(parseMethodDescriptor(descriptor).returns);
-  }
-  return { pops: slotsIn(pops, taken), pushes: slotsIn(pushes, left) };
+  const index = 'index' in instruction ? instruction.index : 0;
+  const operand = 'dimensions' in instruction ? instruction.dimensions : index;
+  return {
+    pops: slotsPopped(instruction.op, operand, pool),
+    pushes: slotsPushed(instruction.op, operand, pool),
+  };
 }
 
-/** One more than the highest slot of the locals that the instructions touch. */
-export function localsUsed(instructions: Instruction[]): number {
-  let used = 0;
-  for (const instruction of instructions) {
-    if (!('local' in instruction)) continue;
-    const { pops, pushes } = opcodes[instruction.op];
-    used = Math.max(used, instruction.local + (slotsIn(pops + pushes) || 1));
-  }
-  return used;
+/** @param operand a member's index, or the dimensions of a `multianewarray`. */
+function slotsPopped(op: Op, operand: number, pool: ConstantPool): number {
+  const { popped } = opcodes[op];
+  if (op === Op.putstatic || op === Op.putfield)
+    return popped + slotsOf(pool.descriptorOf(operand));
+  if (op >= Op.invokevirtual && op <= Op.invokedynamic)
+    return popped + parameterSlots(pool.descriptorOf(operand));
+  return op === Op.multianewarray ? operand : popped;
 }
+
+function slotsPushed(op: Op, operand: number, pool: ConstantPool): number {
+  if (op === Op.getstatic || op === Op.getfield) return slotsOf(pool.descriptorOf(operand));
+  if (op >= Op.invokevirtual && op <= Op.invokedynamic)
+    return resultSlots(pool.descriptorOf(operand));
+  return opcodes[op].pushed;
+}
+
+/** A place at which the operand stack has a known depth. */
+export type Entry = [bci: number, depth: number];
 
 /**
- * The deepest that the operand stack gets on any path from `entries`. In verifiable code all paths
- * reach an instruction at one depth, so each is visited once; other code gets an answer too.
+ * The deepest that the operand stack gets from the start, a handler or `others`. In verifiable code all
+ * paths reach an instruction at one depth, so each is visited once; other code gets an answer too.
  */
 export function deepestStack(
-  instructions: Instruction[],
-  pool: ConstantPool,
-  entries: [bci: number, depth: number][],
+  { code, pool, exceptionTable }: Code,
+  leaders: readonly number[],
+  others: Entry[] = [],
 ): number {
-  const unvisited = new Map(instructions.map((instruction) => [instruction.bci, instruction]));
-  const pending = entries.toReversed();
+  const pending: Entry[] = others.toReversed();
+  for (const { handlerPc } of exceptionTable.toReversed()) pending.push([handlerPc, 1]);
+  pending.push([0, 0]);
+  const starts = leaders.slice(0, code.length + 1);
+  for (const [bci] of others) starts[bci] = 1;
+  const visited = new Set<number>();
   let deepest = 0;
   for (let entry = pending.pop(); entry !== undefined; entry = pending.pop()) {
-    const [bci, before] = entry;
-    deepest = Math.max(deepest, before);
-    const instruction = unvisited.get(bci);
-    if (instruction === undefined) continue;
-    unvisited.delete(bci);
+    let [bci, depth] = entry;
+    deepest = Math.max(deepest, depth);
+    if (bci < 0 || bci >= code.length || visited.has(bci)) continue;
+    visited.add(bci);
 
-    const { pops, pushes } = stackEffect(instruction, pool);
-    const after = Math.max(before - pops, 0) + pushes;
-    deepest = Math.max(deepest, after);
-    for (const target of branchTargets(instruction)) pending.push([target, after]);
-    const { flow } = opcodes[instruction.op];
-    if (flow === 'next' || flow === 'branch') pending.push([bci + instruction.length, after]);
+    let op: Op;
+    let next = bci;
+    do {
+      bci = next;
+      next += instructionLength(code, bci);
+      op = plainOpcode(code, bci);
+      const operand =
+        op < Op.getstatic || next < bci + 3
+          ? 0
+          : op === Op.multianewarray
+            ? code[bci + 3]
+            : u2(code, bci + 1);
+      depth = Math.max(depth - slotsPopped(op, operand, pool), 0) + slotsPushed(op, operand, pool);
+      deepest = Math.max(deepest, depth);
+    } while (next < code.length && !starts[next]);
+
+    const { flow } = opcodes[op];
+    if (flow === 'switch')
+      for (const target of switchTargets(code, bci)) pending.push([target, depth]);
+    if (flow === 'branch' || flow === 'goto' || flow === 'jsr')
+      pending.push([branchTarget(code, bci), depth]);
+    if (flow === 'next' || flow === 'branch') pending.push([next, depth]);
     // A subroutine takes its return address off the stack before it returns.
-    if (flow === 'jsr') pending.push([bci + instruction.length, before]);
+    if (flow === 'jsr') pending.push([next, depth - 1]);
   }
   return deepest;
+}
+
+/** Sets `max_stack`, and raises `max_locals` to what the code needs. */
+export function computeSizes(method: Member, body: Code, blocks: Blocks = findBlocks(body)): void {
+  const argumentSlots = parameterSlots(method.descriptor) + (isStatic(method) ? 0 : 1);
+  body.maxStack = deepestStack(body, blocks.leaders);
+  body.maxLocals = Math.max(body.maxLocals, argumentSlots, blocks.localsUsed);
 }

@@ -18,14 +18,13 @@ type AttributeValue = AttributeValues[AttributeName];
 const headerSize = 6;
 const noBytes = new Uint8Array(0);
 
-let formats: AttributeFormats | undefined;
+let formats: Map<string, AttributeFormats[AttributeName]> | undefined;
 
 /** The attribute's layout, or undefined if the JVMS gives it no meaning at that location. */
 function codecOf(name: string, location: AttributeLocation): Codec<AttributeValue> | undefined {
-  formats ??= attributeFormats(codeCodec(), recordComponentCodec);
-  if (!Object.hasOwn(formats, name)) return undefined;
-  const { codec, locations } = formats[name as AttributeName];
-  return locations.includes(location) ? codec : undefined;
+  formats ??= new Map(Object.entries(attributeFormats(codeCodec(), recordComponentCodec)));
+  const format = formats.get(name);
+  return format?.locations.includes(location) ? format.codec : undefined;
 }
 
 /** One attribute. Its body stays bytes until `value` is asked for. */
@@ -41,6 +40,7 @@ export class Attribute {
     private decoded?: AttributeValue,
   ) {}
 
+  /** Such as `Code`. */
   get name(): string {
     return this.owner.pool.utf8(this.nameIndex, this.offset - headerSize);
   }
@@ -71,7 +71,7 @@ export class Attribute {
   /** @internal */
   writeBody(writer: ByteWriter): void {
     if (this.decoded === undefined) {
-      writer.append(this.bytes);
+      writer.append(this.source, this.offset, this.end);
       return;
     }
     const codec = codecOf(this.name, this.owner.location);
@@ -163,6 +163,7 @@ export abstract class AttributeOwner {
 
   /** Removes every attribute of that name. */
   removeAttribute(name: string): void {
+    if (this.rawAttribute(name) === undefined) return;
     this.list = this.attributes.filter((attribute) => attribute.name !== name);
   }
 }

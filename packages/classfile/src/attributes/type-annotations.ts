@@ -62,3 +62,9 @@ export function typeAnnotation(): Codec<TypeAnnotation> {
     },
   };
 }
+
+/** The attributes in which code has its type annotations. */
+export const codeTypeAnnotations = [
+  'RuntimeVisibleTypeAnnotations',
+  'RuntimeInvisibleTypeAnnotations',
+] as const;

@@ -14,6 +14,7 @@ export interface Code extends AttributeOwner {
   exceptionTable: ExceptionHandler[];
 }
 
+/** A row of the exception table. */
 export interface ExceptionHandler {
   startPc: number;
   /** Exclusive. */
@@ -23,6 +24,7 @@ export interface ExceptionHandler {
   catchType: number;
 }
 
+/** A row of InnerClasses (JVMS §4.7.6). */
 export interface InnerClass {
   innerClassInfoIndex: number;
   /** 0 unless the class is a member of another. */
@@ -32,11 +34,13 @@ export interface InnerClass {
   innerClassAccessFlags: number;
 }
 
+/** A row of a LineNumberTable (JVMS §4.7.12). */
 export interface LineNumber {
   startPc: number;
   lineNumber: number;
 }
 
+/** A row of a LocalVariableTable or LocalVariableTypeTable (JVMS §4.7.13, §4.7.14). */
 export interface LocalVariable {
   startPc: number;
   length: number;
@@ -47,17 +51,20 @@ export interface LocalVariable {
   index: number;
 }
 
+/** A row of BootstrapMethods (JVMS §4.7.23), in pool indices. */
 export interface BootstrapMethod {
   bootstrapMethodRef: number;
   bootstrapArguments: number[];
 }
 
+/** A row of MethodParameters (JVMS §4.7.24). */
 export interface MethodParameter {
   /** 0 if the parameter has no name. */
   nameIndex: number;
   accessFlags: number;
 }
 
+/** A component of a Record attribute (JVMS §4.7.30). */
 export interface RecordComponent extends AttributeOwner {
   nameIndex: number;
   descriptorIndex: number;

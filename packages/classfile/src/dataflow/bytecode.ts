@@ -57,17 +57,28 @@ export function switchTargets(code: Uint8Array, bci: number): number[] {
   return targets;
 }
 
+/** For a table by bci. Most methods are so short that a typed array costs more to make than to use. */
+export function zeros(length: number): number[] {
+  const array = new Array<number>(length);
+  for (let at = 0; at < length; at++) array[at] = 0;
+  return array;
+}
+
 /** The outline of a method's control flow. */
 export interface Blocks {
   /** 1 at each bci that starts a basic block. The same handlers cover all of a block. */
-  readonly leaders: Uint8Array;
+  readonly leaders: readonly number[];
+  /** Whether the code is one block that nothing jumps to, and so needs no frames. */
+  readonly isStraight: boolean;
   /** One more than the highest local that an instruction touches. */
   readonly localsUsed: number;
   readonly hasSubroutines: boolean;
 }
 
 export function findBlocks({ code, exceptionTable }: Code): Blocks {
-  const leaders = new Uint8Array(code.length + 1);
+  const leaders = zeros(code.length + 1);
+  let exits = 0;
+  let isStraight = false;
   let localsUsed = 0;
   let hasSubroutines = false;
   leaders[0] = leaders[code.length] = 1;
@@ -82,6 +93,7 @@ export function findBlocks({ code, exceptionTable }: Code): Blocks {
     const { flow } = opcodes[opcode];
     if (flow === 'next') continue;
     leaders[next] = 1;
+    isStraight = exits++ === 0 && next === code.length && (flow === 'return' || flow === 'throw');
     if (flow === 'jsr') hasSubroutines = true;
     if (flow === 'switch') {
       for (const target of switchTargets(code, bci)) leaders[target] = 1;
@@ -89,7 +101,8 @@ export function findBlocks({ code, exceptionTable }: Code): Blocks {
       leaders[branchTarget(code, bci)] = 1;
     }
   }
-  return { leaders, localsUsed, hasSubroutines };
+  isStraight &&= exceptionTable.length === 0;
+  return { leaders, isStraight, localsUsed, hasSubroutines };
 }
 
 /** Applies `pop`, `swap` or one of the `dup`s, which move slots whatever they hold. Returns the new top. */

@@ -2,7 +2,7 @@ import type { Code } from '../attributes/types.js';
 import type { ClassFile, Member } from '../class-file.js';
 import type { MemberReference } from '../constant-pool.js';
 import { Type } from '../constants.js';
-import { TypeTable } from './types.js';
+import { type Signature, TypeTable } from './types.js';
 
 /** An instruction that is being analysed. */
 export interface Site {
@@ -15,15 +15,33 @@ export interface Site {
  * the code assumes of them. To compute stack maps, they are needed only where paths join.
  */
 export abstract class FlowContext {
-  readonly types: TypeTable;
+  /** The type of the class itself. */
+  readonly current: Type;
+  private readonly signatures: (Signature | undefined)[];
+  private readonly classes: (Type | undefined)[];
 
   /** @param infers whether the rules are those of type inference, which differ in a few corners. */
   constructor(
     readonly file: ClassFile,
     currentName: string,
     readonly infers: boolean,
+    readonly types = new TypeTable(),
   ) {
-    this.types = new TypeTable(file, currentName);
+    // An edit makes a context for each method, which must not cost as much as a vast pool.
+    const room = Math.min(file.pool.count, 2048);
+    this.classes = new Array<Type | undefined>(room);
+    this.signatures = new Array<Signature | undefined>(room);
+    this.current = this.classes[file.thisClass] = types.named(currentName);
+  }
+
+  /** The type of a Class constant. */
+  classAt(index: number): Type {
+    return (this.classes[index] ??= this.types.named(this.file.pool.className(index)));
+  }
+
+  /** The types in the descriptor of a method, call site or field. A field's type is what it returns. */
+  signatureAt(index: number): Signature {
+    return (this.signatures[index] ??= this.types.signature(this.file.pool.descriptorOf(index)));
   }
 
   abstract fail(site: Site, reason: string): never;

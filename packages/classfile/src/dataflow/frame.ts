@@ -3,7 +3,7 @@ import type { Member } from '../class-file.js';
 import { Type } from '../constants.js';
 import { isStatic } from './bytecode.js';
 import type { FlowContext, Site } from './context.js';
-import { isWide, type TypeTable } from './types.js';
+import { isWide, type Signature, type TypeTable } from './types.js';
 
 /** The types at one place in a method. A long or double is followed by `Type.secondHalf`. */
 export interface TypeState {
@@ -25,6 +25,7 @@ export class Frame implements TypeState, Site {
   /** Set whenever the locals change, since the exception handlers must then be looked at again. */
   localsChanged = true;
   protected maxStack: number;
+  protected readonly signature: Signature;
   protected readonly types: TypeTable;
 
   /** Starts as the frame on entry to the method. */
@@ -36,10 +37,10 @@ export class Frame implements TypeState, Site {
     this.maxStack = body.maxStack;
     const types = (this.types = context.types);
     if (!isStatic(method)) {
-      this.thisUninitialized = method.name === '<init>' && types.current !== Type.object;
-      this.locals.push(this.thisUninitialized ? Type.uninitializedThis : types.current);
+      this.thisUninitialized = method.name === '<init>' && this.context.current !== Type.object;
+      this.locals.push(this.thisUninitialized ? Type.uninitializedThis : this.context.current);
     }
-    const { parameters } = types.signature(method.descriptor);
+    const { parameters } = (this.signature = types.signature(method.descriptor));
     for (let at = 0; at < parameters.length; at++) {
       this.locals.push(parameters[at]);
       if (isWide(parameters[at])) this.locals.push(Type.secondHalf);

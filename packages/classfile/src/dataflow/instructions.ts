@@ -42,7 +42,7 @@ export abstract class InstructionRules extends Frame {
   protected abstract flowToHandlers(): void;
 
   protected caughtBy({ catchType }: ExceptionHandler): Type {
-    return catchType === 0 ? this.throwable : this.types.classAt(catchType);
+    return catchType === 0 ? this.throwable : this.context.classAt(catchType);
   }
 
   private get throwable(): Type {
@@ -51,7 +51,7 @@ export abstract class InstructionRules extends Frame {
 
   /** Applies the instruction at `this.bci`, by its plain opcode. It does not jump. */
   protected execute(opcode: Op): void {
-    const { code, bci, types } = this;
+    const { code, bci, context, types } = this;
     switch (opcode) {
       case Op.aconst_null:
         return this.push(Type.null);
@@ -78,7 +78,7 @@ export abstract class InstructionRules extends Frame {
       case Op.dstore:
         return this.setLocal(localIndex(code, bci), this.pop(Type.int + (opcode - Op.istore)));
       case Op.astore: {
-        const isAddress = this.context.infers && isReturnAddress(this.stack.at(-1) ?? Type.top);
+        const isAddress = context.infers && isReturnAddress(this.stack.at(-1) ?? Type.top);
         const type = isAddress ? this.popSlot() : this.popReference();
         return this.setLocal(localIndex(code, bci), type);
       }
@@ -127,7 +127,7 @@ export abstract class InstructionRules extends Frame {
       case Op.jsr:
       case Op.jsr_w:
       case Op.ret:
-        if (!this.context.infers) this.fail('Subroutines are not allowed with stack maps');
+        if (!context.infers) this.fail('Subroutines are not allowed with stack maps');
         return;
       case Op.ireturn:
       case Op.lreturn:
@@ -145,16 +145,14 @@ export abstract class InstructionRules extends Frame {
       case Op.putstatic:
       case Op.getfield:
       case Op.putfield:
-        return this.accessField(opcode, this.context.file.pool.memberReference(u2(code, bci + 1)));
+        return this.accessField(opcode, u2(code, bci + 1));
       case Op.invokevirtual:
       case Op.invokespecial:
       case Op.invokestatic:
       case Op.invokeinterface:
-        return this.invoke(opcode, this.context.file.pool.memberReference(u2(code, bci + 1)));
-      case Op.invokedynamic: {
-        const { descriptor } = this.context.file.pool.dynamic(u2(code, bci + 1));
-        return this.pushResult(this.popArguments(descriptor));
-      }
+        return this.invoke(opcode, u2(code, bci + 1));
+      case Op.invokedynamic:
+        return this.pushResult(this.popArguments(u2(code, bci + 1)));
       case Op.new:
         return this.push(Type.uninitialized + bci);
       case Op.newarray:
@@ -162,10 +160,10 @@ export abstract class InstructionRules extends Frame {
         return this.push(types.named(`[${newArrayLetters[code[bci + 1] - ArrayType.boolean]}`));
       case Op.anewarray:
         this.pop(Type.int);
-        return this.push(types.arrayOf(types.classAt(u2(code, bci + 1))));
+        return this.push(types.arrayOf(context.classAt(u2(code, bci + 1))));
       case Op.multianewarray:
         for (let left = code[bci + 3]; left > 0; left--) this.pop(Type.int);
-        return this.push(types.classAt(u2(code, bci + 1)));
+        return this.push(context.classAt(u2(code, bci + 1)));
       case Op.arraylength:
         this.popArray();
         return this.push(Type.int);
@@ -173,7 +171,7 @@ export abstract class InstructionRules extends Frame {
         return void this.pop(this.throwable);
       case Op.checkcast:
         this.pop(Type.object);
-        return this.push(types.classAt(u2(code, bci + 1)));
+        return this.push(context.classAt(u2(code, bci + 1)));
       case Op.instanceof:
         this.pop(Type.object);
         return this.push(Type.int);
@@ -262,17 +260,18 @@ export abstract class InstructionRules extends Frame {
   }
 
   private returns(type: Type): void {
-    const { returns } = this.types.signature(this.method.descriptor);
+    const { returns } = this.signature;
     if (type !== returns) this.context.require(this, type, returns, 'Bad return type');
   }
 
-  private accessField(opcode: Op, field: MemberReference): void {
-    const { context, types } = this;
-    const type = types.ofDescriptor(field.descriptor);
+  private accessField(opcode: Op, index: number): void {
+    const { context } = this;
+    const type = context.signatureAt(index).returns;
     const reads = opcode === Op.getstatic || opcode === Op.getfield;
     if (!reads) this.pop(type);
     if (opcode >= Op.getfield) {
-      const holder = types.classAt(field.classIndex);
+      const field = context.file.pool.memberReference(index);
+      const holder = context.classAt(field.classIndex);
       if (!reads && this.stack.at(-1) === Type.uninitializedThis && this.declares(holder, field)) {
         this.popSlot();
       } else {
@@ -286,25 +285,27 @@ export abstract class InstructionRules extends Frame {
   private declares(holder: Type, { name, descriptor }: MemberReference): boolean {
     const { file } = this.context;
     this.context.spend(this, file.fields.length >> 2);
-    return holder === this.types.current && file.field(name, descriptor) !== undefined;
+    return holder === this.context.current && file.field(name, descriptor) !== undefined;
   }
 
-  private invoke(opcode: Op, method: MemberReference): void {
-    const holder = this.types.classAt(method.classIndex);
+  private invoke(opcode: Op, index: number): void {
+    if (opcode === Op.invokestatic) return this.pushResult(this.popArguments(index));
+    const method = this.context.file.pool.memberReference(index);
+    const holder = this.context.classAt(method.classIndex);
     const constructs = opcode === Op.invokespecial && method.name === '<init>';
     if (opcode === Op.invokespecial && !constructs) this.checkSpecialHolder(holder, method);
-    const result = this.popArguments(method.descriptor);
+    const result = this.popArguments(index);
     if (constructs) this.construct(holder, method);
     else if (opcode === Op.invokevirtual)
       this.context.requireAccess(this, method, this.pop(holder));
-    else if (opcode === Op.invokespecial) this.pop(this.types.current);
-    else if (opcode === Op.invokeinterface) this.pop(holder);
+    else if (opcode === Op.invokespecial) this.pop(this.context.current);
+    else this.pop(holder);
     this.pushResult(result);
   }
 
   /** Returns the type of the result. */
-  private popArguments(descriptor: string): Type {
-    const { parameters, returns } = this.types.signature(descriptor);
+  private popArguments(index: number): Type {
+    const { parameters, returns } = this.context.signatureAt(index);
     for (let at = parameters.length - 1; at >= 0; at--) this.pop(parameters[at]);
     return returns;
   }
@@ -314,26 +315,26 @@ export abstract class InstructionRules extends Frame {
   }
 
   private checkSpecialHolder(holder: Type, { className, tag }: MemberReference): void {
-    const { context, types } = this;
+    const { context } = this;
     const { file } = context;
-    if (context.infers || holder === types.current || className === file.superName) return;
+    if (context.infers || holder === context.current || className === file.superName) return;
     context.spend(this, file.interfaces.length);
-    if (file.interfaces.some((index) => types.classAt(index) === holder)) return;
-    context.require(this, types.current, holder, 'Bad invokespecial instruction');
+    if (file.interfaces.some((index) => context.classAt(index) === holder)) return;
+    context.require(this, context.current, holder, 'Bad invokespecial instruction');
     if (tag === ConstantTag.interfaceMethodref) {
       this.fail('Bad invokespecial instruction: the interface is not a direct superinterface');
     }
   }
 
   private construct(holder: Type, constructor: MemberReference): void {
-    const { context, types } = this;
+    const { context } = this;
     const object = this.popReference();
     if (object === Type.uninitializedThis) {
-      if (holder !== types.current && constructor.className !== context.file.superName) {
+      if (holder !== context.current && constructor.className !== context.file.superName) {
         this.fail('Bad <init> method call');
       }
     } else if (object < Type.uninitializedThis) {
-      const created = types.classAt(u2(this.code, object - Type.uninitialized + 1));
+      const created = context.classAt(u2(this.code, object - Type.uninitialized + 1));
       if (created !== holder) this.fail('Call to wrong <init> method');
       context.requireAccess(this, constructor, holder);
     } else {
@@ -341,7 +342,7 @@ export abstract class InstructionRules extends Frame {
     }
     this.flowToHandlers();
     const wasUninitialized = this.thisUninitialized;
-    this.initialize(object, object === Type.uninitializedThis ? types.current : holder);
+    this.initialize(object, object === Type.uninitializedThis ? context.current : holder);
     // A handler is never entitled to think that `super(…)` has succeeded.
     const isUninitialized = this.thisUninitialized;
     this.thisUninitialized = wasUninitialized;

@@ -99,9 +99,9 @@ export class StackMapReader implements Site {
         return Type.uninitializedThis;
       case VerificationTag.object: {
         const index = this.u2();
-        const { file, types } = this.context;
+        const { file } = this.context;
         if (file.pool.tag(index) !== ConstantTag.class) this.malformed('bad class index');
-        return types.classAt(index);
+        return this.context.classAt(index);
       }
       case VerificationTag.uninitialized: {
         const bci = this.u2();

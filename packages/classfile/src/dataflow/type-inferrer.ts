@@ -9,6 +9,7 @@ import {
   localIndex,
   plainOpcode,
   switchTargets,
+  zeros,
 } from './bytecode.js';
 import type { FlowContext } from './context.js';
 import type { TypeState } from './frame.js';
@@ -36,14 +37,14 @@ export class TypeInferrer extends InstructionRules {
   protected readonly entries = new Map<number, BlockEntry>();
   private readonly calls = new Map<number, Calls>();
   /** 1 for each block whose entry has changed since it was last run. */
-  private readonly pending: Uint8Array;
+  private readonly pending: number[];
   private block = 0;
   private subroutines: Subroutines = [];
 
-  constructor(context: FlowContext, method: Member, body: Code) {
+  constructor(context: FlowContext, method: Member, body: Code, blocks?: Blocks) {
     super(context, method, body);
-    this.blocks = findBlocks(body);
-    this.pending = new Uint8Array(body.code.length);
+    this.blocks = blocks ?? findBlocks(body);
+    this.pending = zeros(body.code.length);
   }
 
   /**
@@ -177,7 +178,12 @@ export class TypeInferrer extends InstructionRules {
     const { subroutines, thisUninitialized } = this;
     const known = this.entries.get(bci);
     if (known === undefined) {
-      this.enter(bci, { locals: [...locals], stack: [...stack], thisUninitialized, subroutines });
+      this.enter(bci, {
+        locals: locals.slice(),
+        stack: stack.slice(),
+        thisUninitialized,
+        subroutines,
+      });
       return;
     }
     if (known.stack.length !== stack.length) this.fail('Inconsistent stack height');

@@ -1,4 +1,3 @@
-import type { ClassFile } from '../class-file.js';
 import { Type } from '../constants.js';
 import { parseMethodDescriptor } from '../descriptors.js';
 
@@ -31,24 +30,14 @@ export interface Signature {
 
 const primitiveNames = ['top', 'int', 'long', 'float', 'double', 'half a long or double', 'void'];
 
-/** The classes and arrays that one class file names, as integers. */
+/** Classes and arrays as integers, and descriptors as those. Many classes may share one table. */
 export class TypeTable {
-  readonly current: Type;
   private readonly names = ['java/lang/Object'];
   private readonly byName = new Map<string, Type>([['java/lang/Object', Type.object]]);
   private readonly byDescriptor = new Map<string, Type>();
   private readonly components = new Map<Type, Type>();
   private readonly arrays = new Map<Type, Type>();
   private readonly signatures = new Map<string, Signature>();
-  private readonly byClassIndex: Int32Array;
-
-  constructor(
-    private readonly file: ClassFile,
-    currentName: string,
-  ) {
-    this.byClassIndex = new Int32Array(file.pool.count);
-    this.current = this.byClassIndex[file.thisClass] = this.named(currentName);
-  }
 
   /** @param name as in a Class constant: `java/lang/String` or `[I`. */
   named(name: string): Type {
@@ -64,10 +53,6 @@ export class TypeTable {
     return this.names[type - Type.object];
   }
 
-  classAt(index: number): Type {
-    return (this.byClassIndex[index] ||= this.named(this.file.pool.className(index)));
-  }
-
   ofDescriptor(descriptor: string): Type {
     if (descriptor.length === 1) return primitiveType(descriptor);
     let type = this.byDescriptor.get(descriptor);
@@ -81,7 +66,10 @@ export class TypeTable {
   signature(descriptor: string): Signature {
     let signature = this.signatures.get(descriptor);
     if (signature === undefined) {
-      const parsed = parseMethodDescriptor(descriptor);
+      const parsed =
+        descriptor[0] === '('
+          ? parseMethodDescriptor(descriptor)
+          : { parameters: [], returns: descriptor };
       const parameters: Type[] = [];
       let slots = 0;
       for (let at = 0; at < parsed.parameters.length; at++) {

@@ -5,6 +5,7 @@ import { checkClassAttributes } from './class-attributes.js';
 import { FormatContext, type FormatOptions } from './context.js';
 import { checkClassFlags } from './flags.js';
 import { checkFields, checkMethods } from './members.js';
+import { checkModule } from './module.js';
 import { checkPool } from './pool.js';
 
 const previewMinorVersion = 0xffff;
@@ -17,15 +18,33 @@ const previewMinorVersion = 0xffff;
  *   NoClassDefFoundError if the file declares a module.
  */
 export function checkFormat(file: ClassFile, options: FormatOptions = {}): void {
-  const context: FormatContext = new FormatContext(file, nameForMessages(file), options);
-  checkVersion(context);
-  try {
+  check(file, options, (context) => {
     checkClassFlags(context, file.accessFlags);
     const bootstrapMethodsUsed = checkPool(context);
     checkSupertypes(context);
     checkFields(context);
     checkMethods(context);
     checkClassAttributes(context, bootstrapMethodsUsed);
+  });
+}
+
+/** As {@link checkFormat}, for a file that declares a module. */
+export function checkModuleFormat(file: ClassFile, options: FormatOptions): void {
+  check(file, options, (context) => {
+    checkPool(context);
+    checkModule(context);
+  });
+}
+
+function check(
+  file: ClassFile,
+  options: FormatOptions,
+  rules: (context: FormatContext) => void,
+): void {
+  const context: FormatContext = new FormatContext(file, nameForMessages(file), options);
+  checkVersion(context);
+  try {
+    rules(context);
   } catch (error) {
     if (error instanceof ClassFormatError) context.fail(error.reason);
     throw error;

@@ -5,7 +5,7 @@ import { type Grammar, grammarOf } from './names.js';
 
 /** How {@link checkFormat} treats a class. */
 export interface FormatOptions {
-  /** The newest class file version to accept. The default is 61, that of Java 17. */
+  /** The newest class file version to accept. For `checkFormat` the default is 61, that of Java 17. */
   readonly maxMajorVersion?: number;
   /** Accepts the preview features of that version, as `--enable-preview` does. */
   readonly enablePreview?: boolean;

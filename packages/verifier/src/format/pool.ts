@@ -1,6 +1,7 @@
 // The constant pool (JVMS §4.4). Its accessors check the tags of the entries that they follow.
 import { ConstantTag, ReferenceKind } from '@zerospot/classfile/constants';
 import type { FormatContext } from './context.js';
+import { declaresModule } from './module.js';
 
 /** Checks every constant, and returns how many bootstrap methods they need. */
 export function checkPool(context: FormatContext): number {
@@ -52,7 +53,7 @@ export function checkPool(context: FormatContext): number {
       }
       case ConstantTag.module:
       case ConstantTag.package:
-        context.fail(`Unknown constant tag ${tag}`);
+        if (!declaresModule(context.file)) context.fail(`Unknown constant tag ${tag}`);
     }
   }
   return bootstrapMethods;

@@ -48,7 +48,7 @@ export class ClassContext<Y = unknown> extends FlowContext {
   ) {
     const { current } = hierarchy;
     super(file, current.name, infers);
-    this.loaded.set(this.types.current, current);
+    this.loaded.set(this.current, current);
     for (let at = current.superclass; at !== null; at = at.superclass) {
       this.superclassNames.add(at.name);
     }
@@ -88,8 +88,8 @@ export class ClassContext<Y = unknown> extends FlowContext {
 
   /** The check of JVMS §4.10.1.8, for the use of a member through an object of type `receiver`. */
   override requireAccess(site: Site, member: MemberReference, receiver: Type): void {
-    if (receiver === this.types.current || !this.isSuperclass(member.className)) return;
-    const holder = this.types.classAt(member.classIndex);
+    if (receiver === this.current || !this.isSuperclass(member.className)) return;
+    const holder = this.classAt(member.classIndex);
     this.assume(site, receiver, holder, 'Bad access to protected data', member);
   }
 
@@ -132,7 +132,7 @@ export class ClassContext<Y = unknown> extends FlowContext {
         if (!(yield* this.isAssignable(from, to))) this.mismatch(assumption, from, to, reason);
       } else if (this.isProtected(yield* this.load(to), member)) {
         if (!(yield* this.mayReach(from, member))) {
-          this.mismatch(assumption, from, this.types.current, reason);
+          this.mismatch(assumption, from, this.current, reason);
         }
       }
     }
@@ -180,6 +180,6 @@ export class ClassContext<Y = unknown> extends FlowContext {
     // An array's clone is public.
     if (this.types.isArray(receiver)) return member.name === 'clone';
     if (receiver === Type.object && !this.infers) return false;
-    return yield* this.isAssignable(receiver, this.types.current);
+    return yield* this.isAssignable(receiver, this.current);
   }
 }

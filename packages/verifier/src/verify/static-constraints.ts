@@ -182,7 +182,7 @@ export class StaticConstraints implements Site {
       this.fail('Third and fourth operand bytes of invokedynamic must be zero');
     } else if (opcode === Op.invokespecial && name !== '<init>' && context.infers) {
       const { className, classIndex } = pool.memberReference(index);
-      const isOwn = context.types.classAt(classIndex) === context.types.current;
+      const isOwn = context.classAt(classIndex) === context.current;
       if (!isOwn && !context.isSuperclass(className)) {
         this.fail('Illegal use of nonvirtual function call');
       }
