@@ -100,6 +100,8 @@ function argumentsOf(
   { parameters, used }: Assembled,
   { number, changed, hasEdges }: Row,
 ): JavaValue[] {
+  // This sets the statics too, which a sequence may read though it takes no Box.
+  newBox(harness, number, true);
   return parameters.map((type, index) => {
     if (index === changed?.index) return changed.value;
     if (isReference(type)) {
@@ -146,6 +148,11 @@ function newBox(harness: Harness, number: number, hasInner: boolean): number {
   return box;
 }
 
+/** So that a push that is left out does not find its value there from the call before. */
+function spoilOperands({ arena, stack }: Harness): void {
+  arena.i32.fill(-2, stack.sp - 64, stack.topFrame?.stackBase ?? stack.sp);
+}
+
 /** Holds normal dispatch against the same backend's unfused instructions, which other cases check. */
 class FusionTester {
   private readonly finder = new SequenceFinder();
@@ -178,6 +185,7 @@ class FusionTester {
           Card.table,
           Card.table + (each.arena.heap.end >> Card.shift),
         );
+        spoilOperands(each);
         return argumentsOf(each, assembled, row);
       });
       lockstep.call('Test.f', [entry, ...values], 1);

@@ -262,6 +262,20 @@ export function objectCases(add: Stages): void {
     }
   });
 
+  add.objects('the constructor of Object traps for a finalizer after a load too', (bench) => {
+    bench.apply('f', `(${BOX})V`, (code) =>
+      code.invoke(Op.invokespecial, 'java/lang/Object', '<init>', '()V'),
+    );
+    // Only a constructor may make this call.
+    bench.load([], { verify: false });
+    bench.expect('f', [bench.newObject('Box')], undefined);
+    bench.expect('f', [bench.newObject('Box')], undefined);
+    bench.i32[bench.klass('Box') + KlassField.flags] |= KlassFlag.hasFinalizer;
+    bench.start('f', bench.newObject('Box'));
+    bench.until(Trap.registerFinalizer);
+    same(bench.frame.operandCount, 1, 'the operands');
+  });
+
   add.objects('multianewarray', (bench) => {
     bench.apply('f', `(II)${OBJECT}`, (code) => code.multianewarray('[[[J', 2));
     bench.load();
