@@ -68,6 +68,7 @@ export enum ObjectField {
   first,
 }
 
+/** What follows an object's header in an array, as offsets in units. */
 export enum ArrayField {
   length = 3,
   elements,
@@ -119,6 +120,7 @@ export enum StringField {
   count = hash,
 }
 
+/** The fields of a Klass record, as offsets in units. */
 export enum KlassField {
   flags,
   /** In units, for instance classes. */
@@ -163,6 +165,7 @@ export enum KlassField {
   vtable = display + 8,
 }
 
+/** The bits of `KlassField.flags`. */
 export enum KlassFlag {
   array = 1,
   /** With `array`: the elements are references. */
@@ -191,6 +194,7 @@ export enum InitState {
   failed,
 }
 
+/** The fields of a Method record, as offsets in units. */
 export enum MethodField {
   /** A MethodKind. */
   kind,
@@ -233,6 +237,7 @@ export enum StackField {
   size,
 }
 
+/** The fields of a thread's record, as offsets in units. Its `StackField`s come first. */
 export enum ThreadField {
   /** A Method whose arguments are on the stack and which is yet to be entered, or 0. */
   callee = StackField.size,

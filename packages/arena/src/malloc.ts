@@ -50,6 +50,7 @@ export class Malloc implements Region {
     return this.used.get(address);
   }
 
+  /** Gives back a block. Throws a RangeError if none starts at `address`. */
   free(address: number): void {
     const size = this.used.get(address);
     if (size === undefined) throw new RangeError(`no allocated block starts at ${address}`);

@@ -12,6 +12,7 @@ import { lockMethod } from './monitors.js';
 import { runSlowPath } from './slow-paths.js';
 import { warmUp } from './warm-up.js';
 
+/** For a `CppInterpreter`. */
 export interface CppInterpreterOptions {
   /** Functions that run some Bytecodes in place of their cases. With any, nothing is fused. */
   readonly handlers?: Handlers;

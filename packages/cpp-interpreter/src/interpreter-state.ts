@@ -65,66 +65,82 @@ export class InterpreterState {
     return this.arena.i32[this.#operand(depth)];
   }
 
+  /** Pops an int or a reference. */
   popInt(): number {
     return this.arena.i32[this.#pop(1)];
   }
 
+  /** Pushes an int or a reference. */
   pushInt(value: number): void {
     this.arena.i32[this.#push(1)] = checked(value, 'number');
   }
 
+  /** Reads an int or a reference from a local. */
   localInt(index: number): number {
     return this.arena.i32[this.#local(index, 1)];
   }
 
+  /** Stores an int or a reference in a local. */
   setLocalInt(index: number, value: number): void {
     this.arena.i32[this.#local(index, 1)] = checked(value, 'number');
   }
 
+  /** Pops a long. */
   popLong(): bigint {
     return this.arena.i64[this.#pop(2) >> 1];
   }
 
+  /** Pushes a long. */
   pushLong(value: bigint): void {
     this.arena.i64[this.#push(2) >> 1] = checked(value, 'bigint');
   }
 
+  /** Reads a long from locals `index` and `index + 1`. */
   localLong(index: number): bigint {
     return this.arena.i64[this.#local(index, 2) >> 1];
   }
 
+  /** Stores a long in locals `index` and `index + 1`. */
   setLocalLong(index: number, value: bigint): void {
     this.arena.i64[this.#local(index, 2) >> 1] = checked(value, 'bigint');
   }
 
+  /** Pops a float. */
   popFloat(): number {
     return this.arena.f32[this.#pop(1)];
   }
 
+  /** Pushes a float. */
   pushFloat(value: number): void {
     this.arena.f32[this.#push(1)] = checked(value, 'number');
   }
 
+  /** Reads a float from a local. */
   localFloat(index: number): number {
     return this.arena.f32[this.#local(index, 1)];
   }
 
+  /** Stores a float in a local. */
   setLocalFloat(index: number, value: number): void {
     this.arena.f32[this.#local(index, 1)] = checked(value, 'number');
   }
 
+  /** Pops a double. */
   popDouble(): number {
     return this.arena.f64[this.#pop(2) >> 1];
   }
 
+  /** Pushes a double. */
   pushDouble(value: number): void {
     this.arena.f64[this.#push(2) >> 1] = checked(value, 'number');
   }
 
+  /** Reads a double from locals `index` and `index + 1`. */
   localDouble(index: number): number {
     return this.arena.f64[this.#local(index, 2) >> 1];
   }
 
+  /** Stores a double in locals `index` and `index + 1`. */
   setLocalDouble(index: number, value: number): void {
     this.arena.f64[this.#local(index, 2) >> 1] = checked(value, 'number');
   }

@@ -8,6 +8,7 @@ import { newScavenger, type Scavenge } from './scavenger.js';
 import { SizePolicy } from './size-policy.js';
 import { Generations, type Space } from './spaces.js';
 
+/** For a `Heap`. */
 export interface HeapOptions {
   /**
    * How much of the arena's heap region the young generation may grow to: a quarter by default,
@@ -20,6 +21,7 @@ export interface HeapOptions {
   readonly poison?: boolean;
 }
 
+/** What one collection must achieve. */
 export interface CollectionOptions {
   /** Insists on a full collection. The heap also chooses one when the old generation has grown. */
   readonly full?: boolean;
@@ -225,6 +227,7 @@ export class Heap {
     return root;
   }
 
+  /** Gives back a root, whose object may then be collected. */
   freeRoot(root: Address): void {
     this.arena.i32[root] = 0;
     this.immortal.free.push(root);

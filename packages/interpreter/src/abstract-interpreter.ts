@@ -123,6 +123,7 @@ export abstract class AbstractInterpreter<Entry = unknown> {
     return result;
   }
 
+  /** How a Method record is entered. */
   methodKind(method: Address): MethodKind {
     return this.arena.i32[method + MethodField.kind];
   }

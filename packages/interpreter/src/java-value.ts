@@ -52,6 +52,7 @@ export function narrow(type: BasicType, value: number): number {
   }
 }
 
+/** Pushes a value of a Java type: two words for a long or a double, and otherwise one. */
 export function pushValue(stack: ZeroStack, type: BasicType, value: JavaValue): void {
   if (type === BasicType.long) stack.pushLong(value as bigint);
   else if (type === BasicType.double) stack.pushDouble(value as number);

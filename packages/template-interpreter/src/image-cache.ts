@@ -8,7 +8,9 @@ import { TemplateInterpreterGenerator } from './template-interpreter-generator.j
  * so each build needs a cache of its own. The images are run: only their owner may write them.
  */
 export interface ImageCache {
+  /** The image that was stored under `key`, if any. */
   get(key: string): Uint8Array | undefined;
+  /** Stores an image. */
   set(key: string, image: Uint8Array): unknown;
 }
 

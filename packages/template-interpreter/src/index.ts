@@ -18,6 +18,7 @@ export {
   xmm0,
   xmm1,
 } from '@zerospot/x86-assembler';
+/** The registers that generated code keeps its state in, and the addresses that they lead to. */
 export * as conventions from './conventions.js';
 export type { InterpreterMacroAssembler } from './interpreter-macro-assembler.js';
 export type { Define, Template } from './template.js';

@@ -151,10 +151,12 @@ export class InterpreterMacroAssembler extends MacroAssembler {
     return entry;
   }
 
+  /** Throws NullPointerException if the register holds null. */
   nullCheck(object: Register): void {
     this.jumpIfZero(object, this.throwing(Trap.nullPointer));
   }
 
+  /** Jumps if the low 32 bits of the register are zero. */
   jumpIfZero(value: Register, target: Label): void {
     this.testl(value, value);
     this.jcc(Condition.zero, target);

@@ -15,6 +15,7 @@ import {
 } from './template-interpreter-generator.js';
 import type { TemplateChanges } from './template-table.js';
 
+/** For a `TemplateInterpreter`. */
 export interface TemplateInterpreterOptions {
   /** If false, every bytecode finds and leaves its operands in memory. The default is true. */
   readonly useTosCaching?: boolean;

@@ -8,6 +8,7 @@ export interface Template {
   readonly from: TosState | 'any';
   /** What it leaves cached. With `any` it sets `operands.top`; with `jumps` it never falls out. */
   readonly to: TosState | 'any' | 'jumps';
+  /** Emits the bytecode's own work. */
   generate(masm: InterpreterMacroAssembler): void;
 }
 

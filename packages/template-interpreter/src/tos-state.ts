@@ -15,7 +15,16 @@ export enum TosState {
   dtos,
 }
 
-export const { vtos, itos, ltos, ftos, dtos } = TosState;
+/** Short for {@link TosState.vtos}. */
+export const vtos = TosState.vtos;
+/** Short for {@link TosState.itos}. */
+export const itos = TosState.itos;
+/** Short for {@link TosState.ltos}. */
+export const ltos = TosState.ltos;
+/** Short for {@link TosState.ftos}. */
+export const ftos = TosState.ftos;
+/** Short for {@link TosState.dtos}. */
+export const dtos = TosState.dtos;
 
 export const tosStates: readonly TosState[] = [vtos, itos, ltos, ftos, dtos];
 

@@ -26,6 +26,7 @@ export interface ContractStage extends StageNeeds {
   readonly cases: readonly ContractCase[];
 }
 
+/** For `backendContract`. */
 export interface ContractOptions {
   /**
    * The backend that takes over at every other trap in the mode `swapped`. By default a second of the
@@ -34,6 +35,7 @@ export interface ContractOptions {
   readonly swapWith?: InterpreterFactory;
 }
 
+/** The cases that a backend must pass. */
 export interface BackendContract {
   /** In the order in which to pass them. */
   readonly stages: readonly ContractStage[];

@@ -11,6 +11,7 @@ export interface Program {
   readonly calls: readonly Call[];
 }
 
+/** For a `DifferentialRunner`. */
 export interface DifferentialOptions {
   /** How many traps or single steps of each call are compared. The default is 10,000. */
   readonly limit?: number;

@@ -23,6 +23,7 @@ export interface GeneratedProgram extends Program {
   toString(): string;
 }
 
+/** Bounds the size of what `programs` generates. */
 export interface ProgramConstraints {
   /** The default is 3. */
   readonly maxMethods?: number;

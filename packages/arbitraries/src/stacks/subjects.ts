@@ -15,16 +15,27 @@ export interface FrameDescription {
  */
 export interface ValueStack {
   readonly availableWords: number;
+  /** Pushes an int, which takes a word. */
   push(value: number): void;
+  /** Pops an int. */
   pop(): number;
+  /** The int that has `depth` words on top of it. */
   peek?(depth: number): number;
+  /** Pops so many words. */
   drop?(words: number): unknown;
+  /** Pops all that can be popped. */
   dropOperands?(): void;
+  /** Pushes one word. It comes with `popFloat`. */
   pushFloat?(value: number): void;
+  /** Pops one word. */
   popFloat?(): number;
+  /** Pushes two words. It comes with `popLong`. */
   pushLong?(value: bigint): void;
+  /** Pops two words. */
   popLong?(): bigint;
+  /** Pushes two words. It comes with `popDouble`. */
   pushDouble?(value: number): void;
+  /** Pops two words. */
   popDouble?(): number;
   /** Changes how many words the stack can hold, and keeps its contents. */
   resize?(words: number): void;

@@ -13,6 +13,7 @@ export class ProgressLine {
   /** @param draw Writes to the terminal at once. */
   constructor(private readonly draw: (text: string) => void) {}
 
+  /** Draws the status, unless it was drawn a moment ago or the program is in the middle of a line. */
   show(status: string): void {
     if (!this.isAtLineStart || performance.now() < this.due) return;
     this.due = performance.now() + REFRESH_MILLIS;
@@ -20,6 +21,7 @@ export class ProgressLine {
     this.draw(`\r${status}\x1b[K`);
   }
 
+  /** Erases the line, if it is shown. */
   clear(): void {
     if (this.isShown) this.draw('\r\x1b[K');
     this.isShown = false;

@@ -5,6 +5,7 @@ import type { Universe } from './universe.js';
 
 /** Stand in for a module's id in `reads` and `exportedTo`. */
 export const ALL_MODULES = -1;
+/** Stands for every unnamed module, where `reads` or `exportedTo` has a module's id. */
 export const ALL_UNNAMED = -2;
 
 /** What `Module.defineModule0` says. An unnamed module has no name. */

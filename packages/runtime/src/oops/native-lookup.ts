@@ -4,6 +4,7 @@ import type { Routine } from '../utilities/routine.js';
 import type { Method } from './method.js';
 import type { Universe } from './universe.js';
 
+/** What a native method returns: nothing, if it is void. */
 export type NativeResult = JavaValue | boolean | void;
 
 /**

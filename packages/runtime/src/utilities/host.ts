@@ -80,6 +80,7 @@ export interface FileSystemStatus {
   readonly availableBlocks: number;
 }
 
+/** A child process for the Host to start. */
 export interface SpawnRequest {
   /** Sought on the VM's own PATH unless it has a slash. */
   readonly program: ByteString;
@@ -94,6 +95,7 @@ export interface SpawnRequest {
 /** Whether a child has ended: with a status as a shell reports it, or not before a channel is ready. */
 export type ChildState = { readonly status: number } | { readonly channel: number };
 
+/** One address of one of the machine's network interfaces. */
 export interface InterfaceAddress {
   readonly interfaceName: string;
   /** As text, such as `127.0.0.1` or `::1`. */
