@@ -5,6 +5,7 @@ export interface ByteSource {
   readonly size: number;
   /** Returns bytes that the caller may keep and change: `length` of them, or fewer at the end. */
   read(position: number, length: number): Uint8Array;
+  /** Releases the file, if there is one. */
   close(): void;
 }
 
@@ -14,6 +15,7 @@ export interface FileSystem {
   kindOf(path: string): 'file' | 'directory' | undefined;
   /** The names in a directory. */
   list(directory: string): string[];
+  /** Opens a file for reading. */
   open(path: string): ByteSource;
 }
 

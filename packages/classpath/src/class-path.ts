@@ -12,6 +12,7 @@ export interface Resource {
   readonly source: string;
 }
 
+/** For a `ClassPath`. */
 export interface ClassPathOptions {
   /** Defaults to the machine's file system. */
   files?: FileSystem;
@@ -21,6 +22,7 @@ export interface ClassPathOptions {
 
 interface Root {
   find(name: string, release?: number): Uint8Array | undefined;
+  /** Closes the jars that it has opened. */
   close?(): void;
 }
 
@@ -58,6 +60,7 @@ export class ClassPath {
     return this.find(`${name}.class`)?.bytes;
   }
 
+  /** Closes the jars that it has opened. */
   close(): void {
     for (const root of this.#roots.values()) root?.close?.();
     this.#roots.clear();

@@ -20,6 +20,7 @@ export interface JarEntry {
   readonly name: string;
   /** The size in bytes, uncompressed. */
   readonly size: number;
+  /** Its bytes, uncompressed. */
   read(): Uint8Array;
 }
 
@@ -69,6 +70,7 @@ export class Jar {
     }
   }
 
+  /** Closes the jar's file. */
   close(): void {
     this.#file.source.close();
   }

@@ -61,6 +61,7 @@ export interface JImageResource {
   readonly path: string;
   /** The size in bytes, uncompressed. */
   readonly size: number;
+  /** Its bytes, uncompressed. */
   read(): Uint8Array;
 }
 
@@ -153,6 +154,7 @@ export class JImage {
     }
   }
 
+  /** Closes the image's file. */
   close(): void {
     this.#file.source.close();
   }
