@@ -50,7 +50,7 @@ export class Arena {
 
   /** Klass and Method records, and rewritten code. */
   readonly metadata: BumpAllocator;
-  /** Objects that neither move nor die: mirrors, and the slots of global roots. */
+  /** What never moves: mirrors, and the slots of global roots. */
   readonly immortal: BumpAllocator;
   readonly heap: Region;
   /** Threads, their stacks, and `Unsafe`'s memory. */

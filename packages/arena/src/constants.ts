@@ -36,6 +36,8 @@ export enum Global {
   arenaBytes,
   /** Non-zero if a backend is to run every instruction by itself, to show what fusing is worth. */
   unfused,
+  /** How often classes have been unloaded. Each time, addresses of Klasses and Methods become free. */
+  unloadings,
   /** Two instructions: the call that an EntryFrame appears to make, then `return_to_runtime`. */
   callStubCode = 1032,
   /** From here on, space that a backend may borrow, if it leaves zeros behind. */
@@ -183,6 +185,10 @@ export enum KlassFlag {
   finalReference = 0x400,
   phantomReference = 0x800,
   anyReference = 0xf00,
+  /** The class can be unloaded, but not while it has an instance. */
+  collectible = 0x1000,
+  /** An instance keeps alive the classes that it has loaded. */
+  classLoader = 0x2000,
 }
 
 /** JVMS §5.5. */

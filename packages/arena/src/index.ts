@@ -2,6 +2,7 @@ export { Arena, type Address, type ArenaSizes, type Ref } from './arena.js';
 export { ArenaExhaustedError, type BumpAllocator, type Region } from './bump-allocator.js';
 export {
   arraySize,
+  clearSelectors,
   elementShiftOf,
   lookUpSelector,
   newKlassRecord,

@@ -131,3 +131,9 @@ export function setSelector(arena: Arena, klass: Address, selector: number, valu
     }
   }
 }
+
+/** Empties a class's table. No thread may be running. */
+export function clearSelectors({ i32 }: Arena, klass: Address): void {
+  const table = i32[klass + KlassField.selectorTable];
+  i32.fill(0, table, table + i32[klass + KlassField.selectorMask] + PROBE_UNITS + 2);
+}

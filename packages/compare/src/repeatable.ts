@@ -8,7 +8,7 @@ const SHORTEST_SLICE = 5000;
  * seed the run repeats too, and the seed chooses its entropy, its hashes and its schedule.
  */
 export function repeatable(host: Host, seed?: number): { host: Host; flags: Partial<VmFlags> } {
-  const flags = { useOSThreads: false };
+  const flags = { useOSThreads: false, timedSlices: false };
   if (seed === undefined) return { host, flags };
   const scrambled = Math.imul(seed, 0x9e37_79b1) >>> 0;
   const seeded =

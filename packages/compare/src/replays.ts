@@ -1,6 +1,6 @@
 import { ThreadField } from '@zerospot/arena/constants';
 import type { Vm } from '@zerospot/runtime';
-import { methodCounts, OpcodeCounts, TrapCounts } from './debug/histograms.js';
+import { methodCounter, OpcodeCounts, TrapCounts } from './debug/histograms.js';
 import type { MethodFilter } from './debug/method-filter.js';
 import { Stepper } from './debug/stepper.js';
 import type { Histograms, Window } from './model.js';
@@ -50,6 +50,7 @@ export class Replayer {
   ): { counts: number[]; histograms: Histograms; window: Window | undefined } {
     const stepper = new Stepper(vm);
     const [opcodes, traps] = [new OpcodeCounts(vm), new TrapCounts(vm)];
+    const methods = methodCounter(vm, 'bytecodes');
     const recorder = new WindowRecorder(vm, stepper, windowStart);
     vm.scheduler.runBytecodes = (thread) => {
       const trap = stepper.run(thread, [recorder]);
@@ -61,7 +62,7 @@ export class Replayer {
       histograms: {
         bytecodes: opcodes.bytecodes(),
         pairs: opcodes.pairs().slice(0, REPORTED_ROWS),
-        methods: methodCounts(vm, 'bytecodes').slice(0, REPORTED_ROWS),
+        methods: methods().slice(0, REPORTED_ROWS),
         traps: traps.traps(),
         natives: traps.natives().slice(0, REPORTED_ROWS),
       },
@@ -71,6 +72,7 @@ export class Replayer {
 
   private run(vm: Vm, onProgress: OnProgress, sample: () => number): number[] {
     const { scheduler } = vm;
+    vm.flags.timedSlices = false;
     const interval = Math.ceil(this.slices / TIMELINE_POINTS);
     const samples: number[] = [];
     let slices = 0;

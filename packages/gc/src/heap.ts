@@ -230,6 +230,7 @@ export class Heap {
   /** Gives back a root, whose object may then be collected. */
   freeRoot(root: Address): void {
     this.arena.i32[root] = 0;
+    this.immortal.add(root);
     this.immortal.free.push(root);
   }
 

@@ -3,7 +3,7 @@ import { ArrayField, KlassField, KlassFlag, ObjectField } from '@zerospot/arena/
 import { cleanCards } from './card-table.js';
 import { MarkBitmap } from './mark-bitmap.js';
 import type { ReferenceProcessor, Tracer } from './reference-processor.js';
-import type { ImmortalRoots, Roots } from './roots.js';
+import type { CollectibleClasses, ImmortalRoots, Roots } from './roots.js';
 import { type Generations, moveObject, type Space } from './spaces.js';
 
 /** The full collection: it marks, then slides all that lives to the start of the old generation. */
@@ -16,6 +16,7 @@ export class MarkCompact implements Tracer {
   private depth = 0;
   /** Nothing below this moves. */
   private denseEnd: Address = 0;
+  private classes: CollectibleClasses | undefined = undefined;
 
   constructor(
     private readonly arena: Arena,
@@ -32,6 +33,8 @@ export class MarkCompact implements Tracer {
   collect(roots: Roots): Address {
     const { arena, bitmap, immortal } = this;
     const { old, eden, from } = this.generations;
+    this.classes = roots.classes;
+    this.classes?.begin((slot) => immortal.remove(slot));
     immortal.forEachSlot((slot) => this.trace(slot));
     roots.forEachRoot((ref) => {
       this.mark(ref);
@@ -39,6 +42,7 @@ export class MarkCompact implements Tracer {
     }, true);
     this.drain();
     this.references.process(this);
+    this.classes?.unload();
 
     this.denseEnd = bitmap.densePrefixEnd(old);
     const spaces = [old, eden, from];
@@ -55,7 +59,8 @@ export class MarkCompact implements Tracer {
   }
 
   survivor(object: Ref): Ref {
-    return object < this.heapStart || this.bitmap.isMarked(object) ? object : 0;
+    if (object >= this.heapStart) return this.bitmap.isMarked(object) ? object : 0;
+    return object !== 0 && this.classes?.isAlive(object) === false ? 0 : object;
   }
 
   trace(slot: Address): void {
@@ -63,11 +68,20 @@ export class MarkCompact implements Tracer {
   }
 
   drain(): void {
-    while (this.depth > 0) this.scan(this.stack[--this.depth]);
+    for (;;) {
+      while (this.depth > 0) this.scan(this.stack[--this.depth]);
+      const slots = this.classes?.takeReachedSlots();
+      if (slots === undefined) return;
+      for (const slot of slots) {
+        this.immortal.add(slot);
+        this.trace(slot);
+      }
+    }
   }
 
   private mark(object: Ref): void {
-    if (object < this.heapStart || this.bitmap.isMarked(object)) return;
+    if (object < this.heapStart) return object === 0 ? undefined : this.classes?.reach(object);
+    if (this.bitmap.isMarked(object)) return;
     this.bitmap.mark(object, objectSize(this.arena, object) | 0);
     if (this.depth === this.stack.length) {
       const larger = new Int32Array(2 * this.depth);
@@ -81,6 +95,7 @@ export class MarkCompact implements Tracer {
     const { i32 } = this;
     const klass = i32[object + ObjectField.klass];
     const flags = i32[klass + KlassField.flags];
+    if (flags & (KlassFlag.collectible | KlassFlag.classLoader)) this.classes?.reach(object);
     if (flags & KlassFlag.objectArray) {
       const first = object + ArrayField.elements;
       const end = first + i32[object + ArrayField.length];

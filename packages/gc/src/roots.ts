@@ -12,6 +12,24 @@ export interface Roots {
   beforeFullCollection?(): void;
   /** Updates references that keep nothing alive; `forward` gives 0 for an object that has died. */
   sweepWeakRoots?(forward: (ref: Ref) => Ref, isFull: boolean): void;
+  readonly classes?: CollectibleClasses;
+}
+
+/**
+ * The classes that a full collection may find dead. Their slots in the immortal region keep nothing
+ * alive until the classes are reached. To a young collection those are roots like any other.
+ */
+export interface CollectibleClasses {
+  /** Begins a collection, with none reached, and visits all their slots. */
+  begin(visit: (slot: Address) => void): void;
+  /** Notes a live mirror, or a live instance of a class that is `collectible` or a `classLoader`. */
+  reach(object: Ref): void;
+  /** The slots of classes that have been reached, each given once. Undefined if no more have. */
+  takeReachedSlots(): readonly Address[] | undefined;
+  /** Whether the class of a mirror has been reached. */
+  isAlive(mirror: Ref): boolean;
+  /** Frees those that were not reached. No object has moved yet. */
+  unload(): void;
 }
 
 /** Knows which units of the immortal region hold references: static fields and global roots. */
@@ -27,6 +45,11 @@ export class ImmortalRoots {
   add(slot: Address): void {
     const { start } = this.arena.immortal;
     this.bits[(slot - start) >> 5] |= 1 << slot;
+  }
+
+  remove(slot: Address): void {
+    const { start } = this.arena.immortal;
+    this.bits[(slot - start) >> 5] &= ~(1 << slot);
   }
 
   allocate(): Address {

@@ -34,6 +34,7 @@ export abstract class AbstractInterpreter<Entry = unknown> {
   protected noticing = false;
   // Hidden, so that a subclass in plain JavaScript cannot overwrite it by chance.
   readonly #entryTable: (Entry | undefined)[] = [];
+  #unloadings = 0;
 
   constructor(readonly arena: Arena) {
     arena.i32[Global.callStubCode + Instruction.units] =
@@ -66,12 +67,22 @@ export abstract class AbstractInterpreter<Entry = unknown> {
     return methodKindTraits[kind].fallback !== undefined && this.entryForKind(kind) === undefined;
   }
 
+  /**
+   * Classes have been unloaded since the last `run`, and other Klasses, Methods and code may now lie
+   * at their addresses. A backend that remembers anything by address must drop it here.
+   */
+  protected forgetAddresses(): void {}
+
   /** Frees what the backend holds outside the arena. */
   dispose(): void {}
 
   /** Runs until a trap, for `budget` ticks at most. The thread's record has what is left of it. */
   run(thread: Address, budget: number): Trap {
     const { i32 } = this.arena;
+    if (i32[Global.unloadings] !== this.#unloadings) {
+      this.#unloadings = i32[Global.unloadings];
+      this.forgetAddresses();
+    }
     i32[thread + ThreadField.budget] = budget;
     const trap = this.execute(thread);
     if (this.noticing) i32[thread + ThreadField.noticed] = trapTraits[trap].isRetried ? 1 : 0;

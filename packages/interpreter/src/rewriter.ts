@@ -40,8 +40,9 @@ export function resolvedOperand(bytes: Uint8Array, bci: number): number {
 export class Rewriter {
   private readonly rewrites: boolean;
   private readonly declines: RewriterOptions['declines'];
-  /** While a method is translated: the bcp of each bci, and the operands of the instruction. */
-  private bcps = new Int32Array(1024);
+  /** While a method is translated: how far from `start` each bci lies, and the operands of the instruction. */
+  private offsets = new Int32Array(1024);
+  private start: Address = 0;
   private a = 0;
   private b = 0;
 
@@ -58,20 +59,18 @@ export class Rewriter {
   link(method: Address, source: MethodSource): void {
     const { i32, metadata } = this.arena;
     const bytes = source.code.code;
-    if (this.bcps.length < bytes.length) this.bcps = new Int32Array(0x10000);
-    const { bcps } = this;
+    if (this.offsets.length < bytes.length) this.offsets = new Int32Array(0x10000);
+    const { offsets } = this;
 
-    // The allocator's next address is known, so one pass can both count and place.
-    const start = metadata.top;
-    let end = start;
+    let cacheOffset = 0;
     let unlocks = source.isSynchronized;
     for (let bci = 0; bci < bytes.length; bci += instructionLength(bytes, bci)) {
-      bcps[bci] = end;
-      end += Instruction.units;
+      offsets[bci] = cacheOffset;
+      cacheOffset += Instruction.units;
       if (bytes[bci] === Op.monitorenter) unlocks = true;
     }
-    const cacheOffset = end - start;
-    metadata.allocate(2 * cacheOffset);
+    const start = (this.start = metadata.allocate(2 * cacheOffset));
+    const end = start + cacheOffset;
 
     const resultType: BasicType = i32[method + MethodField.resultType];
     for (let bci = 0, bcp = start; bcp < end; bcp += Instruction.units) {
@@ -235,7 +234,7 @@ export class Rewriter {
   }
 
   private branch(bytecode: Bytecode, bci: number, distance: number): Bytecode {
-    return this.emit(bytecode, distance <= 0 ? 1 : 0, this.bcps[bci + distance]);
+    return this.emit(bytecode, distance <= 0 ? 1 : 0, this.start + this.offsets[bci + distance]);
   }
 
   private wide(bytecode: Bytecode, bits: bigint): Bytecode {
@@ -251,13 +250,15 @@ export class Rewriter {
     const count = hasKeys ? first : s4(bytes, operands + 8) - first + 1;
     const units = hasKeys ? 2 * count : count;
     const table = metadata.allocate(SwitchTable.entries + units);
-    i32[table + SwitchTable.default] = this.bcps[bci + s4(bytes, operands)];
+    i32[table + SwitchTable.default] = this.start + this.offsets[bci + s4(bytes, operands)];
     i32[table + SwitchTable.count] = count;
     i32[table + SwitchTable.low] = hasKeys ? 0 : first;
     for (let index = 0; index < units; index++) {
       const value = s4(bytes, operands + (hasKeys ? 8 : 12) + 4 * index);
       const isKey = hasKeys && index % 2 === 0;
-      i32[table + SwitchTable.entries + index] = isKey ? value : this.bcps[bci + value];
+      i32[table + SwitchTable.entries + index] = isKey
+        ? value
+        : this.start + this.offsets[bci + value];
     }
     return table;
   }

@@ -1,4 +1,4 @@
-import type { Arena } from '@zerospot/arena';
+import type { Arena, Region } from '@zerospot/arena';
 import { methodKindTraits } from '@zerospot/interpreter';
 import { MethodKind } from '@zerospot/interpreter/constants';
 import { DispatchArea, ImageLayout } from './image-layout.js';
@@ -18,6 +18,7 @@ export class LoadedImage {
   readonly generatedEntries: readonly number[];
   resume: (thread: number) => number;
   private pages: CodePages | undefined;
+  private readonly matches: Region;
 
   constructor(image: Uint8Array, arena: Arena) {
     const imageEnd = roundToPages(image.length);
@@ -27,6 +28,7 @@ export class LoadedImage {
     const address = (this.address = pages.address);
     const normal = imageEnd - DispatchArea.table;
     const safepoint = normal + areaBytes;
+    this.matches = { start: normal, end: imageEnd + areaBytes };
     const header = new DataView(image.buffer, image.byteOffset);
     const offsetAt = (slot: number): number => header.getInt32(slot, true);
     this.generatedEntries = methodKindTraits.map((_, kind) =>
@@ -50,6 +52,11 @@ export class LoadedImage {
       ImageLayout.inlineKind,
       entries[kind] === this.generatedEntries[kind] ? kind : -1,
     );
+  }
+
+  /** Makes every instruction unmatched again. */
+  clearMatches(): void {
+    this.pages?.clear(this.matches.start, this.matches.end);
   }
 
   unmap(): void {

@@ -8,6 +8,7 @@ const enum Protection {
 /** MAP_PRIVATE, MAP_ANONYMOUS and MAP_NORESERVE: a page costs nothing until it is touched. */
 const MAP_FLAGS = 0x4022;
 const MAP_FAILED = -1;
+const MADV_DONTNEED = 4;
 /** As in package.json. */
 const KOFFI_VERSION = '3.3.6';
 
@@ -26,7 +27,7 @@ function loadKoffi(): typeof Koffi {
   return load('koffi');
 }
 
-/** The foreign function interface, and the four functions of libc that code needs. */
+/** The foreign function interface, and the few functions of libc that code needs. */
 function openLibc() {
   const koffi = loadKoffi();
   const libc = koffi.load(null);
@@ -35,6 +36,7 @@ function openLibc() {
     intToInt: koffi.proto('int', ['int']),
     mmap: libc.func('mmap', 'intptr_t', ['intptr_t', 'size_t', 'int', 'int', 'int', 'long']),
     mprotect: libc.func('mprotect', 'int', ['intptr_t', 'size_t', 'int']),
+    madvise: libc.func('madvise', 'int', ['intptr_t', 'size_t', 'int']),
     munmap: libc.func('munmap', 'int', ['intptr_t', 'size_t']),
     memcpy: libc.func('memcpy', 'intptr_t', ['intptr_t', 'void *', 'size_t']),
   };
@@ -59,6 +61,12 @@ export class CodePages {
 
   write(offset: number, data: ArrayBufferView): void {
     libc().memcpy(this.address + offset, data, data.byteLength);
+  }
+
+  /** Gives the pages from `offset` to `end` back to the system. They then read as zeros. */
+  clear(offset: number, end: number): void {
+    if (libc().madvise(this.address + offset, end - offset, MADV_DONTNEED) !== 0)
+      throw failure('madvise');
   }
 
   /** Makes the pages from `offset` to `end` executable. */

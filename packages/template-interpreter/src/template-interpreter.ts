@@ -98,6 +98,10 @@ export class TemplateInterpreter extends AbstractInterpreter<number> {
     );
   }
 
+  protected override forgetAddresses(): void {
+    this.code.clearMatches();
+  }
+
   /** Unmaps the code. Running a thread afterwards throws. */
   override dispose(): void {
     this.code.unmap();

@@ -42,7 +42,7 @@ export function setFrameShape(arena: Arena, method: Address, shape: FrameShape):
 
 /** Allocates an unlinked Method record, which is all that `InterpreterFrame.build` needs. */
 export function newMethodRecord(arena: Arena, shape: FrameShape): Address {
-  checkedShape(shape); // Metadata is never freed, so refuse before taking any.
+  checkedShape(shape); // Refuse before taking any metadata.
   const method = arena.metadata.allocate(MethodField.size);
   setFrameShape(arena, method, shape);
   return method;

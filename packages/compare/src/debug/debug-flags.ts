@@ -3,7 +3,7 @@ import type { AbstractInterpreter } from '@zerospot/interpreter';
 import type { Vm } from '@zerospot/runtime';
 import { formatStack } from '../stacks/format.js';
 import { StackPainter } from '../stacks/pictures.js';
-import { formatHistogram, methodCounts, OpcodeCounts, TrapCounts } from './histograms.js';
+import { formatHistogram, methodCounter, OpcodeCounts, TrapCounts } from './histograms.js';
 import { methodFilter } from './method-filter.js';
 import { Stepper, type Watcher } from './stepper.js';
 import { BytecodeTracer } from './tracer.js';
@@ -57,6 +57,7 @@ export function applyDebugFlags(vm: Vm, flags: DebugFlags): () => void {
   const needsOpcodes = flags.PrintBytecodeHistogram || flags.PrintBytecodePairHistogram;
   const opcodes = needsOpcodes ? new OpcodeCounts(vm) : undefined;
   const traps = flags.PrintTraps ? new TrapCounts(vm) : undefined;
+  const invocations = flags.PrintMethodCounters && methodCounter(vm, 'invocations');
   const mustStep = watchers.length > 0 || needsOpcodes || flags.CountBytecodes;
 
   vm.scheduler.runBytecodes = (thread) => {
@@ -73,7 +74,7 @@ export function applyDebugFlags(vm: Vm, flags: DebugFlags): () => void {
       flags.PrintBytecodeHistogram && formatHistogram('executed bytecodes', opcodes!.bytecodes()),
       flags.PrintBytecodePairHistogram &&
         formatHistogram('executed bytecode pairs', opcodes!.pairs(), PAIR_CUTOFF),
-      flags.PrintMethodCounters && formatHistogram('invocations', methodCounts(vm, 'invocations')),
+      invocations && formatHistogram('invocations', invocations()),
       traps && formatHistogram('traps', traps.traps()),
       traps && formatHistogram('traps for native methods', traps.natives()),
       flags.CountBytecodes && `${stepper.count} bytecodes executed\n`,

@@ -1,8 +1,7 @@
-import type { Address } from '@zerospot/arena';
 import { Global, KlassField, MethodField, ThreadField } from '@zerospot/arena/constants';
 import { opcodeInfo } from '@zerospot/classfile';
 import { Trap } from '@zerospot/interpreter/constants';
-import type { JavaThread, Vm } from '@zerospot/runtime';
+import type { JavaThread, Klass, Method, Vm } from '@zerospot/runtime';
 import type { Count } from '../model.js';
 import { NO_OPCODE } from './stepper.js';
 
@@ -48,14 +47,14 @@ export class OpcodeCounts {
 /** Counts traps by their cause, and those for natives by their method too. */
 export class TrapCounts {
   private readonly byTrap = new Map<Trap, number>();
-  private readonly byNative = new Map<Address, number>();
+  private readonly byNative = new Map<Method, number>();
 
   constructor(private readonly vm: Vm) {}
 
   afterTrap(thread: JavaThread, trap: Trap): void {
     this.byTrap.set(trap, (this.byTrap.get(trap) ?? 0) + 1);
     if (trap !== Trap.native) return;
-    const callee = this.vm.arena.i32[thread.address + ThreadField.callee];
+    const callee = this.vm.klasses.methodAt(this.vm.arena.i32[thread.address + ThreadField.callee]);
     this.byNative.set(callee, (this.byNative.get(callee) ?? 0) + 1);
   }
 
@@ -64,18 +63,15 @@ export class TrapCounts {
   }
 
   natives(): Count[] {
-    const { klasses } = this.vm;
-    return ranked(
-      [...this.byNative].map(([method, count]) => ({ name: `${klasses.methodAt(method)}`, count })),
-    );
+    return ranked([...this.byNative].map(([method, count]) => ({ name: `${method}`, count })));
   }
 }
 
-/** Ranks the methods of every class by a counter in their records. */
-export function methodCounts(vm: Vm, counter: 'bytecodes' | 'invocations'): Count[] {
+/** Call it before a run. Its result, called after, ranks every method by a counter in its record. */
+export function methodCounter(vm: Vm, counter: 'bytecodes' | 'invocations'): () => Count[] {
   const { i32, f64 } = vm.arena;
   const counts: Count[] = [];
-  for (const klass of vm.klasses.all()) {
+  const collect = (klass: Klass): void =>
     klass.file!.methods.forEach((_, index) => {
       const record = i32[i32[klass.address + KlassField.methods] + index];
       if (record === 0) return;
@@ -85,8 +81,11 @@ export function methodCounts(vm: Vm, counter: 'bytecodes' | 'invocations'): Coun
           : i32[record + MethodField.invocationCount] >>> 0;
       if (count > 0) counts.push({ name: klass.methodAt(index).toString(), count });
     });
-  }
-  return ranked(counts);
+  vm.klasses.unloadListeners.push(collect);
+  return () => {
+    vm.klasses.all().forEach(collect);
+    return ranked(counts);
+  };
 }
 
 export function totalOf(counts: readonly Count[]): number {

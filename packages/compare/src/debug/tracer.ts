@@ -21,6 +21,7 @@ export class BytecodeTracer implements Watcher {
     filter: MethodFilter,
   ) {
     this.methods = new MatchedMethods(filter);
+    vm.klasses.unloadListeners.push(() => this.lines.clear());
   }
 
   beforeBytecode(thread: JavaThread): number {

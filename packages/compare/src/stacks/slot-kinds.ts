@@ -21,7 +21,9 @@ const NOTHING: FrameMap = { locals: [], stack: [] };
 export class SlotKinds {
   private readonly byBcp = new Map<Address, FrameMap>();
 
-  constructor(private readonly vm: Vm) {}
+  constructor(private readonly vm: Vm) {
+    vm.klasses.unloadListeners.push(() => this.byBcp.clear());
+  }
 
   /** The kinds of a frame's locals and operands. It may own fewer operands than are given. */
   of(thread: JavaThread, frame: ZeroFrame): FrameMap {

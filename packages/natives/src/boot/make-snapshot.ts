@@ -20,6 +20,7 @@ function preloadedClasses(): string[] {
  */
 export function makeSnapshot(vm: Vm): Uint8Array | undefined {
   let snapshot: Uint8Array | undefined;
+  vm.flags.classUnloading = false;
   const main = startThread(vm, false, function* (thread) {
     try {
       yield* initializeLibrary(thread);

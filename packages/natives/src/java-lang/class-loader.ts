@@ -23,6 +23,7 @@ const classDataField = javaField('java/lang/Class', 'classData');
 const enum Definition {
   nestmate = 1,
   hidden = 2,
+  strong = 4,
   honourVmAnnotations = 8,
 }
 
@@ -114,6 +115,7 @@ function* defineForLookup(
     source: nestHost?.externalName ?? '__JVM_LookupDefineClass__',
     nestHost,
     isHidden: (flags & Definition.hidden) !== 0,
+    isStrong: (flags & Definition.strong) !== 0,
     isPrivileged: (flags & Definition.honourVmAnnotations) !== 0,
   });
   classDataField.set(vm, klass.mirror, data.ref);

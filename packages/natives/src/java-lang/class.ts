@@ -46,13 +46,14 @@ function modifiersOf(klass: Klass): number {
 
 /** Reflection asks for a class's modifiers at every turn. */
 class KnownModifiers {
-  readonly byMirror = new Map<Ref, number>();
+  readonly byKlass = new WeakMap<Klass, number>();
 }
 
 function getModifiers({ vm }: JavaThread, mirror: Ref): number {
-  const known = vm.attachment(KnownModifiers).byMirror;
-  if (!known.has(mirror)) known.set(mirror, modifiersOf(vm.objects.klassOfMirror(mirror)));
-  return known.get(mirror)!;
+  const known = vm.attachment(KnownModifiers).byKlass;
+  const klass = vm.objects.klassOfMirror(mirror);
+  if (!known.has(klass)) known.set(klass, modifiersOf(klass));
+  return known.get(klass)!;
 }
 
 function* forName(thread: JavaThread, name: Ref, initialize: boolean, loader: Ref): Routine<Ref> {

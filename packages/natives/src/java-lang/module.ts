@@ -48,12 +48,16 @@ function defineModule(
             'defined to the class loader',
     );
   }
-  const module = modules.add(object, {
-    name,
-    isOpen,
-    version: strings.readOrUndefined(version),
-    location: strings.readOrUndefined(location),
-  });
+  const module = modules.add(
+    object,
+    {
+      name,
+      isOpen,
+      version: strings.readOrUndefined(version),
+      location: strings.readOrUndefined(location),
+    },
+    loader.metaspace,
+  );
   for (const each of packages) loader.packages.set(each, { module, exportedTo: [] });
   if (name === 'java.base') {
     modules.isJavaBaseDefined = true;

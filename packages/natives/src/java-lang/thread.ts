@@ -12,7 +12,7 @@ import {
   type Routine,
   ThreadStatus,
 } from '@zerospot/runtime';
-import { JVM_StartThread, threadOf } from '../library/threads.js';
+import { JVM_StartThread, stillbornField, threadOf } from '../library/threads.js';
 import { checkedTimeout } from './object.js';
 import { newStackTrace, STACK_TRACE_ELEMENT } from './stack-trace-element.js';
 
@@ -40,7 +40,7 @@ function* dumpThreads(thread: JavaThread, threads: Ref): Routine<Ref> {
 function stop(thread: JavaThread, self: Ref, exception: Ref): void {
   const target = threadOf(thread.vm, self);
   if (target === thread) throw new JavaThrowable(thread.handle(nonNull(exception)));
-  if (!target) return;
+  if (!target) return stillbornField.set(thread.vm, self, 1);
   // The interrupt ends any sleep or wait, whose exception this one then replaces.
   target.asyncException = nonNull(exception);
   target.isInterrupted = true;

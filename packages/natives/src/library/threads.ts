@@ -23,6 +23,8 @@ const nameField = javaField(THREAD, 'name');
 const daemonField = javaField(THREAD, 'daemon');
 const priorityField = javaField(THREAD, 'priority');
 const stackSizeField = javaField<bigint>(THREAD, 'stackSize');
+/** Set by a `stop` that comes before `start`. */
+export const stillbornField = javaField(THREAD, 'stillborn');
 const NORMAL_PRIORITY = 5;
 
 /** What a thread does from its start to its end. */
@@ -63,6 +65,7 @@ export function JVM_StartThread(vm: Vm, threadObject: Ref): void {
 }
 
 function* threadEntry(thread: JavaThread): Routine {
+  if (stillbornField.get(thread.vm, thread.object)) return;
   thread.vm.threads.log(thread, 'threadEntry: JavaCalls.callVirtual(run)');
   yield* JavaCalls.callVirtual(thread, THREAD, 'run', '()V', [thread.object]);
 }

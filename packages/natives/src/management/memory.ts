@@ -99,8 +99,8 @@ function heapUsage(thread: JavaThread, used: number = thread.vm.heap.usedBytes):
 }
 
 function metaspaceUsage(thread: JavaThread): Routine<Ref> {
-  const { start, top, end } = thread.vm.arena.metadata;
-  return usage(thread, 4 * (top - start), 4 * (top - start), 4 * (end - start));
+  const { start, top, end, room } = thread.vm.arena.metadata;
+  return usage(thread, 4 * (end - start - room), 4 * (top - start), 4 * (end - start));
 }
 
 export const memoryNatives = natives('sun/management/MemoryImpl', {

@@ -28,9 +28,8 @@ export const vmManagementNatives = natives(VM_MANAGEMENT, {
   'isThreadContentionMonitoringEnabled()Z': () => false,
   'isThreadAllocatedMemoryEnabled()Z': () => false,
 
-  'getTotalClassCount()J': ({ vm }) => BigInt(vm.klasses.byId.length),
-  // Classes are never unloaded.
-  'getUnloadedClassCount()J': () => 0n,
+  'getTotalClassCount()J': ({ vm }) => BigInt(vm.klasses.loadedCount),
+  'getUnloadedClassCount()J': ({ vm }) => BigInt(vm.klasses.unloadedCount),
   'getVerboseClass()Z': ({ vm }) => vm.flags.verboseClass,
   'getVerboseGC()Z': ({ vm }) => vm.flags.verboseGc,
 

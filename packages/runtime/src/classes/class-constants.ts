@@ -48,13 +48,13 @@ export function repeatFailure(thread: JavaThread, { constants }: Klass, key: num
 /** Keeps a LinkageError for `repeatFailure`, and returns what to throw now. */
 export function* rememberFailure(
   thread: JavaThread,
-  { constants }: Klass,
+  { constants, metaspace }: Klass,
   key: number,
   error: unknown,
 ): Routine<unknown> {
   if (!isThrown(thread.vm, error, 'java/lang/LinkageError')) return error;
   const exception = yield* materialize(thread, error);
   const failures = (constants.failures ??= new Map());
-  if (!failures.has(key)) failures.set(key, thread.vm.heap.newRoot(exception.ref));
+  if (!failures.has(key)) failures.set(key, metaspace.newRoot(exception.ref));
   return new JavaThrowable(exception);
 }

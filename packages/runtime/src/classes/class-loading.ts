@@ -101,8 +101,24 @@ export function* defineClass(thread: JavaThread, request: ClassRequest): Routine
   }
 
   const isPrivileged = isOfLibrary || (request.isPrivileged ?? false);
-  const definition = { file, name, loader, superclass, interfaces, isHidden, isPrivileged };
+  const metaspace =
+    isHidden && !request.isStrong ? vm.metaspaces.newCollectible() : loader.metaspace;
+  metaspace.keepAlive(loader.metaspace);
+  if (request.nestHost) metaspace.keepAlive(request.nestHost.metaspace);
+  // Most of what a class costs is its parsed file, on JavaScript's heap.
+  metaspace.charge(4096 + 8 * request.bytes.length);
+  const definition = {
+    file,
+    name,
+    loader,
+    metaspace,
+    superclass,
+    interfaces,
+    isHidden,
+    isPrivileged,
+  };
   const klass = deriveClass(vm, definition, request.source);
+  thread.handle(klass.mirror);
   klass.nestHost = request.nestHost;
   const domain = request.protectionDomain?.ref ?? 0;
   vm.arena.storeReference(klass.mirror + MirrorField.protectionDomain, domain);

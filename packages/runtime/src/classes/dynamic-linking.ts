@@ -113,9 +113,10 @@ function* bootstrapInfo(thread: JavaThread, caller: Klass, index: number): Routi
 
 /** The root that holds a String, MethodType, MethodHandle or Dynamic; primitives are boxed. */
 export function* resolveRootAt(thread: JavaThread, owner: Klass, index: number): Routine<Address> {
-  const { heap, strings } = thread.vm;
-  const { pool, constants } = owner;
-  if (pool.tag(index) === ConstantTag.string) return strings.literal(pool.string(index));
+  const { pool, constants, metaspace } = owner;
+  if (pool.tag(index) === ConstantTag.string && !metaspace.isCollectible) {
+    return thread.vm.strings.literal(pool.string(index));
+  }
   if (!constants.roots.has(index)) {
     repeatFailure(thread, owner, index);
     let value: Ref;
@@ -126,7 +127,7 @@ export function* resolveRootAt(thread: JavaThread, owner: Klass, index: number):
     }
     // Of the threads that raced to resolve it, the first to finish decides.
     repeatFailure(thread, owner, index);
-    if (!constants.roots.has(index)) constants.roots.set(index, heap.newRoot(value));
+    if (!constants.roots.has(index)) constants.roots.set(index, metaspace.newRoot(value));
   }
   return constants.roots.get(index)!;
 }
@@ -134,6 +135,7 @@ export function* resolveRootAt(thread: JavaThread, owner: Klass, index: number):
 function* linkConstant(thread: JavaThread, caller: Klass, index: number): Routine<Ref> {
   const { pool } = caller;
   const tag = pool.tag(index);
+  if (tag === ConstantTag.string) return thread.vm.strings.intern(pool.string(index));
   if (tag === ConstantTag.methodHandle) return yield* linkMethodHandle(thread, caller, index);
   if (tag === ConstantTag.methodType) {
     return (yield* methodTypeOf(thread, caller, pool.methodType(index))).ref;
@@ -148,12 +150,17 @@ function* linkConstant(thread: JavaThread, caller: Klass, index: number): Routin
   }
 }
 
-function* newAdapter(thread: JavaThread, { method, appendix }: CallSiteTarget): Routine<Address> {
-  const { arena, heap } = thread.vm;
+function* newAdapter(
+  thread: JavaThread,
+  { metaspace }: Klass,
+  { method, appendix }: CallSiteTarget,
+): Routine<Address> {
+  const { arena } = thread.vm;
+  metaspace.keepAlive(method.holder.metaspace);
   yield* initializeClass(thread, method.holder);
-  const adapter = arena.metadata.allocate(Adapter.size);
+  const adapter = metaspace.owning(() => arena.metadata.allocate(Adapter.size));
   arena.i32[adapter + Adapter.method] = method.address;
-  arena.i32[adapter + Adapter.appendix] = appendix.ref && heap.newRoot(appendix.ref);
+  arena.i32[adapter + Adapter.appendix] = appendix.ref && metaspace.newRoot(appendix.ref);
   return adapter;
 }
 
@@ -162,6 +169,7 @@ export function* linkCallSite(thread: JavaThread, caller: Klass, index: number):
   const bootstrap = yield* bootstrapInfo(thread, caller, index);
   return yield* newAdapter(
     thread,
+    caller,
     yield* invokeUpcalls(thread, caller).callSite(thread, bootstrap),
   );
 }
@@ -175,5 +183,5 @@ export function* linkPolymorphicCall(
 ): Routine<Address> {
   const type = yield* methodTypeOf(thread, caller, descriptor);
   const target = yield* invokeUpcalls(thread, caller).polymorphicCall(thread, caller, method, type);
-  return yield* newAdapter(thread, target);
+  return yield* newAdapter(thread, caller, target);
 }

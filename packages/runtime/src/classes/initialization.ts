@@ -98,7 +98,7 @@ function* rememberCause(thread: JavaThread, klass: Klass, exception: Handle): Ro
   try {
     const record = yield* materialize(thread, javaLang('ExceptionInInitializerError', message));
     vm.library.shareStackTrace?.(vm, exception.ref, record.ref);
-    klass.initializationError = vm.heap.newRoot(record.ref);
+    klass.initializationError = klass.metaspace.newRoot(record.ref);
   } catch (error) {
     // With no stack or heap left for the record, the failure itself still has to be reported.
     if (!isThrown(vm, error, 'java/lang/VirtualMachineError')) throw error;

@@ -1,6 +1,7 @@
 import type { Ref } from '@zerospot/arena';
 import type { Runtime } from '../threads/java-thread.js';
 import { HeapExhausted } from '../utilities/java-error.js';
+import { ClassUnloading } from './class-unloading.js';
 import { visitStack } from './frame-roots.js';
 
 /** The key in `vm.waitQueues` on which the Reference Handler waits. */
@@ -38,7 +39,7 @@ function visitRoots(vm: Runtime, visit: (ref: Ref) => Ref, isFull: boolean): voi
 
 /** Collects garbage. Every raw reference that the caller holds is stale afterwards. */
 export function collect(vm: Runtime, request: CollectionRequest): void {
-  const { heap } = vm;
+  const { heap, metaspaces } = vm;
   const start = vm.uptimeMillis;
   vm.scheduler.safepoint();
   const result = heap.collect(
@@ -49,10 +50,11 @@ export function collect(vm: Runtime, request: CollectionRequest): void {
         vm.strings.sweep(forward, isFull);
         vm.foreignHeap?.sweepWeakRoots(forward);
       },
+      classes: metaspaces.collectible.length > 0 ? new ClassUnloading(vm) : undefined,
     },
     {
       ...request,
-      full: request.full || vm.flags.fullCollectionsOnly,
+      full: request.full || vm.flags.fullCollectionsOnly || metaspaces.isOverThreshold,
       nowMillis: Math.floor(start),
     },
   );

@@ -19,6 +19,8 @@ export interface ClassRequest {
   readonly source: string | undefined;
   readonly protectionDomain?: Handle;
   readonly isHidden?: boolean;
+  /** Whether a hidden class lives as long as its loader, and is not unloaded by itself. */
+  readonly isStrong?: boolean;
   /** The nest that a hidden class joins. */
   readonly nestHost?: Klass;
   /** Whether the VM's annotations count in it, whatever its loader. */

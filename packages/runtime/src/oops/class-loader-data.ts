@@ -2,6 +2,7 @@ import type { Address, Ref } from '@zerospot/arena';
 import { INJECTED_ID } from '../oops/field.js';
 import type { Klass } from '../oops/klass.js';
 import type { LoaderTraits } from './java-classes.js';
+import type { Metaspace } from './metaspace.js';
 import type { ModuleEntry, PackageEntry } from './modules.js';
 import type { Universe } from './universe.js';
 
@@ -28,6 +29,7 @@ export class ClassLoaderData {
     /** Holds the `ClassLoader`, or null for the boot loader. */
     readonly root: Address,
     private readonly unnamedModuleId: number,
+    readonly metaspace: Metaspace = universe.metaspaces.permanent,
   ) {
     this.isBoot = id === 0;
     this.isTrusted = this.isBoot && universe.library.trustsBootClasses;
@@ -79,37 +81,59 @@ export class ClassLoaderData {
   }
 }
 
-/** Every class loader that the VM has met. */
+/** About what the VM's record of a loader takes on JavaScript's heap. */
+const LOADER_BYTES = 2048;
+
+/** Every class loader that the VM has met, and that is still alive. */
 export class ClassLoaders {
+  /** By id, with holes. */
   readonly all: ClassLoaderData[] = [];
+  private readonly freeIds: number[] = [];
 
   constructor(private readonly universe: Universe) {}
 
   get boot(): ClassLoaderData {
-    return this.all[0] ?? this.add(0, 0);
+    return this.all[0] ?? this.add(0, 0, this.universe.metaspaces.permanent);
   }
 
   /** The record of a `ClassLoader`; null is the boot loader. */
   of(loader: Ref): ClassLoaderData {
     if (loader === 0) return this.boot;
-    const { i32 } = this.universe.arena;
-    if (i32[loader + INJECTED_ID] === 0) {
-      const module = this.universe.library.loaders!.unnamedModule.get(this.universe, loader);
-      i32[loader + INJECTED_ID] = this.add(loader, module).id;
-    }
-    return this.all[i32[loader + INJECTED_ID]];
+    const known = this.known(loader);
+    if (known) return known;
+    const { universe } = this;
+    const { traitsOf, unnamedModule } = universe.library.loaders!;
+    const { kind } = traitsOf(universe, loader);
+    const isPermanent = kind === 'platform' || kind === 'application';
+    const metaspace = isPermanent
+      ? universe.metaspaces.permanent
+      : universe.metaspaces.newCollectible();
+    const data = this.add(loader, unnamedModule.get(universe, loader), metaspace);
+    universe.arena.i32[loader + INJECTED_ID] = data.id;
+    return data;
   }
 
-  private add(loader: Ref, unnamedModule: Ref): ClassLoaderData {
+  /** The record of a `ClassLoader`, if it has one yet. A clone has only its original's id. */
+  known(loader: Ref): ClassLoaderData | undefined {
+    const data = this.all[this.universe.arena.i32[loader + INJECTED_ID]];
+    return data?.object === loader ? data : undefined;
+  }
+
+  /** Forgets loaders that have died. */
+  remove(loaders: readonly ClassLoaderData[]): void {
+    for (const { id } of loaders) {
+      delete this.all[id];
+      this.freeIds.push(id);
+    }
+  }
+
+  private add(loader: Ref, unnamedModule: Ref, metaspace: Metaspace): ClassLoaderData {
     const { universe } = this;
-    const module = universe.modules.add(unnamedModule, {});
-    const data = new ClassLoaderData(
-      universe,
-      this.all.length,
-      universe.heap.newRoot(loader),
-      module.id,
-    );
-    this.all.push(data);
-    return data;
+    const module = universe.modules.add(unnamedModule, {}, metaspace);
+    const id = this.freeIds.pop() ?? this.all.length;
+    const data = new ClassLoaderData(universe, id, metaspace.newRoot(loader), module.id, metaspace);
+    if (metaspace.isCollectible) metaspace.loader = data;
+    metaspace.charge(LOADER_BYTES);
+    return (this.all[id] = data);
   }
 }

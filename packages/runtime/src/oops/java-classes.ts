@@ -13,8 +13,8 @@ export interface SpecialClass {
   readonly injectedReferences?: readonly number[];
   /** Reference fields that the collector does not trace, since it processes them itself. */
   readonly untracedFields?: readonly string[];
-  /** The kind of `java.lang.ref.Reference` that it and its subclasses are. */
-  readonly referenceKind?: KlassFlag;
+  /** What the collector must know its instances for: a kind of Reference, or a class loader. */
+  readonly instanceKind?: KlassFlag;
 }
 
 /** What a `ClassLoader` object says of itself. */

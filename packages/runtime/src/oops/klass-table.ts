@@ -15,6 +15,7 @@ import type { ClassLoaderData } from './class-loader-data.js';
 import { type FieldLayout, layOutFields } from './field.js';
 import type { SpecialClass } from './java-classes.js';
 import { Klass, type KlassParts, vtableEndOf } from './klass.js';
+import type { Metaspace } from './metaspace.js';
 import type { Method } from './method.js';
 import type { ClassOutline } from './outline.js';
 import type { Universe } from './universe.js';
@@ -30,6 +31,8 @@ export interface ClassDefinition {
   readonly superclass: Klass | undefined;
   readonly interfaces: readonly Klass[];
   readonly isHidden: boolean;
+  /** If it is not its loader's. */
+  readonly metaspace?: Metaspace;
   /** A hidden class may be given another name than its file's. */
   readonly name?: string;
   readonly isPrivileged: boolean;
@@ -41,6 +44,11 @@ export class KlassTable {
   readonly byId: (Klass | undefined)[] = [];
   /** The records of the primitive types, by BasicType. */
   readonly primitives: Address[] = [];
+  unloadedCount = 0;
+  /** Told of each class just before it is unloaded. */
+  readonly unloadListeners: ((klass: Klass) => void)[] = [];
+  private readonly freeIds: number[] = [];
+  private lastSuffix = 0;
   /** Rebuilds a Klass whose record came from a snapshot. */
   private revive: ((address: Address) => Klass) | undefined;
   private restored: Iterable<Address> = [];
@@ -103,6 +111,7 @@ export class KlassTable {
     return {
       name: `[${component.descriptor}`,
       loader: component.loader,
+      metaspace: component.metaspace,
       accessFlags: (component.accessFlags & Access.public) | Access.final | Access.abstract,
       superclass: dictionary.bootClass('java/lang/Object'),
       interfaces: ['java/lang/Cloneable', 'java/io/Serializable'].map((name) =>
@@ -116,10 +125,10 @@ export class KlassTable {
     outline: ClassOutline,
     parts: Pick<
       KlassParts,
-      'name' | 'file' | 'loader' | 'superclass' | 'interfaces' | 'isPrivileged'
+      'name' | 'file' | 'loader' | 'metaspace' | 'superclass' | 'interfaces' | 'isPrivileged'
     >,
   ): KlassParts {
-    const { name, file, loader, superclass, interfaces, isPrivileged } = parts;
+    const { name, file, loader, metaspace, superclass, interfaces, isPrivileged } = parts;
     const inheritedEnd = superclass?.layout!.instanceEnd ?? ObjectField.first;
     const isMirror = loader.isBoot && name === 'java/lang/Class';
     const injectedEnd = isMirror ? MirrorField.end : this.specialClass(loader, name)?.injectedEnd;
@@ -130,6 +139,7 @@ export class KlassTable {
     return {
       name,
       loader,
+      metaspace,
       accessFlags,
       superclass,
       interfaces,
@@ -143,7 +153,9 @@ export class KlassTable {
   define(definition: ClassDefinition): Klass {
     const { file, loader, superclass, isHidden } = definition;
     const { i32, metadata } = this.universe.arena;
-    const suffix = isHidden ? `+0x${(metadata.top * 4).toString(16).padStart(16, '0')}` : '';
+    // The metadata's top sets these apart from the names that a snapshot holds.
+    if (isHidden) this.lastSuffix = Math.max(this.lastSuffix + 8, metadata.top * 4);
+    const suffix = isHidden ? `+0x${this.lastSuffix.toString(16).padStart(16, '0')}` : '';
     const name = (definition.name ?? file.name) + suffix;
     const parts = this.classParts(file, { ...definition, name });
     const isInterface = (file.accessFlags & Access.interface) !== 0;
@@ -155,12 +167,35 @@ export class KlassTable {
       referenceOffsets: this.referenceOffsets(parts),
       vtableLength: isInterface ? 0 : vtableEndOf(superclass) + ownEntries,
     });
-    i32[klass.address + KlassField.methods] = metadata.allocate(file.methods.length);
+    i32[klass.address + KlassField.methods] = klass.metaspace.owning(() =>
+      metadata.allocate(file.methods.length),
+    );
     if (isHidden) i32[klass.address + KlassField.flags] |= KlassFlag.hidden;
-    const { referenceKind = 0 } = this.specialClass(loader, name) ?? {};
-    if (!isInterface) i32[klass.address + KlassField.flags] |= instanceFlags(klass, referenceKind);
+    const { instanceKind = 0 } = this.specialClass(loader, name) ?? {};
+    if (!isInterface) i32[klass.address + KlassField.flags] |= instanceFlags(klass, instanceKind);
     if (loader.isBoot && klass.name === 'java/lang/Class') this.adoptEarlyMirrors(klass);
     return klass;
+  }
+
+  /** How many classes have been loaded, those that have been unloaded too. */
+  get loadedCount(): number {
+    return this.byId.length - this.freeIds.length + this.unloadedCount;
+  }
+
+  /** Forgets classes that are being unloaded. */
+  remove(klasses: readonly Klass[]): void {
+    const { universe } = this;
+    for (const klass of klasses) {
+      if (klass.outline) {
+        for (const listener of this.unloadListeners) listener(klass);
+        if (universe.flags.verboseClass)
+          universe.log('class,unload', `unloading class ${klass.externalName}`);
+      }
+      const id = universe.arena.i32[klass.address + KlassField.id];
+      this.byId[id] = undefined;
+      this.freeIds.push(id);
+    }
+    this.unloadedCount += klasses.length;
   }
 
   /** For a VM that starts from a snapshot with these Klass records. */
@@ -219,29 +254,36 @@ export class KlassTable {
 
   private create(parts: KlassParts, shape: Omit<KlassShape, 'selector'>): Klass {
     const { universe } = this;
-    const { arena, heap } = universe;
+    const { arena } = universe;
     const { i32 } = arena;
-    const mirror = arena.immortal.allocate(parts.layout?.staticEnd ?? this.mirrorSize);
+    const metaspace = parts.metaspace ?? parts.loader.metaspace;
+    const mirrorUnits = parts.layout?.staticEnd ?? this.mirrorSize;
+    const mirror = arena.immortal.allocate(mirrorUnits);
     const superKlass = parts.superclass?.address;
-    const address = newKlassRecord(arena, {
-      ...shape,
-      superKlass,
-      selector: universe.selectors.next(),
-    });
-    universe.selectors.nameType(i32[address + KlassField.selector], address);
+    const selector = universe.selectors.next(metaspace);
+    const address = metaspace.owning(() =>
+      newKlassRecord(arena, { ...shape, superKlass, selector }),
+    );
+    universe.selectors.nameType(selector, address);
     const klass = new Klass(universe, address, parts);
-    i32[address + KlassField.id] = this.byId.push(klass) - 1;
+    const id = this.freeIds.pop() ?? this.byId.length;
+    this.byId[(i32[address + KlassField.id] = id)] = klass;
+    if (metaspace.isCollectible) {
+      i32[address + KlassField.flags] |= KlassFlag.collectible;
+      metaspace.klasses.push(klass);
+      metaspace.mirrors.push({ start: mirror, end: mirror + mirrorUnits + (mirrorUnits & 1) });
+    }
     i32[address + KlassField.mirror] = mirror;
 
     i32[mirror + ObjectField.klass] = this.mirrorKlass;
     i32[mirror + MirrorField.klass] = address;
-    heap.addImmortalReference(mirror + MirrorField.protectionDomain);
-    heap.addImmortalReference(mirror + MirrorField.signers);
+    metaspace.addReference(mirror + MirrorField.protectionDomain);
+    metaspace.addReference(mirror + MirrorField.signers);
     for (const offset of this.mirrorFields.instanceReferences) {
-      heap.addImmortalReference(mirror + offset);
+      metaspace.addReference(mirror + offset);
     }
     for (const offset of parts.layout?.staticReferences ?? []) {
-      heap.addImmortalReference(mirror + offset);
+      metaspace.addReference(mirror + offset);
     }
     universe.library.fillMirror?.(klass);
     return klass;
@@ -249,9 +291,10 @@ export class KlassTable {
 }
 
 /** The flags that tell how a class's instances are collected and cloned. */
-function instanceFlags(klass: Klass, referenceKind: number): number {
+function instanceFlags(klass: Klass, instanceKind: number): number {
   const inherited = klass.superclass?.flags ?? 0;
-  let flags = referenceKind | (inherited & (KlassFlag.anyReference | KlassFlag.hasFinalizer));
+  const inheritable = KlassFlag.anyReference | KlassFlag.hasFinalizer | KlassFlag.classLoader;
+  let flags = instanceKind | (inherited & inheritable);
   const finalize = klass.findMethod('finalize', '()V');
   if (finalize && !finalize.isStatic) {
     const isEmpty = finalize.code?.code.length === 1 && finalize.code.code[0] === Op.return;

@@ -7,6 +7,7 @@ import type { ClassInfo } from '@zerospot/verifier';
 import type { ClassLoaderData } from './class-loader-data.js';
 import { ConstantPoolCache } from './constant-pool-cache.js';
 import { Field, type FieldLayout } from './field.js';
+import type { Metaspace } from './metaspace.js';
 import { Method } from './method.js';
 import type { ModuleEntry } from './modules.js';
 import type { ClassOutline } from './outline.js';
@@ -14,9 +15,11 @@ import type { Universe } from './universe.js';
 
 /** What a Klass is made from. */
 export interface KlassParts {
-  /** As in `java/lang/String`, `[I` or `int`. A hidden class's ends in `+0x` and its address. */
+  /** As in `java/lang/String`, `[I` or `int`. A hidden class's ends in `+0x` and a number. */
   readonly name: string;
   readonly loader: ClassLoaderData;
+  /** If it is not its loader's. */
+  readonly metaspace?: Metaspace;
   readonly accessFlags: number;
   readonly superclass?: Klass;
   readonly interfaces?: readonly Klass[];
@@ -37,6 +40,7 @@ export interface KlassParts {
 export class Klass {
   readonly name: string;
   readonly loader: ClassLoaderData;
+  readonly metaspace: Metaspace;
   readonly accessFlags: number;
   /** Object for an interface or array; none for Object and the primitives. */
   readonly superclass: Klass | undefined;
@@ -77,6 +81,7 @@ export class Klass {
   ) {
     this.name = parts.name;
     this.loader = parts.loader;
+    this.metaspace = parts.metaspace ?? parts.loader.metaspace;
     this.accessFlags = parts.accessFlags;
     this.superclass = parts.superclass;
     this.interfaces = parts.interfaces ?? [];
@@ -126,7 +131,7 @@ export class Klass {
     return this.component?.bottom ?? this;
   }
 
-  /** Its `java.lang.Class`, which never moves and so needs no Handle. */
+  /** Its `java.lang.Class`, which never moves. A Handle on it keeps the class from being unloaded. */
   get mirror(): Ref {
     return this.universe.arena.i32[this.address + KlassField.mirror];
   }
@@ -256,8 +261,13 @@ export class Klass {
     if (target.component) answer = this.component?.isSubtypeOf(target.component) ?? false;
     else if (target.isInterface) answer = this.allInterfaces.has(target);
     else answer = this.superclass?.isSubtypeOf(target) ?? false;
-    setSelector(arena, this.address, arena.i32[target.address + KlassField.selector], +answer);
+    if (!answer && target.metaspace.isCollectible) this.universe.metaspaces.askers.add(this);
+    this.setSelector(arena.i32[target.address + KlassField.selector], +answer);
     return answer;
+  }
+
+  setSelector(selector: number, value: number): void {
+    this.metaspace.owning(() => setSelector(this.universe.arena, this.address, selector, value));
   }
 
   /** Whether both are in one run-time package (JVMS §5.3). */

@@ -1,5 +1,6 @@
 import type { Address } from '@zerospot/arena';
 import type { ClassLoaderData } from './class-loader-data.js';
+import type { Klass } from './klass.js';
 
 /** Loaders, by id, that must agree on one name; and the Klass, once any of them has loaded it. */
 interface Constraint {
@@ -28,6 +29,22 @@ export class LoaderConstraints {
   admit(name: string, loader: ClassLoaderData, klass: Address): Address {
     const constraint = this.find(name, loader);
     return constraint ? (constraint.klass ||= klass) : klass;
+  }
+
+  /** Forgets loaders and classes that are being unloaded. */
+  remove(loaders: readonly ClassLoaderData[], klasses: readonly Klass[]): void {
+    const ids = new Set(loaders.map(({ id }) => id));
+    const addresses = new Set(klasses.map(({ address }) => address));
+    for (const [name, constraints] of this.byName) {
+      const left = constraints
+        .map((each) => ({
+          loaders: each.loaders.filter((id) => !ids.has(id)),
+          klass: addresses.has(each.klass) ? 0 : each.klass,
+        }))
+        .filter((each) => each.loaders.length > 1);
+      if (left.length > 0) this.byName.set(name, left);
+      else this.byName.delete(name);
+    }
   }
 
   private find(name: string, { id }: ClassLoaderData): Constraint | undefined {

@@ -1,9 +1,10 @@
-import { type Address, lookUpSelector, setSelector } from '@zerospot/arena';
+import { type Address, lookUpSelector } from '@zerospot/arena';
 import { KlassField } from '@zerospot/arena/constants';
 import { Access } from '@zerospot/classfile/constants';
 import type { Klass } from '../oops/klass.js';
 import { externalMethodName, type Method } from '../oops/method.js';
 import { type JavaError, javaLang } from '../utilities/java-error.js';
+import type { Metaspace } from './metaspace.js';
 import { describeLoaders } from './modules.js';
 import type { Universe } from './universe.js';
 
@@ -128,11 +129,23 @@ export class Selectors {
   private readonly byCall = new Map<string, number>();
   /** How many of `meanings` have been entered in `byCall`. A snapshot's are when first needed. */
   private indexed = 0;
+  private readonly free: number[] = [];
 
   constructor(private readonly universe: Universe) {}
 
-  next(): number {
-    return this.meanings.push(0, 0) - 2;
+  /** A new selector, which is freed with `metaspace`. */
+  next(metaspace: Metaspace): number {
+    const selector = this.free.pop() ?? this.meanings.push(0, 0) - 2;
+    if (metaspace.isCollectible) metaspace.selectors.push(selector);
+    return selector;
+  }
+
+  remove(selectors: readonly number[]): void {
+    for (const selector of selectors) {
+      this.byCall.delete(`${this.meanings[selector]} ${this.meanings[selector + 1]}`);
+      this.meanings.fill(0, selector, selector + 2);
+      this.free.push(selector);
+    }
   }
 
   nameType(selector: number, klass: Address): void {
@@ -147,7 +160,12 @@ export class Selectors {
       if (method !== 0) byCall.set(`${meanings[this.indexed]} ${method}`, this.indexed);
     }
     const key = `${named.address} ${resolved.address}`;
-    return byCall.get(key) ?? meanings.push(named.address, resolved.address) - 2;
+    let selector = byCall.get(key);
+    if (selector === undefined) {
+      byCall.set(key, (selector = this.next(named.metaspace)));
+      [meanings[selector], meanings[selector + 1]] = [named.address, resolved.address];
+    }
+    return selector;
   }
 
   /** Makes sure that a class's table has the selector, or throws what the call throws. */
@@ -165,6 +183,6 @@ export class Selectors {
       );
     }
     const selected = selectMethod(receiver, klasses.methodAt(resolved), named);
-    setSelector(arena, receiver.address, selector, selected.address);
+    receiver.setSelector(selector, selected.address);
   }
 }

@@ -122,7 +122,7 @@ export class Method {
     const { i32 } = arena;
     const entry = this.outline && i32[holder.address + KlassField.methods] + this.index;
     if (entry && i32[entry] !== 0) return (this.record = i32[entry]);
-    const record = newMethodRecord(arena, { parameterWords: this.parameterWords });
+    const record = holder.metaspace.owning(() => newMethodRecord(arena, this));
     i32[record + MethodField.holder] = holder.address;
     i32[record + MethodField.index] = this.index;
     i32[record + MethodField.resultType] = this.resultType;

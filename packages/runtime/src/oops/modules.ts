@@ -1,6 +1,7 @@
 import type { Address, Ref } from '@zerospot/arena';
 import { INJECTED_ID } from '../oops/field.js';
 import type { Klass } from '../oops/klass.js';
+import type { Metaspace } from './metaspace.js';
 import type { Universe } from './universe.js';
 
 /** Stand in for a module's id in `reads` and `exportedTo`. */
@@ -47,27 +48,40 @@ export class ModuleEntry {
 export interface PackageEntry {
   readonly module: ModuleEntry;
   /** Module ids. */
-  readonly exportedTo: number[];
+  exportedTo: number[];
 }
 
 export class Modules {
+  /** By id, with holes. */
   readonly all: ModuleEntry[] = [];
   /** Until it is, no class has a module and all may access one another. */
   isJavaBaseDefined = false;
+  private readonly freeIds: number[] = [];
 
   constructor(private readonly universe: Universe) {}
 
-  add(object: Ref, description: ModuleDescription): ModuleEntry {
+  add(object: Ref, description: ModuleDescription, metaspace: Metaspace): ModuleEntry {
     const { universe } = this;
-    const module = new ModuleEntry(
-      universe,
-      this.all.length,
-      universe.heap.newRoot(object),
-      description,
-    );
-    if (description.name !== undefined) universe.arena.i32[object + INJECTED_ID] = module.id;
-    this.all.push(module);
-    return module;
+    const id = this.freeIds.pop() ?? this.all.length;
+    const module = new ModuleEntry(universe, id, metaspace.newRoot(object), description);
+    if (description.name !== undefined) universe.arena.i32[object + INJECTED_ID] = id;
+    if (metaspace.isCollectible) metaspace.modules.push(module);
+    return (this.all[id] = module);
+  }
+
+  /** Forgets the modules of dead loaders, and who read them or exported to them. */
+  remove(modules: readonly ModuleEntry[]): void {
+    const dead = new Set(modules.map(({ id }) => id));
+    for (const id of dead) {
+      delete this.all[id];
+      this.freeIds.push(id);
+    }
+    this.all.forEach(({ reads }) => reads.forEach((id) => dead.has(id) && reads.delete(id)));
+    this.universe.loaders.all.forEach(({ packages }) => {
+      for (const entry of packages.values()) {
+        entry.exportedTo = entry.exportedTo.filter((id) => !dead.has(id));
+      }
+    });
   }
 }
 

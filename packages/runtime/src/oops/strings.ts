@@ -2,29 +2,22 @@ import type { Address, Ref } from '@zerospot/arena';
 import { ArrayField, BasicType } from '@zerospot/arena/constants';
 import { nonNull } from '../utilities/java-error.js';
 import type { Klass } from './klass.js';
+import { hashOf, type TextEntry, TextMap } from './text-map.js';
 import type { Universe } from './universe.js';
 
 /** Few enough to pass as the arguments of one call. */
 const CHUNK = 8192;
-
-function hashOf(text: string): number {
-  let hash = 0;
-  for (let index = 0; index < text.length; index++) {
-    hash = Math.imul(hash ^ text.charCodeAt(index), 0x0100_0193);
-  }
-  return hash ^ (hash >>> 15);
-}
 
 /** Converts strings between Java and JavaScript, and interns them (JVMS §5.1). */
 export class Strings {
   /** The roots that hold the strings that constants name. */
   readonly literals = new Map<string, Address>();
   /** Those that only `String.intern` has seen, which may die. */
-  readonly weak = new Map<string, Ref>();
+  readonly weak = new TextMap();
   /** The strings of a snapshot: a hash table of [hash, root] pairs, which needs no rebuilding. */
   archived: Int32Array = new Int32Array(2);
-  /** The keys in `weak` whose strings may still be young. */
-  private recent: string[] = [];
+  /** The entries of `weak` whose strings may still be young. */
+  private recent: TextEntry[] = [];
   private stringKlass: Klass | undefined = undefined;
 
   constructor(private readonly universe: Universe) {}
@@ -88,20 +81,19 @@ export class Strings {
   intern(text: string, candidate: Ref = 0): Ref {
     const root = this.rootOf(text);
     if (root !== undefined) return this.universe.arena.i32[root];
-    let string = this.weak.get(text);
-    if (string === undefined) {
-      string = candidate || this.create(text);
-      this.weak.set(text, string);
-      this.recent.push(text);
+    let entry = this.weak.get(text);
+    if (entry === undefined) {
+      this.weak.add((entry = { text, value: candidate || this.create(text) }));
+      this.recent.push(entry);
     }
-    return string;
+    return entry.value;
   }
 
   /** The address of a root that holds the interned String for good. */
   literal(text: string): Address {
     let root = this.rootOf(text);
     if (root === undefined) {
-      root = this.universe.heap.newRoot(this.weak.get(text) ?? this.create(text));
+      root = this.universe.heap.newRoot(this.weak.get(text)?.value ?? this.create(text));
       this.weak.delete(text);
       this.literals.set(text, root);
     }
@@ -110,20 +102,17 @@ export class Strings {
 
   /** Follows the weak entries through a collection. A young one looks only at those that can move. */
   sweep(forward: (ref: Ref) => Ref, isFull: boolean): void {
-    const texts = isFull ? [...this.weak.keys()] : this.recent;
-    this.recent = texts.filter((text) => {
-      const before = this.weak.get(text);
-      if (before === undefined) return false;
-      const after = forward(before);
-      if (after === 0) this.weak.delete(text);
-      else this.weak.set(text, after);
+    this.recent = (isFull ? this.weak.entries() : this.recent).filter((entry) => {
+      const before = entry.value;
+      const after = (entry.value = forward(before));
+      if (after === 0) this.weak.delete(entry.text);
       return after !== 0 && (isFull || after !== before);
     });
   }
 
   /** Keeps every interned string for good, and returns the table for `archived`. */
   archive(): Int32Array {
-    for (const text of [...this.weak.keys()]) this.literal(text);
+    for (const { text } of this.weak.entries()) this.literal(text);
     const table = new Int32Array(2 ** Math.ceil(Math.log2(3 * this.literals.size + 4)));
     const mask = table.length - 2;
     for (const [text, root] of this.literals) {

@@ -93,6 +93,7 @@ export class SystemDictionary {
       );
     }
     loader.classes.set(klass.name, klass.address);
+    loader.metaspace.keepAlive(klass.metaspace);
     return klass;
   }
 

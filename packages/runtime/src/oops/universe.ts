@@ -10,6 +10,7 @@ import { ClassLoaders } from './class-loader-data.js';
 import type { Field } from './field.js';
 import type { JavaClasses } from './java-classes.js';
 import { KlassTable } from './klass-table.js';
+import { Metaspaces } from './metaspace.js';
 import { MethodHandleLinkers } from './method-handle-linkers.js';
 import { Selectors } from './method-selection.js';
 import { Modules } from './modules.js';
@@ -39,6 +40,7 @@ export class Universe {
   readonly natives: NativeLookup;
   readonly objects: Objects;
   readonly dictionary: SystemDictionary;
+  readonly metaspaces = new Metaspaces(this);
   readonly strings = new Strings(this);
   readonly klasses = new KlassTable(this);
   readonly loaders = new ClassLoaders(this);

@@ -27,6 +27,7 @@ export interface ScheduledRuntime extends Runtime {
 
 /** What the pool uses of the scheduler. */
 interface SliceKeeper {
+  readonly isSliceLate: boolean;
   runToBytecode(thread: JavaThread): boolean;
   endSlice(thread: JavaThread): void;
 }
@@ -105,7 +106,7 @@ export class OSThreadPool {
       const ticks = Math.min(left, SERVICE_TICKS);
       const trap = thread.interpreter.run(thread.address, ticks);
       i32[budget] = left -= ticks - i32[budget];
-      if (trap !== Trap.poll || left <= 0) return trap;
+      if (trap !== Trap.poll || left <= 0 || this.scheduler.isSliceLate) return trap;
     }
   }
 

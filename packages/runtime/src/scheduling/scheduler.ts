@@ -11,6 +11,12 @@ import { TimerQueue } from './timer-queue.js';
 /** How many slices run between two turns of Node's event loop. */
 const SLICES_PER_TURN = 32;
 
+/** Natives take time but no ticks, so a slice, and a turn, also end after this long. */
+const SLICE_MILLIS = 10;
+
+/** It asks no Host, since a run that is recorded or repeated must not depend on the answer. */
+const hasLastedSince = (start: number): boolean => Math.abs(Date.now() - start) >= SLICE_MILLIS;
+
 /**
  * Shares the VM thread among the Java threads, a slice at a time. When several use up their slices,
  * it offers those that seldom trap to the OSThreadPool.
@@ -31,6 +37,7 @@ export class Scheduler<Machine extends ScheduledRuntime> {
   private pool: OSThreadPool | undefined = undefined;
   /** The last thread that used up its slice. */
   private lastBusy: JavaThread<Machine> | undefined = undefined;
+  private sliceStart = 0;
 
   constructor(private readonly vm: Machine) {}
 
@@ -58,8 +65,8 @@ export class Scheduler<Machine extends ScheduledRuntime> {
     if (thread.isSuspended === isSuspended) return;
     thread.isSuspended = isSuspended;
     thread.osThread?.stop();
-    if (isSuspended) this.ready.delete(thread);
-    else this.add(thread);
+    // It keeps its place in the queue, or a thread that is often suspended would never come first.
+    this.add(thread);
   }
 
   /** Stops every thread that is on an OSThread, until the running routine yields or ends. */
@@ -77,13 +84,22 @@ export class Scheduler<Machine extends ScheduledRuntime> {
     const { vm } = this;
     if (vm.flags.useOSThreadsALot) await this.openPool()?.startAll();
     for (;;) {
-      let slices = SLICES_PER_TURN;
-      while (slices > 0 && this.runNext()) slices--;
+      let turnStart = Date.now();
+      for (let slices = SLICES_PER_TURN; slices > 0 && this.runNext(); slices--) {
+        if (!hasLastedSince(turnStart)) continue;
+        await vm.host.wait(0);
+        turnStart = Date.now();
+      }
       if (vm.exitStatus !== undefined) break;
       await vm.host.wait(this.idleMillis());
     }
     this.dispose();
     return vm.exitStatus;
+  }
+
+  /** Whether the slice that is running has had its time. */
+  get isSliceLate(): boolean {
+    return this.vm.flags.timedSlices && hasLastedSince(this.sliceStart);
   }
 
   /** How long nothing can run, unless the Host has news. */
@@ -108,8 +124,13 @@ export class Scheduler<Machine extends ScheduledRuntime> {
     const { sliceTicks, useOSThreadsALot } = vm.flags;
     const budget = thread.address + ThreadField.budget;
     let traps = 0;
+    this.sliceStart = Date.now();
     for (; this.runToBytecode(thread); traps++) {
       if (useOSThreadsALot && this.offer(thread)) return true;
+      if (traps > 0 && i32[budget] > 1 && this.isSliceLate) {
+        this.ticks -= i32[budget] - 1;
+        i32[budget] = 1;
+      }
       let trap: Trap;
       if (pool?.isBusy) trap = pool.runBeside(thread);
       else if (this.runBytecodes) trap = this.runBytecodes(thread);
@@ -134,9 +155,12 @@ export class Scheduler<Machine extends ScheduledRuntime> {
     const { vm } = this;
     if (vm.exitStatus !== undefined) return undefined;
     this.takeWakeUps();
-    const thread = this.ready.values().next().value;
-    if (thread === undefined) return undefined;
-    this.ready.delete(thread);
+    let thread: JavaThread<Machine> | undefined;
+    do {
+      thread = this.ready.values().next().value;
+      if (thread === undefined) return undefined;
+      this.ready.delete(thread);
+    } while (thread.isSuspended);
     vm.arena.i32[thread.address + ThreadField.budget] = vm.flags.sliceTicks;
     if (this.measuresCpuTime) thread.statistics.startClock();
     this.onSlice?.(thread);
@@ -162,8 +186,9 @@ export class Scheduler<Machine extends ScheduledRuntime> {
     thread.statistics.stopClock();
     const { arena, flags } = this.vm;
     this.ticks += flags.sliceTicks - arena.i32[thread.address + ThreadField.budget];
-    if (thread.activations.length === 0) this.vm.threads.remove(thread);
-    else this.add(thread);
+    if (thread.activations.length === 0) return this.vm.threads.remove(thread);
+    thread.trimStack();
+    this.add(thread);
   }
 
   /** Offers a thread that would gain by an OSThread, if another busy one wants the VM thread. */

@@ -55,7 +55,7 @@ export function takeSnapshot(thread: JavaThread, preloaded: readonly string[]): 
   const { vm } = thread;
   const { arena, heap, strings } = vm;
   const { i32, immortal } = arena;
-  const seen = [...strings.literals.keys(), ...strings.weak.keys()];
+  const seen = [...strings.literals.keys(), ...strings.weak.entries().map(({ text }) => text)];
   const consultedProperties = seen.filter((text) => PROPERTY_NAME.test(text));
   prelink(thread, preloaded);
 

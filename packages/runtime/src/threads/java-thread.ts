@@ -1,8 +1,8 @@
 import type { Address, Ref } from '@zerospot/arena';
-import { LockWord, StackField, ThreadField } from '@zerospot/arena/constants';
+import { LockWord, MethodField, StackField, ThreadField } from '@zerospot/arena/constants';
 import type { AbstractInterpreter } from '@zerospot/interpreter';
 import { Instruction, type Trap } from '@zerospot/interpreter/constants';
-import { ZeroStack } from '@zerospot/zero-stack';
+import { StackFrameStream, ZeroStack } from '@zerospot/zero-stack';
 import { FrameField, Word } from '@zerospot/zero-stack/constants';
 import type { JavaClasses } from '../oops/java-classes.js';
 import type { Method } from '../oops/method.js';
@@ -40,6 +40,8 @@ interface Activation {
 }
 
 const INITIAL_STACK_WORDS = 512;
+/** A smaller stack is not worth trimming. */
+const TRIMMED_STACK_WORDS = 4096;
 const MINIMUM_STACK_WORDS = 8192;
 const MAXIMUM_STACK_WORDS = 2 ** 24;
 /** Below the stack's base: room to construct a StackOverflowError. */
@@ -138,6 +140,7 @@ export class JavaThread<Machine extends Runtime = Runtime> {
 
   private readonly handles: Handle[] = [];
   private readonly maximumStackWords: number;
+  private stackWords: number;
   private stackBlock: Address;
   private currentStatus = ThreadStatus.new;
   private reservedWords = RESERVED_WORDS;
@@ -150,6 +153,7 @@ export class JavaThread<Machine extends Runtime = Runtime> {
   ) {
     const { arena } = vm;
     this.maximumStackWords = maximumWords;
+    this.stackWords = initialWords;
     this.address = arena.malloc.allocate(ThreadField.size);
     this.stackBlock = this.address && arena.malloc.allocate(initialWords * Word.units);
     if (this.stackBlock === 0) {
@@ -253,16 +257,37 @@ export class JavaThread<Machine extends Runtime = Runtime> {
 
   /** Makes room for `words` more words, moving the stack if need be, or throws StackOverflowError. */
   reserveStack(words: number): void {
-    const { stack, vm } = this;
+    const { stack } = this;
     if (stack.sp - words * Word.units >= stack.base) return;
-    const needed = stack.usedWords + words + this.reservedWords;
+    if (!this.resizeStack(words + this.reservedWords)) throw javaLang('StackOverflowError');
+  }
+
+  /** Moves to a smaller stack if most of this one is unused, so that other threads can have the room. */
+  trimStack(): void {
+    const { stack, stackWords, vm } = this;
+    if (stackWords < TRIMMED_STACK_WORDS || stack.usedWords > stackWords / 8) return;
+    // Each method was promised room for its operands when it was entered.
+    let promised = 0;
+    for (const frame = new StackFrameStream(stack); !frame.isDone; frame.next()) {
+      if (!frame.isInterpreterFrame) continue;
+      promised = Math.max(promised, vm.arena.i32[frame.method + MethodField.frameUnits]);
+    }
+    const words = promised / Word.units + INITIAL_STACK_WORDS;
+    if (stack.usedWords + words <= stackWords / 2) this.resizeStack(words);
+  }
+
+  /** Moves the stack to a block that has `freeWords` to spare. False if there is none. */
+  private resizeStack(freeWords: number): boolean {
+    const { malloc } = this.vm.arena;
+    const needed = this.stack.usedWords + freeWords;
     const size = Math.min(2 ** Math.ceil(Math.log2(needed)), this.maximumStackWords);
-    const block = needed > size ? 0 : vm.arena.malloc.allocate(size * Word.units);
-    if (block === 0) throw javaLang('StackOverflowError');
-    stack.moveTo(block, size);
-    vm.arena.malloc.free(this.stackBlock);
-    this.stackBlock = block;
+    const block = needed > size ? 0 : malloc.allocate(size * Word.units);
+    if (block === 0) return false;
+    this.stack.moveTo(block, size);
+    malloc.free(this.stackBlock);
+    [this.stackBlock, this.stackWords] = [block, size];
     this.setReservedZone(this.isReservedZoneOpen);
+    return true;
   }
 
   get isReservedZoneOpen(): boolean {

@@ -142,7 +142,7 @@ function* resolveConstant(thread: JavaThread, holder: Klass, index: number): Rou
     tag === ConstantTag.dynamic ? basicTypeOf(pool.dynamic(index).descriptor) : BasicType.object;
   if (type === BasicType.object) return fieldResolution(Op.getstatic, type, root, false);
 
-  const copy = vm.arena.metadata.allocate(2);
+  const copy = holder.metaspace.owning(() => vm.arena.metadata.allocate(2));
   vm.objects.store(copy, type, unbox(vm, vm.arena.i32[root])!.value);
   return fieldResolution(Op.getstatic, type, copy, false);
 }

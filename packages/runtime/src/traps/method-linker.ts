@@ -33,12 +33,14 @@ export function linkMethod(vm: Runtime, record: Address): void {
   } else {
     const { maxLocals, maxStack } = code;
     setFrameShape(arena, record, { parameterWords: method.parameterWords, maxLocals, maxStack });
-    rewriter.link(record, {
-      code,
-      isSynchronized,
-      isTrusted: holder.isPrivileged && vm.library.trustsBootClasses,
-      knownResolution: (op, operand) => knownResolution(holder, op, operand),
-    });
+    holder.metaspace.owning(() =>
+      rewriter.link(record, {
+        code,
+        isSynchronized,
+        isTrusted: holder.isPrivileged && vm.library.trustsBootClasses,
+        knownResolution: (op, operand) => knownResolution(holder, op, operand),
+      }),
+    );
     if (intrinsic) method.setKind(intrinsic.kind);
   }
 

@@ -10,6 +10,7 @@ import type { JavaThread } from '../threads/java-thread.js';
 import { HeapExhausted, javaLang } from '../utilities/java-error.js';
 import type { Routine } from '../utilities/routine.js';
 import { enterWithoutFrame } from './declined-kinds.js';
+import { takeAsyncException } from './unwinding.js';
 
 /** A frame's header, a monitor, and the result. */
 const NATIVE_FRAME_WORDS = 10;
@@ -70,7 +71,9 @@ function* finish(
   type: BasicType,
   outcome: ReturnType<NativeFunction>,
 ): Routine {
-  returnFromFrame(thread, type, typeof outcome === 'object' ? yield* outcome : outcome);
+  const result = typeof outcome === 'object' ? yield* outcome : outcome;
+  if (thread.asyncException !== 0) throw takeAsyncException(thread);
+  returnFromFrame(thread, type, result);
 }
 
 function* callSynchronized(thread: JavaThread, method: Method, frame: InterpreterFrame): Routine {

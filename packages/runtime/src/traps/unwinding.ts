@@ -33,7 +33,8 @@ export function deliverAsyncException(thread: JavaThread): void {
   thread.begin(throwInJava(thread, takeAsyncException(thread)), mark);
 }
 
-function takeAsyncException(thread: JavaThread): JavaThrowable {
+/** The exception of `Thread.stop`, which is then no longer pending. */
+export function takeAsyncException(thread: JavaThread): JavaThrowable {
   const exception = thread.handle(thread.asyncException);
   thread.asyncException = 0;
   thread.isInterrupted = false;

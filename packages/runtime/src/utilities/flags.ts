@@ -25,6 +25,8 @@ export interface VmFlags {
   readonly scavengeALot: boolean;
   /** Makes every collection a full one, which needs no card marks. */
   readonly fullCollectionsOnly: boolean;
+  /** If false, classes that are loaded from now on stay for good. */
+  classUnloading: boolean;
   readonly disableExplicitGc: boolean;
   /** Halts with status 3 where the VM would throw an OutOfMemoryError for want of heap or metaspace. */
   readonly exitOnOutOfMemoryError: boolean;
@@ -38,6 +40,8 @@ export interface VmFlags {
   readonly verboseThreads: boolean;
   /** The budget of a slice, in calls and backward branches. */
   readonly sliceTicks: number;
+  /** Whether a slice also ends by the clock. If false, ticks alone decide, and so a schedule repeats. */
+  timedSlices: boolean;
   /** If false, every Java thread stays on the VM thread, so that the schedule can be repeated. */
   readonly useOSThreads: boolean;
   /** Moves threads to OSThreads at every chance, to test them. */
@@ -60,6 +64,7 @@ export const defaultFlags: VmFlags = {
   rewriteFrequentPairs: true,
   scavengeALot: false,
   fullCollectionsOnly: false,
+  classUnloading: true,
   disableExplicitGc: false,
   exitOnOutOfMemoryError: false,
   maxStackTraceDepth: 1024,
@@ -69,6 +74,7 @@ export const defaultFlags: VmFlags = {
   verboseGc: false,
   verboseThreads: false,
   sliceTicks: 10_000,
+  timedSlices: true,
   useOSThreads: true,
   useOSThreadsALot: false,
   seed: 0,

@@ -49,6 +49,7 @@ export const FLAG_TABLE = {
   MaxJavaStackTraceDepth: number(1024, 'frames in a stack trace; 0 for all', 0x3fff_ffff),
   MaxDirectMemorySize: number(undefined, 'bytes for direct buffers, as in 64m'),
   ShowCodeDetailsInExceptionMessages: on('say what was null in a NullPointerException'),
+  ClassUnloading: on('unload classes that can no longer be used'),
   DisableExplicitGC: off('make System.gc() do nothing'),
   ExitOnOutOfMemoryError: off('exit with status 3 when the heap is full'),
   ReduceSignalUsage: off('leave signals alone, as -Xrs does'),

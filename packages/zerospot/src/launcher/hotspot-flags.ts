@@ -25,7 +25,7 @@ export const HOTSPOT_FLAGS = {
     BlockLayoutRotateLoops BytecodeVerificationLocal BytecodeVerificationRemote
     C1OptimizeVirtualCallProfiling C1ProfileBranches C1ProfileCalls C1ProfileCheckcasts
     C1ProfileInlinedCalls C1ProfileVirtualCalls C1UpdateMethodData CICompilerCountPerCPU
-    CIPrintCompileQueue CITime CheckIntrinsics CheckJNICalls ClassUnloading
+    CIPrintCompileQueue CITime CheckIntrinsics CheckJNICalls
     ClassUnloadingWithConcurrentMark ClipInlining CompactStrings
     CompilerDirectivesIgnoreCompileCommands CompilerDirectivesPrint CrashOnOutOfMemoryError
     CreateCoredumpOnCrash CriticalJNINatives DTraceAllocProbes DTraceMethodProbes

@@ -51,6 +51,7 @@ const RULES: readonly Rule[] = [
   [/^-(?:esa|enablesystemassertions)$/, ({ vm }) => (vm.flags.systemAssertions = true)],
   [/^-(?:dsa|disablesystemassertions)$/, ({ vm }) => (vm.flags.systemAssertions = false)],
   [/^-Xverify(?::(.*))?$/s, setVerify],
+  [/^-Xnoclassgc$/, ({ settings }) => (settings.flags.ClassUnloading = false)],
   [/^-Xrs$/, ({ settings }) => (settings.flags.ReduceSignalUsage = true)],
   [
     /^-XX:AutoBoxCacheMax=(\d+)$/,
@@ -82,7 +83,7 @@ const RULES: readonly Rule[] = [
     /^--illegal-access=/,
     ({ option, warn }) => warn(`Ignoring option ${option}; support was removed in 17.0`),
   ],
-  [/^-X(?:int|mixed|comp|batch|noclassgc|debug|check:jni|log)$/, ignore],
+  [/^-X(?:int|mixed|comp|batch|debug|check:jni|log)$/, ignore],
   [/^-verbose:/, ignore],
 ];
 
@@ -161,6 +162,7 @@ function passOnFlags({ vm, flags }: Settings): void {
     rewriteBytecodes: flags.RewriteBytecodes,
     rewriteFrequentPairs: flags.RewriteFrequentPairs,
     scavengeALot: flags.ScavengeALot,
+    classUnloading: flags.ClassUnloading,
     disableExplicitGc: flags.DisableExplicitGC,
     exitOnOutOfMemoryError: flags.ExitOnOutOfMemoryError,
     maxStackTraceDepth: flags.MaxJavaStackTraceDepth,
