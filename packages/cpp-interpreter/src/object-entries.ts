@@ -10,7 +10,7 @@ import {
   ObjectField,
   ThreadField,
 } from '@zerospot/arena/constants';
-import { MethodKind } from '@zerospot/interpreter/constants';
+import { Arraycopy, MethodKind } from '@zerospot/interpreter/constants';
 import { allocate, allocateArray } from './thread-state.js';
 
 /** Up to this many elements, a loop beats the call of `copyWithin`. */
@@ -109,6 +109,7 @@ function arraycopy(
   const targetKlass = i32[target + ObjectField.klass];
   const flags = i32[sourceKlass + KlassField.flags] & i32[targetKlass + KlassField.flags];
   if ((flags & KlassFlag.array) === 0 || (from | to | length) < 0) return false;
+  if (length > Arraycopy.longest) return false;
   if (length > i32[source + ArrayField.length] - from) return false;
   if (length > i32[target + ArrayField.length] - to) return false;
   const hasReferences = (flags & KlassFlag.objectArray) !== 0;

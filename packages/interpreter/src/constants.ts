@@ -370,7 +370,8 @@ export enum MethodKind {
   refersTo,
   /**
    * Within bounds, between arrays of one class, or arrays of references whose elements' classes the
-   * quick subtype check finds assignable. While `Global.parallel` is set it tears no element.
+   * quick subtype check finds assignable, and for at most `Arraycopy.longest` elements. While
+   * `Global.parallel` is set it tears no element.
    */
   arraycopy,
   /** The raw bit casts of Float, and of Double: the argument is the result. */
@@ -499,4 +500,10 @@ export enum Trap {
   /** The argument is the Klass of the object. */
   classCast,
   arrayStore,
+}
+
+/** The limit of the `arraycopy` entry. */
+export enum Arraycopy {
+  /** A longer copy takes time and no tick, so it is left to the runtime, which watches the clock. */
+  longest = 0x10000,
 }

@@ -11,11 +11,11 @@ import {
 } from '@zerospot/arena/constants';
 import { ClassBuilder, Op } from '@zerospot/classfile';
 import { methodKindTraits } from '@zerospot/interpreter';
-import { MethodKind, Trap } from '@zerospot/interpreter/constants';
+import { Arraycopy, MethodKind, Trap } from '@zerospot/interpreter/constants';
 import { doubleEdges } from '../edges.js';
 import { product } from '../instructions.js';
-import { BOX, OBJECT, PRIMITIVES } from '../types.js';
 import { same } from '../same.js';
+import { BOX, OBJECT, PRIMITIVES } from '../types.js';
 import { type AddCase, type Bench, loadParameters, type Mode, output } from './bench.js';
 import { sampleOf } from './values.js';
 
@@ -264,6 +264,16 @@ function copyCases(add: AddCase): void {
   });
 }
 
+function longCopyCase(add: AddCase): void {
+  const check = (bench: Bench): void => {
+    loadEntry(bench, MethodKind.arraycopy, `(${OBJECT}I${OBJECT}II)V`);
+    const array = bench.harness.heap.newArray('[B', Arraycopy.longest + 1);
+    bench.expect('f', [array, 0, array, 1, Arraycopy.longest], undefined);
+    bench.expect('f', [array, 0, array, 0, Arraycopy.longest + 1], UNFINISHED);
+  };
+  addEntryCase(add, MethodKind.arraycopy, check, 'arraycopy leaves a long copy to the runtime');
+}
+
 /** Has the fields of a MemberName, and serves as a MethodHandle and a LambdaForm too. */
 function memberClass(): ClassBuilder {
   const member = new ClassBuilder('Member');
@@ -397,5 +407,6 @@ export function entryCases(add: AddCase): void {
   classCases(add);
   objectCases(add);
   copyCases(add);
+  longCopyCase(add);
   linkerCases(add);
 }

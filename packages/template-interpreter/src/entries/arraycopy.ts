@@ -1,12 +1,13 @@
 import { ArrayField, Card, KlassField, KlassFlag, ObjectField } from '@zerospot/arena/constants';
+import { Arraycopy } from '@zerospot/interpreter/constants';
 import {
   Address,
   Condition,
   Label,
-  r8,
-  r9,
   r10,
   r11,
+  r8,
+  r9,
   rax,
   rcx,
   rdx,
@@ -42,8 +43,8 @@ export function generateArraycopy(masm: InterpreterMacroAssembler): void {
   masm.movl(source, stackWord(Argument.source));
   masm.movl(target, stackWord(Argument.target));
   masm.movl(length, stackWord(Argument.length));
-  masm.testl(length, length);
-  masm.jcc(Condition.negative, failed);
+  masm.cmpl(length, Arraycopy.longest);
+  masm.jcc(Condition.above, failed);
   checkClasses(masm, failed);
 
   // Neither summand is negative, so the unsigned sum is exact.
