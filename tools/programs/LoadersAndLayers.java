@@ -79,6 +79,16 @@ public class LoadersAndLayers {
         public Object get() { return privileged(); }
     }
 
+    public static class Prying implements Supplier<Object> {
+        public Object get() { return sun.misc.Signal.class; }
+    }
+
+    public static class PryingByName implements Supplier<Object> {
+        public Object get() {
+            try { return Class.forName("sun.misc.Unsafe"); } catch (ClassNotFoundException thrown) { return thrown; }
+        }
+    }
+
     public static Object privileged() {
         return AccessController.doPrivileged((PrivilegedAction<Object>) () -> System.getProperty("user.home") != null);
     }
@@ -104,6 +114,50 @@ public class LoadersAndLayers {
             show("forName " + each, () -> Class.forName(each, false, loader));
         }
         show("boot", () -> Class.forName("java.sql.Date", false, null));
+    }
+
+    /** Waits on itself in its first load, as old loaders did to avoid deadlocks. */
+    static class Waiter extends ClassLoader {
+        final CountDownLatch entered = new CountDownLatch(1);
+        int calls;
+        @Override protected synchronized Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+            if (++calls == 1) {
+                entered.countDown();
+                try { wait(); } catch (InterruptedException thrown) { throw new IllegalStateException(thrown); }
+            }
+            return super.loadClass(name, resolve);
+        }
+    }
+
+    static void loaderLocks() {
+        show("a loader that waits", () -> {
+            Waiter loader = new Waiter();
+            FutureTask<Object> first = new FutureTask<>(() -> Class.forName("java.util.BitSet", false, loader));
+            new Thread(first).start();
+            loader.entered.await();
+            synchronized (loader) {
+                Thread.currentThread().interrupt();
+                return new Object[] {Class.forName("java.util.BitSet", false, loader), Thread.interrupted(), Thread.holdsLock(loader), first.get(), loader.calls};
+            }
+        });
+        show("a loader that asks itself", () -> Class.forName("Again", false, new ClassLoader() {
+            @Override public Class<?> loadClass(String name) throws ClassNotFoundException { return Class.forName(name, false, this); }
+        }));
+        show("a definition holds the lock", () -> {
+            Loader loader = new Loader();
+            Thread definer = new Thread(() -> loader.define(Giver.class.getName(), bytesOf(Giver.class.getName())));
+            loader.define(Taker.class.getName(), bytesOf(Taker.class.getName()));
+            synchronized (loader) {
+                definer.start();
+                while (definer.isAlive() && definer.getState() != Thread.State.BLOCKED) Thread.yield();
+                return loader.loaded(Giver.class.getName());
+            }
+        });
+        show("an interface twice", () -> {
+            Loader loader = new Loader();
+            loader.define(Body.class.getName(), bytesOf(Body.class.getName()));
+            return loader.define(Body.class.getName(), bytesOf(Body.class.getName()));
+        });
     }
 
     static void hiddenClasses() throws Exception {
@@ -166,11 +220,42 @@ public class LoadersAndLayers {
         show("opened later", () -> layer(true, false, (controller, both) -> controller.addOpens(both[0], "provider", both[1])));
     }
 
+    static Object defineModule(ClassLoader loader, String name, String... packages) {
+        ModuleReference only = module(ModuleDescriptor.newModule(name).packages(Set.of(packages)).build(), Giver.class);
+        ModuleFinder finder = new ModuleFinder() {
+            public Optional<ModuleReference> find(String wanted) { return Optional.of(only).filter(each -> wanted.equals(name)); }
+            public Set<ModuleReference> findAll() { return Set.of(only); }
+        };
+        return ModuleLayer.boot().defineModules(ModuleLayer.boot().configuration().resolve(finder, ModuleFinder.of(), Set.of(name)), each -> loader);
+    }
+
+    static void moduleDefinitions() {
+        Loader loader = new Loader();
+        loader.define(null, renamed(bytesOf(Giver.class.getName()), "LoadersAndLayers$Giver", "provider/GiverOfAValue"));
+        show("a module", () -> defineModule(loader, "first", "one.two"));
+        show("its name again", () -> defineModule(loader, "first", "three"));
+        show("its package again", () -> defineModule(loader, "second", "one.two"));
+        show("an empty module", () -> defineModule(loader, "empty"));
+        show("the empty module again", () -> defineModule(loader, "empty"));
+        show("a package that has classes", () -> defineModule(loader, "second", "provider"));
+        show("a package of java", () -> defineModule(loader, "second", "java.mine"));
+        show("the package java", () -> defineModule(loader, "second", "java"));
+        show("after the refusals", () -> defineModule(loader, "second", "three", "javax.mine"));
+        show("a module of the application loader", () -> defineModule(ClassLoader.getSystemClassLoader(), "jdk.compiler", "four"));
+    }
+
     static void security() {
         ProtectionDomain nothing = new ProtectionDomain(null, new Permissions());
         Loader loader = new Loader();
         Class<?> untrusted = loader.define(bytesOf(Untrusted.class.getName()), nothing);
         Class<?> asking = loader.define(bytesOf(Asking.class.getName()), nothing);
+        // Unlike the application loader, it asks the security manager nothing.
+        var internals = Map.of("sun.misc.Signal", sun.misc.Signal.class, "sun.misc.Unsafe", sun.misc.Unsafe.class);
+        Loader lax = new Loader() {
+            @Override public Class<?> loadClass(String name) throws ClassNotFoundException { return name.startsWith("sun.") ? internals.get(name) : super.loadClass(name); }
+        };
+        Class<?> prying = lax.define(bytesOf(Prying.class.getName()), nothing);
+        Class<?> pryingByName = lax.define(bytesOf(PryingByName.class.getName()), nothing);
         AccessControlContext restricted = new AccessControlContext(new ProtectionDomain[] {nothing});
         Policy.setPolicy(new Policy() { @Override public boolean implies(ProtectionDomain domain, Permission permission) { return true; } });
         System.setSecurityManager(new SecurityManager());
@@ -186,12 +271,18 @@ public class LoadersAndLayers {
         show("limited", () -> AccessController.doPrivileged((PrivilegedAction<Object>) () ->
             AccessController.doPrivileged((PrivilegedAction<Object>) new Untrusted()::get, null, new PropertyPermission("user.name", "read")), restricted));
         show("domain", () -> untrusted.getProtectionDomain() == nothing);
+        show("an array's domain", () -> untrusted.arrayType().getProtectionDomain() == Object.class.getProtectionDomain());
+        show("a restricted package", () -> get(prying));
+        show("a restricted package by name", () -> get(pryingByName));
+        show("a restricted package with permission", () -> get(Prying.class));
     }
 
     public static void main(String[] args) throws Exception {
         loaders();
+        loaderLocks();
         hiddenClasses();
         layers();
+        moduleDefinitions();
         security();
     }
 }

@@ -7,10 +7,16 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { constantCases } from './linkage/constants.js';
 import { loadingCases } from './linkage/loading.js';
 import { memberCases } from './linkage/members.js';
+import { reflectionCases } from './linkage/reflection.js';
 import { compileJava } from './support/jdk.js';
 import { backends, type Outcome, runJava, runZerospot } from './support/launch.js';
 
-const cases = Object.entries({ ...loadingCases, ...memberCases, ...constantCases });
+const cases = Object.entries({
+  ...loadingCases,
+  ...memberCases,
+  ...constantCases,
+  ...reflectionCases,
+});
 const directory = mkdtempSync(join(tmpdir(), 'linkage-'));
 let args: string[];
 let expected: string[];

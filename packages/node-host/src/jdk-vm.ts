@@ -11,7 +11,7 @@ import {
   type Pacing,
 } from './backends.js';
 import { NodeHost } from './host/node-host.js';
-import { findJdk, type Jdk, JDK_RELEASE } from './jdk.js';
+import { findJdk, type Jdk } from './jdk.js';
 import { workerThreads } from './os-threads.js';
 import { obtainSnapshot } from './snapshots.js';
 
@@ -64,11 +64,10 @@ async function loadInterpreters(
 
 function openVm(jdk: Jdk, options: JdkVmOptions & Interpreters, snapshot?: Snapshot): Vm {
   const { bootClassPath = [], modulePatches = [], properties = [] } = options;
-  const open = (path: readonly string[]): ClassPath =>
-    new ClassPath(path, { release: JDK_RELEASE });
   const image = JImage.open(join(jdk.home, 'lib', 'modules'));
-  const appended = open(bootClassPath);
-  const patches = new Map(Array.from(modulePatches, ([name, path]) => [name, open(path)]));
+  // The boot loader reads only the base entries of a multi-release jar (JEP 238).
+  const appended = new ClassPath(bootClassPath);
+  const patches = new Map(Array.from(modulePatches, ([name, path]) => [name, new ClassPath(path)]));
   const close = (): void => [image, appended, ...patches.values()].forEach((each) => each.close());
   try {
     return new Vm(

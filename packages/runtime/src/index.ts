@@ -9,7 +9,13 @@ export {
   nothingToDo,
 } from './class-library.js';
 export { resolveClassAt } from './classes/class-constants.js';
-export { defineClass, findClass, resolveClass, resolveType } from './classes/class-loading.js';
+export {
+  checkPackageAccess,
+  defineClass,
+  findClass,
+  resolveClass,
+  resolveType,
+} from './classes/class-loading.js';
 export { methodTypeOf } from './classes/dynamic-linking.js';
 export { initializeClass } from './classes/initialization.js';
 export { JavaCalls } from './classes/java-calls.js';
@@ -31,7 +37,7 @@ export { type Field, INJECTED_ID } from './oops/field.js';
 export { FrameLayouts, kindsOf } from './oops/frame-layouts.js';
 export type { JavaClasses, LoaderTraits, SpecialClass } from './oops/java-classes.js';
 export { type FieldAccess, injectedField, type JavaField, javaField } from './oops/java-field.js';
-export type { Klass } from './oops/klass.js';
+export { type Klass, packageOf } from './oops/klass.js';
 export { externalMethodName, type Method } from './oops/method.js';
 export { fillVtableEntry, selectMethod } from './oops/method-selection.js';
 export { ALL_MODULES, ALL_UNNAMED, type ModuleEntry } from './oops/modules.js';

@@ -1,7 +1,7 @@
 export { SlotKind } from './constants.js';
 export { type LinkageErrorClass, VerificationError } from './errors.js';
 export { type FrameMap, FrameMaps, type ReadReturnAddress } from './maps/frame-maps.js';
-export { checkFormat } from './format/check-format.js';
+export { checkFormat, checkVersion } from './format/check-format.js';
 export type { FormatOptions } from './format/context.js';
 export { type FindClass, Verifier } from './verifier.js';
 export type { ClassInfo, Hierarchy } from './verify/hierarchy.js';

@@ -7,6 +7,7 @@ import {
   m,
   main,
   OBJECT,
+  PUBLIC_ABSTRACT,
   PUBLIC_STATIC,
   STRING,
   TEXT,
@@ -106,6 +107,53 @@ export const constantCases: Cases = {
   ],
   'a handle of a missing method': [handle(ReferenceKind.invokeVirtual, 'A', 'm', TEXT), type('A')],
   'a handle of a missing field': [handle(ReferenceKind.getField, 'A', 'f', 'I'), type('A')],
+  'a handle of a missing method of a missing type': [
+    handle(ReferenceKind.invokeStatic, 'Main', 'm', '(LA;)V'),
+  ],
+  'a handle of a missing field of a missing type': [
+    handle(ReferenceKind.getStatic, 'Main', 'f', 'LA;'),
+  ],
+  'a handle of a private field': [
+    handle(ReferenceKind.getField, 'A', 'f', 'I'),
+    type('A', {}, (builder) => builder.field(Access.private, 'f', 'I')),
+  ],
+  'a handle of a static method as virtual': [
+    handle(ReferenceKind.invokeVirtual, 'A', 'm', TEXT),
+    type('A', {}, m(PUBLIC_STATIC)),
+  ],
+  'a handle of a static method as special': [
+    handle(ReferenceKind.invokeSpecial, 'A', 'm', TEXT),
+    type('A', {}, m(PUBLIC_STATIC)),
+  ],
+  'a handle of a static method of an interface': [
+    handle(ReferenceKind.invokeInterface, 'I', 'm', TEXT, true),
+    face('I', PUBLIC_STATIC),
+  ],
+  "a special handle of a stranger's method": [
+    handle(ReferenceKind.invokeSpecial, 'A', 'm', TEXT),
+    type('A', {}, m()),
+  ],
+  'a special handle of an abstract method': [
+    handle(ReferenceKind.invokeSpecial, 'A', 'm', TEXT),
+    type('A', { accessFlags: PUBLIC_ABSTRACT }, m(PUBLIC_ABSTRACT)),
+  ],
+  'a special handle of an indirect interface': [
+    handle(ReferenceKind.invokeSpecial, 'I', 'm', TEXT, true),
+    face('I', Access.public),
+  ],
+  'a handle of an inherited constructor': [
+    handle(ReferenceKind.newInvokeSpecial, 'A', '<init>', `(${STRING})V`),
+    type('A', { superName: 'java/lang/Exception' }),
+  ],
+  "a handle of an abstract class's constructor": [
+    handle(ReferenceKind.newInvokeSpecial, 'A', '<init>', '()V'),
+    type('A', { accessFlags: PUBLIC_ABSTRACT }),
+  ],
+  "a handle of a VarHandle's get": [
+    handle(ReferenceKind.invokeVirtual, 'java/lang/invoke/VarHandle', 'get', '(I)J'),
+  ],
+  'a handle of invokeBasic': [handle(ReferenceKind.invokeVirtual, HANDLE, 'invokeBasic', '(I)J')],
+  "a handle of an array's length": [handle(ReferenceKind.getField, '[I', 'length', 'I')],
   'a handle of a private method': [
     handle(ReferenceKind.invokeVirtual, 'A', 'm', TEXT),
     type('A', {}, m(Access.private)),

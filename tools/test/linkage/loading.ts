@@ -1,5 +1,5 @@
 // Deriving, linking and initialising classes (JVMS §5.3, §5.5).
-import { Access, ClassBuilder, Op } from '@zerospot/classfile';
+import { Access, ClassBuilder, Op, ReferenceKind } from '@zerospot/classfile';
 import {
   type Cases,
   create,
@@ -25,7 +25,10 @@ const throwing = (exception: string) => (builder) =>
   builder.method(Access.static, '<clinit>', '()V', (code) => create(code, exception).op(Op.athrow));
 const instantiate = (name: string) => main((code) => create(code, name).op(Op.pop).push('made'));
 
+const later = (bytes: Uint8Array) => bytes.fill(70, 7, 8);
+
 const SHARED = '()LShared;';
+const abstractGiver = (builder) => builder.method(Access.public | Access.abstract, 'give', SHARED);
 const giver = (flags: number) => (builder) =>
   builder.method(flags, 'give', SHARED, (code) => code.push(null).return('A'));
 const loadsShared = (builder) =>
@@ -53,6 +56,12 @@ export const loadingCases: Cases = {
   'extra bytes': [load(), edited((bytes) => Uint8Array.of(...bytes, 0))],
   'a bad magic number': [load(), edited((bytes) => bytes.fill(1, 0, 1))],
   'a later version': [load(), type('A', { version: 62 })],
+  'a later version cut short': [load(), edited((bytes) => later(bytes).subarray(0, 8))],
+  'a later version with an unknown constant': [
+    load(),
+    edited((bytes) => later(bytes).fill(25, 10, 11)),
+  ],
+  'a later version with a wrong name': [load(), { path: 'A', bytes: later(type('B').toBytes()) }],
   'a preview version': [load(), type('A', { minorVersion: 0xffff })],
   'an odd minor version': [load(), type('A', { minorVersion: 3 })],
   'a module descriptor': [
@@ -94,6 +103,16 @@ export const loadingCases: Cases = {
   'a package split between loaders': [load(), inParent(type('A', { accessFlags: 0 }))],
   'an unexported class': [load('jdk/internal/misc/VM')],
   'an unexported superclass': [load(), type('A', { superName: 'jdk/internal/misc/VM' })],
+  ...Object.fromEntries(
+    ['MagicAccessorImpl', 'MethodAccessorImpl', 'ConstantPool'].map((name) => [
+      `an heir of ${name}`,
+      [load(), type('A', { superName: `jdk/internal/reflect/${name}` })],
+    ]),
+  ),
+  "an heir of MagicAccessorImpl in that class's package": [
+    load('jdk/internal/reflect/A'),
+    type('jdk/internal/reflect/A', { superName: 'jdk/internal/reflect/MagicAccessorImpl' }),
+  ],
   'a permitted subclass': [load(), type('A', { superName: 'B' }), type('B', {}, sealed('A'))],
   'a sealed superclass': [load(), type('A', { superName: 'B' }), type('B', {}, sealed('C'))],
   'a sealed interface': [
@@ -187,6 +206,58 @@ export const loadingCases: Cases = {
   'a constraint of an overrider': [
     ...afterClash((code) => create(code, 'A').op(Op.pop).push('made'), giver(Access.public)),
     type('A', { superName: 'P' }, giver(Access.public)),
+  ],
+  'a constraint of an implementation': [
+    ...afterClash((code) => create(code, 'A').op(Op.pop).push('made'), giver(Access.public)),
+    inParent(type('I', { accessFlags: INTERFACE }, abstractGiver)),
+    type('A', { interfaces: ['I'] }, giver(Access.public)),
+  ],
+  'a constraint of an inherited implementation': [
+    ...afterClash((code) => create(code, 'A').op(Op.pop).push('made'), giver(Access.public)),
+    type('I', { accessFlags: INTERFACE }, abstractGiver),
+    type('A', { superName: 'P', interfaces: ['I'] }),
+  ],
+  'a constraint of a default': [
+    ...afterClash((code) => create(code, 'A').op(Op.pop).push('made'), giver(Access.public)),
+    inParent(type('J', { accessFlags: INTERFACE }, giver(Access.public))),
+    type('I', { accessFlags: INTERFACE }, abstractGiver),
+    type('A', { interfaces: ['I', 'J'] }),
+  ],
+  'a constraint of an abstract overrider': [
+    ...afterClash((code) => create(code, 'A').op(Op.pop).push('made'), giver(Access.public)),
+    type('B', { superName: 'P', accessFlags: Access.abstract }, abstractGiver),
+    type('A', { superName: 'B' }),
+  ],
+  'no constraint of a method that does not override': [
+    ...afterClash((code) => create(code, 'A').op(Op.pop).push('made'), giver(0)),
+    type('A', { superName: 'P' }, giver(Access.public)),
+  ],
+  "a constraint of a field's handle": afterClash(
+    (code) =>
+      code.push({
+        methodHandle: {
+          referenceKind: ReferenceKind.getStatic,
+          className: 'P',
+          name: 'f',
+          descriptor: 'LShared;',
+        },
+      }),
+    (builder) => builder.field(PUBLIC_STATIC, 'f', 'LShared;'),
+  ),
+  'a constraint on an array of the class': afterClash(
+    (code) => code.field(Op.getstatic, 'P', 'f', '[[LShared;'),
+    (builder) => builder.field(PUBLIC_STATIC, 'f', '[[LShared;'),
+  ),
+  'a constraint broken by a later interface': [
+    face('Shared'),
+    inParent(type('Shared', { accessFlags: Access.abstract })),
+    inParent(type('P', {}, (builder) => [loadsShared(builder), giver(PUBLIC_STATIC)(builder)])),
+    main((code) =>
+      code
+        .invoke(Op.invokestatic, 'P', 'load', '()V')
+        .invoke(Op.invokestatic, 'P', 'give', SHARED)
+        .push({ class: 'Shared' }),
+    ),
   ],
   'a constraint broken by a later load': [
     type('Shared'),

@@ -5,6 +5,7 @@ import {
   create,
   face,
   inParent,
+  INTERFACE,
   m,
   main,
   OBJECT,
@@ -60,6 +61,30 @@ const callsOwn = (name: string, flags: number) =>
     ),
   ]);
 const callThroughA = main((code) => create(code, 'A').invoke(Op.invokevirtual, 'A', 'call', TEXT));
+
+/** `I.call(Object)` makes an invokespecial on its argument, an `A`. */
+const specialInInterface = (named: string, name = 'm', interfaces: string[] = []) => [
+  main((code) =>
+    create(code, 'A').invoke(Op.invokestatic, 'I', 'call', `(L${OBJECT};)${STRING}`, {
+      isInterface: true,
+    }),
+  ),
+  type('I', { accessFlags: INTERFACE, interfaces }, (builder) => [
+    m(PRIVATE)(builder),
+    builder.method(PUBLIC_STATIC, 'call', `(L${OBJECT};)${STRING}`, (code) =>
+      code
+        .load('A', 0)
+        .invoke(Op.invokespecial, named, name, TEXT, { isInterface: named !== OBJECT })
+        .return('A'),
+    ),
+  ]),
+];
+const pastNarrowing = (version: number) => [
+  callThroughA,
+  type('A', { superName: 'p/C', version }, m()),
+  type('p/C', { superName: 'p/B' }, m(0)),
+  callsOwn('p/B', PUBLIC),
+];
 
 export const memberCases: Cases = {
   'a missing field': [readStatic, type('A')],
@@ -245,6 +270,123 @@ export const memberCases: Cases = {
     face('I', PUBLIC),
     face('J', PUBLIC),
     implementing(['I', 'J']),
+  ],
+  'a super call past a static method': [
+    special('B', { superName: 'A' }),
+    type('A', { superName: 'B' }, m(PUBLIC_STATIC)),
+    type('B', {}, m()),
+  ],
+  'a super call past a static method to a default': [
+    special('B', { superName: 'A' }),
+    type('A', { superName: 'B' }, m(PUBLIC_STATIC)),
+    type('B', { interfaces: ['I'] }),
+    face('I', PUBLIC),
+  ],
+  'a super call that meets a private method': [
+    special('B', { superName: 'A' }),
+    type('A', { superName: 'B' }, m(PRIVATE)),
+    type('B', {}, m()),
+  ],
+  'a super call that meets an abstract method': [
+    special('B', { superName: 'A' }),
+    type('A', { superName: 'B', accessFlags: PUBLIC_ABSTRACT }, m(PUBLIC_ABSTRACT)),
+    type('B', {}, m()),
+  ],
+  'a super call of an unimplemented interface method': [
+    special('A', { superName: 'A' }),
+    face('I', PUBLIC_ABSTRACT),
+    implementing(['I']),
+  ],
+  'a super call of an inherited abstract interface method': [
+    special('I', { interfaces: ['I'] }, true),
+    face('I', undefined, ['J']),
+    face('J', PUBLIC_ABSTRACT),
+  ],
+  "a super call of an interface's conflicting defaults": [
+    special('I', { interfaces: ['I'] }, true),
+    face('I', undefined, ['J', 'K']),
+    face('J', PUBLIC),
+    face('K', PUBLIC),
+  ],
+  'a super call of a static interface method': [
+    special('I', { interfaces: ['I'] }, true),
+    face('I', PUBLIC_STATIC),
+  ],
+  'a super call of an indirect interface': [
+    special('I', { superName: 'A' }, true),
+    face('I', PUBLIC),
+    implementing(['I'], m()),
+  ],
+  "an interface's private call": [...specialInInterface('I'), implementing(['I'], m())],
+  "an interface's private call on a stranger": [...specialInInterface('I'), type('A')],
+  "an interface's super call": [
+    ...specialInInterface('J', 'm', ['J']),
+    face('J', PUBLIC),
+    implementing(['I'], m()),
+  ],
+  "an interface's super call on a stranger": [
+    ...specialInInterface('J', 'm', ['J']),
+    face('J', PUBLIC),
+    implementing(['J']),
+  ],
+  "an interface's call of Object on a stranger": [
+    ...specialInInterface(OBJECT, 'toString'),
+    type('A'),
+  ],
+  'an override past a narrowing class': pastNarrowing(51),
+  'an override past a narrowing class in an old version': pastNarrowing(50),
+  'a protected implementation': [
+    throughI,
+    face('I', PUBLIC_ABSTRACT),
+    implementing(['I'], m(PROTECTED)),
+  ],
+  'a package-private abstract implementation': [
+    throughI,
+    face('I', PUBLIC_ABSTRACT),
+    type('B', { accessFlags: PUBLIC_ABSTRACT }, m(Access.abstract)),
+    type('A', { superName: 'B', interfaces: ['I'] }),
+  ],
+  'an implementation made abstract': [
+    throughI,
+    face('I', PUBLIC),
+    type('B', { accessFlags: PUBLIC_ABSTRACT }, m(PUBLIC_ABSTRACT)),
+    type('A', { superName: 'B', interfaces: ['I'] }),
+  ],
+  'a default made abstract again through the class': [
+    virtual(),
+    face('I', PUBLIC),
+    face('J', PUBLIC_ABSTRACT, ['I']),
+    implementing(['J']),
+  ],
+  "a package-private method in place of the superclass's default": [
+    virtual('B'),
+    face('I', PUBLIC),
+    type('B', { interfaces: ['I'] }),
+    type('A', { superName: 'B' }, m(0)),
+  ],
+  "a private method beside the superclass's default": [
+    virtual('B'),
+    face('I', PUBLIC),
+    type('B', { interfaces: ['I'] }),
+    type('A', { superName: 'B' }, m(PRIVATE)),
+  ],
+  "a superclass's private method beside a default": [
+    throughI,
+    face('I', PUBLIC),
+    type('B', {}, m(PRIVATE)),
+    type('A', { superName: 'B', interfaces: ['I'] }),
+  ],
+  "a superclass's private method beside a default, through the class": [
+    virtual(),
+    face('I', PUBLIC),
+    type('B', {}, m(PRIVATE)),
+    type('A', { superName: 'B', interfaces: ['I'] }),
+  ],
+  "a superclass's static method beside a default, through the class": [
+    virtual(),
+    face('I', PUBLIC),
+    type('B', {}, m(PUBLIC_STATIC)),
+    type('A', { superName: 'B', interfaces: ['I'] }),
   ],
 
   'a nestmate': [nestmate('A'), hosting('Main')],

@@ -261,7 +261,10 @@ export abstract class InstructionRules extends Frame {
 
   private returns(type: Type): void {
     const { returns } = this.signature;
-    if (type !== returns) this.context.require(this, type, returns, 'Bad return type');
+    if (type === returns) return;
+    if (type === Type.void) this.fail('Method expects a return value');
+    if (returns === Type.void) this.fail('Method does not expect a return value');
+    this.context.require(this, type, returns, 'Bad return type');
   }
 
   private accessField(opcode: Op, index: number): void {

@@ -57,7 +57,7 @@ function* resolveMethod(
     if (!linker) throw javaLang('NoSuchMethodError', 'method resolution failed');
     method = linker;
   }
-  LinkResolver.checkStatic(method, kind === ReferenceKind.invokeStatic);
+  LinkResolver.checkStatic(method, kind === ReferenceKind.invokeStatic, klass);
   if (kind === ReferenceKind.invokeSpecial)
     method = LinkResolver.selectSpecial(accessor, klass, method);
   initMethod(vm, member.ref, method, dispatches ? klass : undefined);
@@ -78,7 +78,8 @@ function* resolve(thread: JavaThread, member: Handle, accessor: Klass | undefine
   yield* linkClass(thread, klass);
   if (flags & MemberFlag.field) {
     // The library checks access to fields itself.
-    const field = yield* LinkResolver.resolveField(thread, { klass, name, descriptor });
+    const link = { klass, name, descriptor, accessor, skipsAccessCheck: true };
+    const field = yield* LinkResolver.resolveField(thread, link);
     initField(vm, member.ref, field, kind >= ReferenceKind.putField);
   } else {
     yield* resolveMethod(thread, member, { klass, name, descriptor, accessor }, kind);

@@ -62,11 +62,11 @@ function ownEntry(klass: Klass): InnerClass | undefined {
 }
 
 /** The outer class has the last word on which classes are its own (JVMS §4.7.6). */
-function* checkNesting(thread: JavaThread, outer: Klass, inner: Klass): Routine {
+function* checkNesting(thread: JavaThread, outer: Klass, inner: Klass, isMember: boolean): Routine {
   const listed = innerClassesOf(outer).find(
-    (entry) =>
-      names(outer, entry.innerClassInfoIndex, inner) &&
-      names(outer, entry.outerClassInfoIndex, outer),
+    ({ innerClassInfoIndex, outerClassInfoIndex }) =>
+      names(outer, innerClassInfoIndex, inner) &&
+      (isMember ? names(outer, outerClassInfoIndex, outer) : outerClassInfoIndex === 0),
   );
   if (listed && (yield* resolveClassAt(thread, outer, listed.innerClassInfoIndex)) === inner)
     return;
@@ -100,13 +100,14 @@ function* reflectComponent(
   const { vm } = thread;
   const type = yield* resolveType(thread, record, component.descriptor);
   const method = record.findMethod(component.name, `()${component.descriptor}`);
+  const signature = component.attribute('Signature');
   const accessor = method && (yield* reflectMethod(thread, method));
   return yield* newFilledInstance(thread, 'java/lang/reflect/RecordComponent', () => ({
     clazz: record.mirror,
     name: vm.strings.intern(component.name),
     type: type.mirror,
     accessor: accessor?.ref ?? 0,
-    signature: genericSignature(vm, component),
+    signature: signature ? vm.strings.intern(record.pool.utf8(signature.signatureIndex)) : 0,
     annotations: attributeBytes(vm, component, 'RuntimeVisibleAnnotations'),
     typeAnnotations: attributeBytes(vm, component, 'RuntimeVisibleTypeAnnotations'),
   }));
@@ -141,11 +142,14 @@ export const classReflectionNatives = natives('java/lang/Class', {
   }),
 
   'getDeclaringClass0()Ljava/lang/Class;': ofClass(function* (thread, klass) {
-    const index = ownEntry(klass)?.outerClassInfoIndex;
+    const entry = ownEntry(klass);
+    const index =
+      entry && (entry.outerClassInfoIndex || klass.file!.attribute('EnclosingMethod')?.classIndex);
     if (!index) return 0;
+    const isMember = entry.outerClassInfoIndex !== 0;
     const outer = yield* resolveClassAt(thread, klass, index);
-    yield* checkNesting(thread, outer, klass);
-    return outer.mirror;
+    yield* checkNesting(thread, outer, klass, isMember);
+    return isMember ? outer.mirror : 0;
   }),
 
   'getSimpleBinaryName0()Ljava/lang/String;': ofClass(({ vm }, klass) => {

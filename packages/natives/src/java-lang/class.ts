@@ -3,6 +3,7 @@ import { BasicType, KlassFlag, MirrorField } from '@zerospot/arena/constants';
 import { Access } from '@zerospot/classfile/constants';
 import { MethodKind } from '@zerospot/interpreter/constants';
 import {
+  checkPackageAccess,
   findClass,
   initializeClass,
   intrinsic,
@@ -31,8 +32,9 @@ const PRIMITIVES = new Map([
 ]);
 
 const VISIBILITY = Access.public | Access.private | Access.protected;
-/** Every flag of a class but ACC_SUPER and ACC_MODULE. */
-const MODIFIERS = 0x7fdf;
+/** The flags that JVMS §4.1 and §4.7.6 define, but for ACC_SUPER and ACC_MODULE. */
+const CLASS_FLAGS = 0x7611;
+const INNER_CLASS_FLAGS = 0x761f;
 
 /** A nested class has the flags of its InnerClasses entry (JVMS §4.7.6). */
 function modifiersOf(klass: Klass): number {
@@ -41,7 +43,9 @@ function modifiersOf(klass: Klass): number {
   const entry = file
     ?.attribute('InnerClasses')
     ?.find(({ innerClassInfoIndex }) => file.pool.className(innerClassInfoIndex) === file.name);
-  return (entry?.innerClassAccessFlags ?? klass.accessFlags) & MODIFIERS;
+  if (!entry) return klass.accessFlags & CLASS_FLAGS;
+  const flags = entry.innerClassAccessFlags & INNER_CLASS_FLAGS;
+  return flags & Access.interface ? flags | Access.abstract : flags;
 }
 
 /** Reflection asks for a class's modifiers at every turn. */
@@ -56,15 +60,23 @@ function getModifiers({ vm }: JavaThread, mirror: Ref): number {
   return known.get(klass)!;
 }
 
-function* forName(thread: JavaThread, name: Ref, initialize: boolean, loader: Ref): Routine<Ref> {
-  const { strings, loaders } = thread.vm;
+function* forName(
+  thread: JavaThread,
+  name: Ref,
+  initialize: boolean,
+  object: Ref,
+  caller: Ref,
+): Routine<Ref> {
+  const { strings, loaders, objects } = thread.vm;
+  const loader = loaders.of(object);
   const given = strings.read(name);
   if (given.includes('/')) throw javaLang('ClassNotFoundException', given);
   const internal = given.replaceAll('.', '/');
   // JVMS §4.2.1. A loader is never asked for a name that no class can have.
   const isLegal = /^(\[+[ZBCSIJFD]|\[+L[^;[/]+(\/[^;[/]+)*;|[^;[/]+(\/[^;[/]+)*)$/.test(internal);
-  const klass = isLegal ? yield* findClass(thread, loaders.of(loader), internal) : undefined;
+  const klass = isLegal ? yield* findClass(thread, loader, internal) : undefined;
   if (!klass) throw javaLang('ClassNotFoundException', internal);
+  if (caller !== 0) yield* checkPackageAccess(thread, objects.klassOfMirror(caller), klass, loader);
   if (initialize) yield* initializeClass(thread, klass);
   return klass.mirror;
 }
@@ -127,7 +139,7 @@ export const classNatives = natives('java/lang/Class', {
     if (file) vm.arena.storeReference(self + MirrorField.signers, signers);
   },
   'getProtectionDomain0()Ljava/security/ProtectionDomain;': ({ vm }, self: Ref) =>
-    protectionDomainOf(vm.objects.klassOfMirror(self)),
+    vm.objects.klassOfMirror(self).protectionDomain,
 
   'getPrimitiveClass(Ljava/lang/String;)Ljava/lang/Class;': ({ vm }, name: Ref) => {
     const type = PRIMITIVES.get(vm.strings.read(name));
@@ -137,7 +149,3 @@ export const classNatives = natives('java/lang/Class', {
   'desiredAssertionStatus0(Ljava/lang/Class;)Z': ({ vm }, mirror: Ref) =>
     areAssertionsEnabled(vm.objects.klassOfMirror(mirror)),
 });
-
-export function protectionDomainOf({ universe: vm, bottom }: Klass): Ref {
-  return vm.arena.i32[bottom.mirror + MirrorField.protectionDomain];
-}

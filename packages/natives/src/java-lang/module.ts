@@ -2,12 +2,14 @@ import type { Ref } from '@zerospot/arena';
 import {
   ALL_MODULES,
   ALL_UNNAMED,
+  type ClassLoaderData,
   INJECTED_ID,
   javaField,
   javaLang,
   type JavaThread,
   type ModuleEntry,
   natives,
+  packageOf,
   type Vm,
 } from '@zerospot/runtime';
 import { fillMirror } from '../library/java-classes.js';
@@ -24,6 +26,37 @@ function packageName(vm: Vm, dotted: Ref): string {
   return vm.strings.read(dotted).replaceAll('.', '/');
 }
 
+/** A loader has one module of each name, and each of its packages belongs to one module. */
+function checkDefinition(loader: ClassLoaderData, name: string, packages: readonly string[]): void {
+  const reserved = packages.find((each) => `${each}/`.startsWith('java/'));
+  if (reserved !== undefined && !loader.isBoot && !loader.isPlatform) {
+    throw javaLang(
+      'IllegalArgumentException',
+      `Class loader (instance of): ${loader.nameAndId} tried to define prohibited package name: ` +
+        reserved.replaceAll('/', '.'),
+    );
+  }
+  if (loader.moduleNames.has(name)) {
+    throw javaLang('IllegalStateException', `Module ${name} is already defined`);
+  }
+  const refuse = (taken: string, where: string): never => {
+    const message = `Package ${taken} for module ${name} is already in ${where} defined to the class loader`;
+    throw javaLang('IllegalStateException', message);
+  };
+  for (const each of packages) {
+    const other = loader.packages.get(each)?.module;
+    if (other) refuse(each, `another module, ${other.name},`);
+  }
+  // Only java.base has classes before it is defined.
+  if (name === 'java.base') return;
+  const wanted = new Set(packages);
+  for (const className of loader.classes.keys()) {
+    const each = packageOf(className);
+    if (wanted.has(each) && loader.find(className)!.loader === loader)
+      refuse(each, 'the unnamed module');
+  }
+}
+
 /** JVMS §5.3.6. */
 function defineModule(
   { vm }: JavaThread,
@@ -37,17 +70,8 @@ function defineModule(
   const name = strings.read(nameField.get(vm, object));
   const loader = vm.loaders.of(loaderField.get(vm, object));
   const packages = vm.objects.elements(packageArray).map((each) => packageName(vm, each));
-  const taken = packages.find((each) => loader.packages.has(each));
-  if (taken !== undefined) {
-    const other = loader.packages.get(taken)!.module.name;
-    throw javaLang(
-      'IllegalStateException',
-      other === name
-        ? `Module ${name} is already defined`
-        : `Package ${taken} for module ${name} is already in another module, ${other}, ` +
-            'defined to the class loader',
-    );
-  }
+  checkDefinition(loader, name, packages);
+  loader.moduleNames.add(name);
   const module = modules.add(
     object,
     {

@@ -9,7 +9,6 @@ import {
   type Routine,
 } from '@zerospot/runtime';
 import { FrameField, Word } from '@zerospot/zero-stack/constants';
-import { protectionDomainOf } from '../java-lang/class.js';
 
 const CONTROLLER = 'java/security/AccessController';
 const CONTEXT = 'java/security/AccessControlContext';
@@ -41,10 +40,10 @@ function* stackContext(thread: JavaThread): Routine<Ref> {
         i32[i32[frame + FrameField.locals] - index * Word.units];
       privilegedContext = local(Privileged.context);
       const caller = local(Privileged.caller);
-      if (caller !== 0) domains.add(protectionDomainOf(vm.objects.klassOfMirror(caller)));
+      if (caller !== 0) domains.add(vm.objects.klassOfMirror(caller).protectionDomain);
       return true;
     }
-    domains.add(protectionDomainOf(holder));
+    domains.add(holder.protectionDomain);
     return false;
   });
   domains.delete(0);
@@ -66,7 +65,7 @@ export const accessControllerNatives = natives(CONTROLLER, {
   'getInheritedAccessControlContext()Ljava/security/AccessControlContext;': ({ vm, object }) =>
     inheritedField.get(vm, object),
   'getProtectionDomain(Ljava/lang/Class;)Ljava/security/ProtectionDomain;': ({ vm }, mirror: Ref) =>
-    protectionDomainOf(vm.objects.klassOfMirror(mirror)),
+    vm.objects.klassOfMirror(mirror).protectionDomain,
   // Only a compiler could leave a value out of a frame.
   'ensureMaterializedForStackWalk(Ljava/lang/Object;)V': nothingToDo,
 });

@@ -5,6 +5,7 @@ import { outsideNatives } from '../outside.js';
 import { reflectiveNatives } from '../reflective.js';
 import { invokeUpcalls } from './invoke-upcalls.js';
 import { javaClasses } from './java-classes.js';
+import { checkPackageAccess } from './package-access.js';
 import { threadProtocol } from './threads.js';
 
 const LOADER = 'java/lang/ClassLoader';
@@ -16,6 +17,7 @@ export const jdk17: ClassLibrary = {
   natives: [...coreNatives, ...reflectiveNatives, ...outsideNatives],
   invoke: invokeUpcalls,
   threads: threadProtocol,
+  checkPackageAccess,
 
   newThrowable(thread, klass, message) {
     if (message === undefined) return JavaCalls.construct(thread, klass, '()V');

@@ -4,7 +4,7 @@ import { isThrown, materialize } from '../threads/exceptions.js';
 import type { JavaThread } from '../threads/java-thread.js';
 import { JavaError, JavaThrowable } from '../utilities/java-error.js';
 import type { Routine } from '../utilities/routine.js';
-import { resolveClass } from './class-loading.js';
+import { checkPackageAccess, resolveClass } from './class-loading.js';
 
 /** Resolves the class at `index` in a class's constant pool (JVMS §5.4.3.1). */
 export function* resolveClassAt(thread: JavaThread, owner: Klass, index: number): Routine<Klass> {
@@ -19,6 +19,7 @@ export function* resolveClassAt(thread: JavaThread, owner: Klass, index: number)
       name === owner.file!.name
         ? owner
         : (loader.find(name) ?? (yield* resolveClass(thread, loader, name)));
+    if (!loader.isBoot) yield* checkPackageAccess(thread, owner, klass);
     const error = classAccessError(owner, klass);
     if (error) throw error;
     constants.resolved.set(index, klass);

@@ -6,7 +6,7 @@ import type { Klass } from '../oops/klass.js';
 import { ARRAY_NAME } from '../oops/system-dictionary.js';
 import { isThrown, materialize } from '../threads/exceptions.js';
 import type { JavaThread } from '../threads/java-thread.js';
-import { javaLang } from '../utilities/java-error.js';
+import { type Handle, javaLang } from '../utilities/java-error.js';
 import type { Routine } from '../utilities/routine.js';
 
 /** A class or array class as `Class.forName` finds it: what the loader throws is let through. */
@@ -15,7 +15,7 @@ export function* findClass(
   loader: ClassLoaderData,
   name: string,
 ): Routine<Klass | undefined> {
-  const { dictionary, library, monitors, objects } = thread.vm;
+  const { dictionary, monitors, waitQueues } = thread.vm;
   if (loader.isBoot) return dictionary.findBootClass(name);
   if (name[0] === '[') {
     const className = ARRAY_NAME.exec(name)?.[3];
@@ -26,18 +26,53 @@ export function* findClass(
   if (known) return known;
   if (loader.isReflection) return yield* findClass(thread, loader.parent, name);
 
-  const lock = loader.traits.isParallelCapable ? undefined : thread.handle(loader.object);
-  if (lock) yield* monitors.enter(thread, lock.ref);
+  if (loader.traits.isParallelCapable) return yield* askLoader(thread, loader, name);
+
+  const lock = thread.handle(loader.object);
+  yield* monitors.enter(thread, lock.ref);
   try {
+    while (loader.placeholders.has(name) && !loader.classes.has(name)) {
+      if (loader.placeholders.get(name) === thread.id)
+        throw javaLang('ClassCircularityError', name);
+      yield* awaitPlaceholder(thread, loader, lock);
+    }
     const meanwhile = loader.find(name);
     if (meanwhile) return meanwhile;
-    const mirror = yield* library.loadClass!(thread, loader, name);
-    const klass = mirror === 0 ? undefined : objects.klassOfMirror(mirror);
-    if (klass?.name !== name || !klass.outline) return undefined;
-    return loader.find(name) ?? dictionary.record(loader, klass);
+    loader.placeholders.set(name, thread.id);
+    try {
+      return yield* askLoader(thread, loader, name);
+    } finally {
+      loader.placeholders.delete(name);
+      waitQueues.wakeAll(loader);
+    }
   } finally {
-    if (lock) monitors.exit(thread, lock.ref);
+    monitors.exit(thread, lock.ref);
   }
+}
+
+function* askLoader(
+  thread: JavaThread,
+  loader: ClassLoaderData,
+  name: string,
+): Routine<Klass | undefined> {
+  const { dictionary, library, objects } = thread.vm;
+  const mirror = yield* library.loadClass!(thread, loader, name);
+  const klass = mirror === 0 ? undefined : objects.klassOfMirror(mirror);
+  if (klass?.name !== name || !klass.outline) return undefined;
+  return loader.find(name) ?? dictionary.record(loader, klass);
+}
+
+/**
+ * Another thread gave up the loader's lock in the middle of a load, by waiting on it. A loader that
+ * is not parallel capable must not be asked twice, so that thread is woken and left to finish.
+ */
+function* awaitPlaceholder(thread: JavaThread, loader: ClassLoaderData, lock: Handle): Routine {
+  const { monitors, waitQueues } = thread.vm;
+  monitors.notify(thread, lock.ref, Infinity);
+  let holds = 0;
+  for (; monitors.ownerOf(lock.ref) === thread.id; holds++) monitors.exit(thread, lock.ref);
+  yield* waitQueues.wait(thread, loader);
+  for (; holds > 0; holds--) yield* monitors.enter(thread, lock.ref);
 }
 
 /** A class as resolution finds it: one that is missing is a NoClassDefFoundError (JVMS §5.3). */
@@ -57,6 +92,16 @@ export function* resolveClass(
   return klass;
 }
 
+/** Throws if a security manager keeps the package of `klass` from `user`. */
+export function* checkPackageAccess(
+  thread: JavaThread,
+  user: Klass,
+  klass: Klass,
+  loader: ClassLoaderData = user.loader,
+): Routine {
+  yield* thread.vm.library.checkPackageAccess?.(thread, loader, klass, user.protectionDomain) ?? [];
+}
+
 /** The type that a field descriptor, or `V`, means in `context`. */
 export function* resolveType(
   thread: JavaThread,
@@ -65,11 +110,25 @@ export function* resolveType(
 ): Routine<Klass> {
   if (descriptor.length === 1) return thread.vm.klasses.primitive(basicTypeOf(descriptor));
   const name = descriptor[0] === 'L' ? descriptor.slice(1, -1) : descriptor;
-  return yield* resolveClass(thread, context.loader, name);
+  const klass = yield* resolveClass(thread, context.loader, name);
+  yield* checkPackageAccess(thread, context, klass);
+  return klass;
 }
 
 /** Defines a class for `ClassLoader.defineClass` and its kin. */
 export function* defineClass(thread: JavaThread, request: ClassRequest): Routine<Klass> {
+  const { loader, isHidden } = request;
+  if (isHidden || loader.traits.isParallelCapable) return yield* loadFromBytes(thread, request);
+  const lock = thread.handle(loader.object);
+  yield* thread.vm.monitors.enter(thread, lock.ref);
+  try {
+    return yield* loadFromBytes(thread, request);
+  } finally {
+    thread.vm.monitors.exit(thread, lock.ref);
+  }
+}
+
+function* loadFromBytes(thread: JavaThread, request: ClassRequest): Routine<Klass> {
   const { vm } = thread;
   const { loader, isHidden = false } = request;
   const file = parseClass(vm, request);
@@ -98,6 +157,13 @@ export function* defineClass(thread: JavaThread, request: ClassRequest): Routine
     superclass = yield* resolveClass(thread, loader, superName);
   } finally {
     thread.classesBeingDefined.pop();
+  }
+
+  for (const each of [...interfaces, superclass]) {
+    yield* (
+      vm.library.checkPackageAccess?.(thread, loader, each, request.protectionDomain?.ref ?? 0) ??
+      []
+    );
   }
 
   const isPrivileged = isOfLibrary || (request.isPrivileged ?? false);

@@ -68,12 +68,17 @@ function* linkMethodHandle(thread: JavaThread, caller: Klass, index: number): Ro
       `Method '${externalMethodName('', name, descriptor)}' at index ${index} is ${found} and should be ${expected}`;
     throw javaLang('IncompatibleClassChangeError', message);
   }
-  const type = yield* typeOf(thread, caller, descriptor);
-  // The library would wrap the errors of resolution in its own.
-  if (!isField) {
+  // The library would wrap the errors of resolution in its own. It does check access to a field.
+  if (isField) {
+    const link = { klass: named, name, descriptor, accessor: caller, skipsAccessCheck: true };
+    yield* LinkResolver.resolveField(thread, link);
+  } else {
     const method = yield* resolveMethodAt(thread, caller, referenceIndex);
-    LinkResolver.checkStatic(method, referenceKind === ReferenceKind.invokeStatic);
+    LinkResolver.checkStatic(method, referenceKind === ReferenceKind.invokeStatic, named);
+    if (referenceKind === ReferenceKind.invokeSpecial)
+      LinkResolver.selectSpecial(caller, named, method);
   }
+  const type = yield* typeOf(thread, caller, descriptor);
   return yield* upcalls.methodHandle(thread, caller, referenceKind, { klass: named, name, type });
 }
 

@@ -1,6 +1,6 @@
 import { BasicType, InitState, KlassField } from '@zerospot/arena/constants';
-import { Access } from '@zerospot/classfile/constants';
 import type { Klass } from '../oops/klass.js';
+import { declaresDefaults } from '../oops/method-selection.js';
 import { describeThrowable, isThrown, materialize } from '../threads/exceptions.js';
 import { callJava } from '../threads/java-call.js';
 import type { JavaThread } from '../threads/java-thread.js';
@@ -63,12 +63,7 @@ function* initializeInterfaces(thread: JavaThread, klass: Klass, seen = new Set<
     if (seen.has(each)) continue;
     seen.add(each);
     if (each.interfaces.length > 0) yield* initializeInterfaces(thread, each, seen);
-    if (each.isInitialized) continue;
-    const hasDefault = each.outline!.methods.some(
-      ({ accessFlags, name }) =>
-        !(accessFlags & (Access.abstract | Access.static)) && name[0] !== '<',
-    );
-    if (hasDefault) yield* initializeClass(thread, each);
+    if (!each.isInitialized && declaresDefaults(each)) yield* initializeClass(thread, each);
   }
 }
 

@@ -1,8 +1,9 @@
 import { Access } from '@zerospot/classfile/constants';
+import { isExempt } from '../oops/class-access.js';
 import type { Field } from '../oops/field.js';
 import type { Klass } from '../oops/klass.js';
 import { externalMethodName, type Method } from '../oops/method.js';
-import { maximallySpecificMethods, selectInterfaceMethod } from '../oops/method-selection.js';
+import { findDefault, maximallySpecificMethods } from '../oops/method-selection.js';
 import { describeLoaders, describeOrigins } from '../oops/modules.js';
 import type { JavaThread } from '../threads/java-thread.js';
 import { javaLang } from '../utilities/java-error.js';
@@ -16,6 +17,8 @@ export interface LinkInfo {
   readonly descriptor: string;
   /** The class that makes the reference. With none, nothing is checked. */
   readonly accessor?: Klass;
+  /** Leaves only the loader constraints to check. */
+  readonly skipsAccessCheck?: boolean;
 }
 
 function lookUpField(klass: Klass, name: string, descriptor: string): Field | undefined {
@@ -52,18 +55,21 @@ function lookUpMethod({ klass, name, descriptor }: LinkInfo): Method | undefined
   return candidates.find(({ isAbstract }) => !isAbstract) ?? candidates[0];
 }
 
+function describe({ holder, name }: Field | Method, descriptor: string): string {
+  return descriptor[0] === '('
+    ? `method '${externalMethodName(holder.externalName, name, descriptor)}'`
+    : `field ${holder.externalName}.${name}`;
+}
+
 function* checkUse(thread: JavaThread, link: LinkInfo, member: Field | Method): Routine {
   const { klass, name, descriptor } = link;
   const accessor = link.accessor!;
   const { holder, accessFlags } = member;
   const isMethod = descriptor[0] === '(';
-  const describe = (): string =>
-    isMethod
-      ? `method '${externalMethodName(holder.externalName, name, descriptor)}'`
-      : `field ${holder.externalName}.${name}`;
 
   // An array's clone is public, though Object's is not (JLS §10.7).
-  const isOpen = accessFlags & Access.public || (klass.isArray && name === 'clone');
+  const isOpen =
+    link.skipsAccessCheck || accessFlags & Access.public || (klass.isArray && name === 'clone');
   if (!isOpen && !(yield* canAccessMember(thread, accessor, klass, holder, accessFlags))) {
     const abstract = isMethod && accessFlags & Access.abstract ? 'abstract ' : '';
     const level =
@@ -78,19 +84,26 @@ function* checkUse(thread: JavaThread, link: LinkInfo, member: Field | Method): 
         : [];
     throw javaLang(
       'IllegalAccessError',
-      `class ${accessor.externalName} tried to access ${abstract}${level}${describe()} ` +
+      `class ${accessor.externalName} tried to access ${abstract}${level}${describe(member, descriptor)} ` +
         describeOrigins(accessor, holder) +
         nestErrors.map((each) => `, (${each})`).join(''),
     );
   }
   // A signature polymorphic method takes whatever the caller means by the names.
-  if (member.descriptor !== descriptor) return;
-  const clash = thread.vm.dictionary.constraints.impose(descriptor, accessor.loader, holder.loader);
+  if (member.descriptor === descriptor) constrain(accessor, member);
+}
+
+/** JVMS §5.3.4: a class must mean the same by a member's types as the class that declares it. */
+function constrain(accessor: Klass, member: Field | Method): void {
+  const { holder, name, descriptor } = member;
+  const { constraints } = holder.universe.dictionary;
+  const clash = constraints.impose(descriptor, accessor.loader, holder.loader);
   if (clash === undefined) return;
   const type = clash.replaceAll('/', '.');
-  const [what, kind, culprit] = isMethod
-    ? [describe(), 'method', `the type ${clash} used in the signature`]
-    : [`field "${name}" of type ${type},`, 'field', `type ${type}`];
+  const [what, kind, culprit] =
+    descriptor[0] === '('
+      ? [describe(member, descriptor), 'method', `the type ${clash} used in the signature`]
+      : [`field "${name}" of type ${type},`, 'field', `type ${type}`];
   throw javaLang(
     'LinkageError',
     `loader constraint violation: when resolving ${what} the class loader ` +
@@ -138,9 +151,9 @@ export const LinkResolver = {
   },
 
   /** Throws unless the method is static exactly if the call is. */
-  checkStatic(method: Method, isStaticCall: boolean, isInterfaceCall: boolean = false): void {
+  checkStatic(method: Method, isStaticCall: boolean, named: Klass): void {
     if (method.isStatic === isStaticCall) return;
-    const instance = isInterfaceCall ? 'Expected instance not static' : 'Expecting non-static';
+    const instance = named.isInterface ? 'Expected instance not static' : 'Expecting non-static';
     const expected = isStaticCall ? 'Expected static' : instance;
     throw javaLang('IncompatibleClassChangeError', `${expected} method '${method.externalName}'`);
   },
@@ -149,15 +162,28 @@ export const LinkResolver = {
   selectSpecial(caller: Klass | undefined, named: Klass, resolved: Method): Method {
     const { name, descriptor } = resolved;
     if (name === '<init>') return resolved;
+    if (caller && named.isInterface && caller !== named && !caller.interfaces.includes(named)) {
+      // Or a call could get past the override in a superclass.
+      if (!isExempt(caller)) {
+        const message = `Interface method reference: '${resolved.externalName}', is in an indirect superinterface of ${caller.externalName}`;
+        throw javaLang('IncompatibleClassChangeError', message);
+      }
+    }
     const isSuperCall =
       caller && !named.isInterface && caller !== named && caller.isSubtypeOf(named);
     const start = isSuperCall ? caller.superclass! : named;
-    let method = start === named ? resolved : start.findInheritedMethod(name, descriptor);
+    let method = isSuperCall ? start.findInheritedMethod(name, descriptor) : resolved;
+    while (method?.isStatic)
+      method = method.holder.superclass?.findInheritedMethod(name, descriptor);
     if (!method || (method.holder.isInterface && method.holder !== start)) {
-      method = selectInterfaceMethod(start, resolved);
+      method = findDefault(start, resolved, false) ?? method;
     }
-    LinkResolver.checkStatic(method, false);
-    if (method.isAbstract) throw javaLang('AbstractMethodError', `'${method.externalName}'`);
+    if (!method) throw javaLang('AbstractMethodError', `'${resolved.externalName}'`);
+    if (caller && method !== resolved) constrain(caller, method);
+    if (method.isAbstract) {
+      const called = externalMethodName(named.externalName, name, descriptor);
+      throw javaLang('AbstractMethodError', `'${called}'`);
+    }
     return method;
   },
 };

@@ -2,10 +2,10 @@ import { InitState } from '@zerospot/arena/constants';
 import { type ClassInfo, verifyClass } from '@zerospot/verifier';
 import { asLinkageError, needsVerification } from '../oops/class-definition.js';
 import type { Klass } from '../oops/klass.js';
-import { constrainOverrides } from '../oops/method-selection.js';
 import type { JavaThread } from '../threads/java-thread.js';
 import type { Routine, Suspension } from '../utilities/routine.js';
 import { resolveClass } from './class-loading.js';
+import { constrainOverrides } from './override-constraints.js';
 
 /** The verifier's view of a Klass. */
 class KlassInfo implements ClassInfo {

@@ -1,4 +1,5 @@
 import { ConstantTag } from '@zerospot/classfile';
+import { isTrusted } from '../oops/class-access.js';
 import type { Field } from '../oops/field.js';
 import type { Klass } from '../oops/klass.js';
 import { externalMethodName, type Method } from '../oops/method.js';
@@ -12,7 +13,7 @@ function* linkInfoAt(thread: JavaThread, owner: Klass, index: number): Routine<L
   const { classIndex, name, descriptor } = owner.pool.memberReference(index);
   const klass =
     owner.constants.knownClass(classIndex) ?? (yield* resolveClassAt(thread, owner, classIndex));
-  return { klass, name, descriptor, accessor: owner.loader.isTrusted ? undefined : owner };
+  return { klass, name, descriptor, accessor: isTrusted(owner) ? undefined : owner };
 }
 
 /** Resolves the field at `index` in a class's constant pool. */

@@ -3,6 +3,15 @@ import type { Klass } from '../oops/klass.js';
 import { type JavaError, javaLang } from '../utilities/java-error.js';
 import { describeOrigins, isExportedTo, type ModuleEntry } from './modules.js';
 
+/** Whether a class is the library's own, whose references need no checks. `-Xbootclasspath/a` is not. */
+export function isTrusted(klass: Klass): boolean {
+  const { loader, universe } = klass;
+  return (
+    loader.isTrusted &&
+    (!universe.modules.isJavaBaseDefined || loader.packages.has(klass.packageName))
+  );
+}
+
 /** Whether the library lets a class use all others and their members. */
 export function isExempt(klass: Klass): boolean {
   return klass.universe.library.isExemptFromAccessChecks?.(klass) ?? false;
@@ -39,8 +48,7 @@ export function classAccessError(
   role?: string,
 ): JavaError | undefined {
   const target = klass.bottom;
-  if (accessor.loader.isTrusted || !target.outline || accessor.isInPackageOf(target))
-    return undefined;
+  if (isTrusted(accessor) || !target.outline || accessor.isInPackageOf(target)) return undefined;
   const isPublic = (target.accessFlags & Access.public) !== 0;
   const obstacle = isPublic ? moduleObstacle(accessor, target) : undefined;
   if ((isPublic && obstacle === undefined) || isExempt(accessor)) return undefined;

@@ -1,10 +1,10 @@
 import { type ClassFile, ClassFormatError, parseClassFile } from '@zerospot/classfile';
 import { Access } from '@zerospot/classfile/constants';
-import { checkFormat, VerificationError } from '@zerospot/verifier';
+import { checkFormat, checkVersion, VerificationError } from '@zerospot/verifier';
 import type { Klass } from '../oops/klass.js';
 import type { ClassDefinition } from '../oops/klass-table.js';
 import { type Handle, JavaError, javaLang } from '../utilities/java-error.js';
-import { classAccessError } from './class-access.js';
+import { classAccessError, isTrusted } from './class-access.js';
 import type { ClassLoaderData } from './class-loader-data.js';
 import { describeLoaders, describeOrigins } from './modules.js';
 import type { Universe } from './universe.js';
@@ -43,6 +43,13 @@ export function needsVerification(universe: Universe, loader: ClassLoaderData): 
   return !loader.isTrusted || universe.flags.verify === 'all';
 }
 
+/** Before version 49 there was no flag, only the attribute (JVMS §4.7.8). */
+function markSynthetic(file: ClassFile): void {
+  for (const each of [file, ...file.fields, ...file.methods]) {
+    if (each.rawAttribute('Synthetic')) each.accessFlags |= Access.synthetic;
+  }
+}
+
 /** Parses a class's bytes and checks their format (JVMS §4.8). */
 export function parseClass(
   universe: Universe,
@@ -50,16 +57,14 @@ export function parseClass(
 ): ClassFile {
   let file: ClassFile;
   try {
+    const { enablePreview } = universe.flags;
+    const versions = { enablePreview, maxMajorVersion: universe.library.newestClassVersion };
+    checkVersion(bytes, name, versions);
     file = parseClassFile(bytes);
     if (needsVerification(universe, loader)) {
-      const { enablePreview } = universe.flags;
-      checkFormat(file, {
-        enablePreview,
-        maxMajorVersion: universe.library.newestClassVersion,
-        relaxNames: loader.isBuiltIn,
-        removeIgnoredAttributes: true,
-      });
+      checkFormat(file, { ...versions, removeIgnoredAttributes: true });
     }
+    if (!loader.isTrusted || file.majorVersion < 49) markSynthetic(file);
     if (name === undefined || isHidden || file.name === name) return file;
   } catch (error) {
     throw asLinkageError(error, name);
@@ -77,14 +82,14 @@ export function deriveClass(
   if (superclass) checkKindsOfSupertypes(definition);
   const earlier = isHidden ? undefined : loader.find(name);
   if (earlier) {
-    const message = `loader ${loader.nameAndId} attempted duplicate class definition for`;
+    const message = `loader ${loader.nameAndId} attempted duplicate ${earlier.externalKind} definition for`;
     throw javaLang(
       'LinkageError',
       `${message} ${earlier.externalName}. ${describeLoaders(earlier)}`,
     );
   }
   const klass = universe.klasses.define(definition);
-  if (superclass && !loader.isTrusted) checkInheritance(klass);
+  if (superclass && !isTrusted(klass)) checkInheritance(klass);
   if (!isHidden) universe.dictionary.record(loader, klass);
   if (universe.flags.verboseClass) {
     universe.log('class,load', `${klass.externalName} source: ${source ?? '__JVM_DefineClass__'}`);
@@ -115,16 +120,26 @@ function checkKindsOfSupertypes({ file, superclass, interfaces }: ClassDefinitio
 
 /** JVMS §5.3.5 and §4.10: supertypes must be accessible and permit it, and finals stay final. */
 function checkInheritance(klass: Klass): void {
-  const name = klass.externalName;
+  const { externalName: name, loader, superclass } = klass;
+  // The heirs of that package's classes are exempt from access checks.
+  if (
+    superclass!.packageName === 'jdk/internal/reflect' &&
+    !loader.isBoot &&
+    !loader.isReflection
+  ) {
+    throw javaLang(
+      'IllegalAccessError',
+      `class ${name} loaded by ${loader.nameAndId} cannot access jdk/internal/reflect superclass ${superclass!.externalName}`,
+    );
+  }
   for (const supertype of [klass.superclass!, ...klass.interfaces]) {
     if (!permits(supertype, klass)) {
       const verb = klass.isInterface ? 'extend' : 'implement';
       const what = supertype.isInterface ? `${verb} sealed interface` : 'inherit from sealed class';
       throw incompatible(`class ${name} cannot ${what} ${supertype.externalName}`);
     }
-    const isExempt = klass.loader.isReflection;
     const role = supertype.isInterface ? 'superinterface' : 'superclass';
-    const error = isExempt ? undefined : classAccessError(klass, supertype, role);
+    const error = classAccessError(klass, supertype, role);
     if (error) throw error;
   }
   for (const { name: methodName, descriptor, accessFlags } of klass.file!.methods) {

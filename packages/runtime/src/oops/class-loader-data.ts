@@ -18,6 +18,9 @@ export class ClassLoaderData {
   readonly classes = new Map<string, Address>();
   /** The packages of its named modules, written with slashes. */
   readonly packages = new Map<string, PackageEntry>();
+  readonly moduleNames = new Set<string>();
+  /** If it is not parallel capable: the classes that it is being asked for, and by which thread's id. */
+  readonly placeholders = new Map<string, number>();
   readonly isBoot: boolean;
   /** Whether its classes are spared verification and access checks. */
   readonly isTrusted: boolean;

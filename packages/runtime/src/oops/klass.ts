@@ -1,5 +1,11 @@
 import { type Address, quickSubtypeCheck, type Ref, setSelector } from '@zerospot/arena';
-import { type BasicType, InitState, KlassField, KlassFlag } from '@zerospot/arena/constants';
+import {
+  type BasicType,
+  InitState,
+  KlassField,
+  KlassFlag,
+  MirrorField,
+} from '@zerospot/arena/constants';
 import type { ClassFile, ConstantPool } from '@zerospot/classfile';
 import { Access } from '@zerospot/classfile/constants';
 import { basicTypeOf } from '@zerospot/interpreter';
@@ -136,6 +142,11 @@ export class Klass {
     return this.universe.arena.i32[this.address + KlassField.mirror];
   }
 
+  /** Null for the boot loader's classes and for arrays. */
+  get protectionDomain(): Ref {
+    return this.universe.arena.i32[this.mirror + MirrorField.protectionDomain];
+  }
+
   /** Where `ldc` can read the mirror. */
   get mirrorRoot(): Address {
     return this.address + KlassField.mirror;
@@ -157,6 +168,12 @@ export class Klass {
   get externalName(): string {
     const name = this.name.replaceAll('/', '.');
     return this.bottom.isHidden ? name.replace(/\+(?=0x[\da-f]+;?$)/, '/') : name;
+  }
+
+  /** What messages call it. */
+  get externalKind(): string {
+    if (this.isInterface) return 'interface';
+    return this.accessFlags & Access.abstract ? 'abstract class' : 'class';
   }
 
   /** With slashes; empty for the unnamed package. */

@@ -8,18 +8,26 @@ interface Constraint {
   klass: Address;
 }
 
+/** A quick test that is false only if every loader must agree on the classes of a descriptor. */
+export function mayConstrain(descriptor: string): boolean {
+  return /L(?!java\/)/.test(descriptor);
+}
+
 /** JVMS §5.3.4: two loaders that share a member must mean the same by the names in its type. */
 export class LoaderConstraints {
   readonly byName = new Map<string, Constraint[]>();
 
-  /** Constrains every class in a descriptor. Returns the name of one on which they already differ. */
+  /** Constrains every class in a descriptor. Returns the name of a type on which they already differ. */
   impose(descriptor: string, first: ClassLoaderData, second: ClassLoaderData): string | undefined {
     if (first === second) return undefined;
     for (let at = descriptor.indexOf('L'); at >= 0;) {
       const end = descriptor.indexOf(';', at);
       const name = descriptor.slice(at + 1, end);
       // Only the JDK can define these, and it defines each once.
-      if (!name.startsWith('java/') && !this.add(name, first, second)) return name;
+      if (!name.startsWith('java/') && !this.add(name, first, second)) {
+        const brackets = /\[*$/.exec(descriptor.slice(0, at))![0];
+        return brackets ? `${brackets}L${name};` : name;
+      }
       at = descriptor.indexOf('L', end);
     }
     return undefined;

@@ -4,8 +4,8 @@ import { Access } from '@zerospot/classfile/constants';
 import type { Klass } from '../oops/klass.js';
 import { externalMethodName, type Method } from '../oops/method.js';
 import { type JavaError, javaLang } from '../utilities/java-error.js';
+import { mayConstrain } from './loader-constraints.js';
 import type { Metaspace } from './metaspace.js';
-import { describeLoaders } from './modules.js';
 import type { Universe } from './universe.js';
 
 /** JVMS §5.4.3.3: the superinterface methods that no other overrides. */
@@ -22,93 +22,125 @@ export function maximallySpecificMethods(klass: Klass, name: string, descriptor:
 
 function abstractMethodError(receiver: Klass, resolved: Method, selected?: Method): JavaError {
   const { holder, name, descriptor } = resolved;
-  const kind = holder.isInterface
-    ? 'interface'
-    : `${holder.accessFlags & Access.abstract ? 'abstract ' : ''}class`;
   const method =
     (resolved.isAbstract ? 'abstract ' : '') + externalMethodName('', name, descriptor);
   return javaLang(
     'AbstractMethodError',
     `Receiver class ${receiver.externalName} does not define or inherit an implementation of ` +
-      `the resolved method '${method}' of ${kind} ${holder.externalName}.` +
+      `the resolved method '${method}' of ${holder.externalKind} ${holder.externalName}.` +
       (selected && selected !== resolved
         ? ` Selected method is 'abstract ${selected.externalName}'.`
         : ''),
   );
 }
 
-/** The one default method that `klass` inherits for `resolved`. */
-export function selectInterfaceMethod(klass: Klass, resolved: Method, named?: Klass): Method {
-  const candidates = maximallySpecificMethods(klass, resolved.name, resolved.descriptor);
-  const defaults = candidates.filter(({ isAbstract }) => !isAbstract);
-  if (defaults.length === 1) return defaults[0];
-  // For a conflict in an interface call, HotSpot throws this subclass of the error that is specified.
-  if (defaults.length === 0 || named?.isInterface) throw abstractMethodError(klass, resolved);
-  const names = defaults.map(({ holder, name }) => `${holder.name}.${name}`).join(' ');
-  throw javaLang('IncompatibleClassChangeError', `Conflicting default methods: ${names}`);
+/** Whether an interface declares an instance method with a body. */
+export function declaresDefaults({ outline }: Klass): boolean {
+  return outline!.methods.some(
+    ({ accessFlags, name }) =>
+      !(accessFlags & (Access.abstract | Access.static)) && name[0] !== '<',
+  );
 }
 
-/** JVMS §5.4.5, for two methods with one name and descriptor. */
-function canOverride(method: Method, overridden: Method): boolean {
+/**
+ * The one default method that `klass` inherits for `resolved`, if there is one. Where default
+ * methods are about, HotSpot fills a gap with a method that throws, and so words the error otherwise.
+ * An interface call never reaches that method.
+ */
+export function findDefault(
+  klass: Klass,
+  { name, descriptor }: Method,
+  isInterfaceCall: boolean,
+): Method | undefined {
+  const candidates = maximallySpecificMethods(klass, name, descriptor);
+  const defaults = candidates.filter(({ isAbstract }) => !isAbstract);
+  if (defaults.length === 1) return defaults[0];
+  if (isInterfaceCall) return undefined;
+  if (defaults.length > 1) {
+    const names = candidates.map(({ holder }) => `${holder.name}.${name}`).join(' ');
+    throw javaLang('IncompatibleClassChangeError', `Conflicting default methods: ${names}`);
+  }
+  const interfaces = klass.isInterface ? [klass, ...klass.allInterfaces] : [...klass.allInterfaces];
+  if (!interfaces.some(declaresDefaults)) return undefined;
+  throw javaLang('AbstractMethodError', `Method ${klass.name}.${name}${descriptor} is abstract`);
+}
+
+/** JVMS §5.4.5 without its transitive clause, for two methods with one name and descriptor. */
+function overridesDirectly(method: Method, overridden: Method): boolean {
   if (method.isPrivate || method.isStatic) return false;
   if (overridden.accessFlags & (Access.public | Access.protected)) return true;
-  if (method.holder.isInPackageOf(overridden.holder)) return true;
-  const { name, descriptor, holder } = overridden;
-  for (let klass = method.holder.superclass; klass && klass !== holder; klass = klass.superclass) {
-    const between = klass.findMethod(name, descriptor);
-    if (between && canOverride(between, overridden) && canOverride(method, between)) return true;
+  return method.holder.isInPackageOf(overridden.holder);
+}
+
+/** The last in the line of methods that override `resolved`, from its class down to `receiver`. */
+function findOverrider(receiver: Klass, resolved: Method): Method {
+  const below: Method[] = [];
+  for (let klass = receiver; klass !== resolved.holder; klass = klass.superclass!) {
+    const method = klass.findMethod(resolved.name, resolved.descriptor);
+    if (method) below.push(method);
   }
-  return false;
+  const line = [resolved];
+  for (const method of below.reverse()) {
+    const overrides = (other: Method): boolean => overridesDirectly(method, other);
+    // Overriding became transitive in version 51.
+    if (overrides(line.at(-1)!) || (line.some(overrides) && method.holder.file!.majorVersion >= 51))
+      line.push(method);
+  }
+  return line.at(-1)!;
+}
+
+/** The method of a class or its superclasses that takes the place of an interface's. */
+function findImplementation(receiver: Klass, { name, descriptor }: Method): Method | undefined {
+  for (let klass: Klass | undefined = receiver; klass; klass = klass.superclass) {
+    const method = klass.findMethod(name, descriptor);
+    if (method && !method.isPrivate && !method.isStatic) return method;
+  }
+  return undefined;
 }
 
 /** JVMS §5.4.6: the method that a virtual or interface call of `resolved` runs for a receiver. */
 export function selectMethod(receiver: Klass, resolved: Method, named?: Klass): Method {
   if (resolved.isStaticallyBound) return resolved;
-  let selected: Method | undefined;
-  for (let klass: Klass | undefined = receiver; klass && !selected; klass = klass.superclass) {
-    const method = klass.findMethod(resolved.name, resolved.descriptor);
-    if (method && canOverride(method, resolved)) selected = method;
-  }
-  selected ??= selectInterfaceMethod(receiver, resolved, named);
-  if (resolved.holder.isInterface && !(selected.accessFlags & Access.public)) {
-    throw javaLang('IllegalAccessError', `'${selected.externalName}'`);
+  const isOfInterface = resolved.holder.isInterface;
+  const selected = isOfInterface
+    ? (findImplementation(receiver, resolved) ??
+      findDefault(receiver, resolved, !!named?.isInterface))
+    : findOverrider(receiver, resolved);
+  if (!selected) throw abstractMethodError(receiver, resolved);
+  if (
+    isOfInterface &&
+    (named ?? resolved.holder).isInterface &&
+    !(selected.accessFlags & Access.public)
+  ) {
+    const name = externalMethodName(receiver.externalName, resolved.name, resolved.descriptor);
+    throw javaLang('IllegalAccessError', `'${name}'`);
   }
   if (selected.isAbstract) throw abstractMethodError(receiver, resolved, selected);
-  constrainOverride(receiver, selected, resolved);
   return selected;
 }
 
-function constrainOverride(receiver: Klass, selected: Method, overridden: Method): void {
-  const [one, other] = [selected.holder, overridden.holder];
-  const clash = receiver.universe.dictionary.constraints.impose(
-    selected.descriptor,
-    one.loader,
-    other.loader,
-  );
-  if (clash === undefined) return;
-  throw javaLang(
-    'LinkageError',
-    `loader constraint violation for class ${receiver.externalName}: when selecting overriding ` +
-      `method '${selected.externalName}' the class loader ${one.loader.nameAndId} of the selected ` +
-      `method's type ${one.externalName}, and the class loader ${other.loader.nameAndId} for its super ` +
-      `type ${other.externalName} have different Class objects for the type ` +
-      `${clash.replaceAll('/', '.')} used in the signature ${describeLoaders(one, other)}`,
-  );
+/** The methods of other loaders' superclasses that a class's own override, each with its overrider. */
+export function* foreignOverrides(klass: Klass): Generator<[Method, Method]> {
+  for (let above = klass.superclass; above?.superclass; above = above.superclass) {
+    if (above.loader === klass.loader) continue;
+    for (const { name, descriptor } of klass.outline!.methods) {
+      const overridden = mayConstrain(descriptor) && above.findMethod(name, descriptor);
+      if (!overridden || overridden.isStaticallyBound) continue;
+      const selected = findOverrider(klass, overridden);
+      if (selected.holder === klass) yield [overridden, selected];
+    }
+  }
 }
 
-/** JVMS §5.4.2: a class's methods must mean the same by their types as those that they override. */
-export function constrainOverrides(klass: Klass): void {
-  if (klass.loader.isBoot || klass.isInterface) return;
-  const supertypes = [...klass.allInterfaces];
-  for (let each = klass.superclass; each; each = each.superclass) supertypes.push(each);
-  for (const supertype of supertypes) {
-    // The members of the java packages name only classes that every loader agrees on.
-    if (supertype.loader === klass.loader || supertype.name.startsWith('java/')) continue;
-    for (const { name, descriptor } of klass.file!.methods) {
-      const overridden = name[0] === '<' ? undefined : supertype.findMethod(name, descriptor);
-      if (!overridden || overridden.isStaticallyBound) continue;
-      const method = klass.findMethod(name, descriptor)!;
-      if (canOverride(method, overridden)) constrainOverride(klass, method, overridden);
+/** The methods of a class's interfaces, each with the method that it declares or inherits for it. */
+export function* implementations(klass: Klass): Generator<[Method, Method]> {
+  for (const each of klass.allInterfaces) {
+    for (const [index, { name, descriptor }] of each.outline!.methods.entries()) {
+      const declared = mayConstrain(descriptor) && each.methodAt(index);
+      if (!declared || declared.isStaticallyBound) continue;
+      const selected = findImplementation(klass, declared) ?? findDefault(klass, declared, true);
+      if (selected && !selected.isAbstract && selected.accessFlags & Access.public)
+        yield [declared, selected];
     }
   }
 }
@@ -124,7 +156,10 @@ export function fillVtableEntry(receiver: Klass, offset: number): Address {
 
 /** Numbers the keys of the classes' selector tables, and fills those tables. */
 export class Selectors {
-  /** At each selector, a Klass record; after it the resolved Method, or 0 for a subtype check. */
+  /**
+   * At each selector, a Klass record. After it the resolved Method; or 0 for a subtype check; or,
+   * negated, the one Method that an invokespecial calls.
+   */
   meanings: Address[] = [0, 0];
   private readonly byCall = new Map<string, number>();
   /** How many of `meanings` have been entered in `byCall`. A snapshot's are when first needed. */
@@ -154,16 +189,25 @@ export class Selectors {
 
   /** The selector of calls of `resolved` on receivers that must be subtypes of `named`. */
   forCall(named: Klass, resolved: Method): number {
+    return this.selectorOf(named, resolved.address);
+  }
+
+  /** The selector of an invokespecial of `selected` in the interface `caller`. */
+  forSpecialCall(caller: Klass, selected: Method): number {
+    return this.selectorOf(caller, -selected.address);
+  }
+
+  private selectorOf(named: Klass, resolved: Address): number {
     const { meanings, byCall } = this;
     for (; this.indexed < meanings.length; this.indexed += 2) {
       const method = meanings[this.indexed + 1];
       if (method !== 0) byCall.set(`${meanings[this.indexed]} ${method}`, this.indexed);
     }
-    const key = `${named.address} ${resolved.address}`;
+    const key = `${named.address} ${resolved}`;
     let selector = byCall.get(key);
     if (selector === undefined) {
       byCall.set(key, (selector = this.next(named.metaspace)));
-      [meanings[selector], meanings[selector + 1]] = [named.address, resolved.address];
+      [meanings[selector], meanings[selector + 1]] = [named.address, resolved];
     }
     return selector;
   }
@@ -176,6 +220,13 @@ export class Selectors {
     const isSubtype = receiver.isSubtypeOf(named);
     const resolved = this.meanings[selector + 1];
     if (resolved === 0) return;
+    if (resolved < 0) {
+      if (isSubtype) return receiver.setSelector(selector, -resolved);
+      throw javaLang(
+        'IllegalAccessError',
+        `Receiver class ${receiver.externalName} must be the current class or a subtype of interface ${named.externalName}`,
+      );
+    }
     if (!isSubtype) {
       throw javaLang(
         'IncompatibleClassChangeError',

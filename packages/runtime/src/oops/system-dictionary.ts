@@ -87,8 +87,8 @@ export class SystemDictionary {
     if (required !== klass) {
       throw javaLang(
         'LinkageError',
-        `loader constraint violation: loader ${loader.nameAndId} wants to load class ` +
-          `${klass.externalName}. A different class with the same name was previously loaded ` +
+        `loader constraint violation: loader ${loader.nameAndId} wants to load ${klass.externalKind} ` +
+          `${klass.externalName}. A different ${required.externalKind} with the same name was previously loaded ` +
           `by ${required.loader.nameAndId}. ${describeLoaders(required)}`,
       );
     }

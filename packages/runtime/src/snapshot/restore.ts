@@ -20,8 +20,9 @@ function restoreModules(vm: Universe, { modules, loaders }: SavedState): void {
     all.push(module);
   }
   vm.modules.isJavaBaseDefined = true;
-  loaders.forEach(({ root, unnamedModule, packages }, id) => {
+  loaders.forEach(({ root, unnamedModule, moduleNames, packages }, id) => {
     const loader = new ClassLoaderData(vm, id, root, unnamedModule);
+    for (const name of moduleNames) loader.moduleNames.add(name);
     for (const entry of packages) {
       loader.packages.set(entry[0], { module: all[entry[1]], exportedTo: entry[2] });
     }

@@ -33,10 +33,11 @@ function saveClass(klass: Klass): number[] {
   return [address, ...keep(vm, new TextEncoder().encode(json))];
 }
 
-function saveLoader({ root, unnamedModule, packages }: ClassLoaderData): SavedLoader {
+function saveLoader({ root, unnamedModule, moduleNames, packages }: ClassLoaderData): SavedLoader {
   return {
     root,
     unnamedModule: unnamedModule.id,
+    moduleNames: [...moduleNames],
     packages: Array.from(packages, ([name, { module, exportedTo }]) => [
       name,
       module.id,

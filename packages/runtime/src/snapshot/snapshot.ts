@@ -18,6 +18,7 @@ export interface SavedClass {
 export interface SavedLoader {
   readonly root: Address;
   readonly unnamedModule: number;
+  readonly moduleNames: readonly string[];
   /** The name, the module's id, and the ids that it is exported to. */
   readonly packages: readonly (readonly [string, number, number[]])[];
 }

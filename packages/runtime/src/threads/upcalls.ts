@@ -64,6 +64,13 @@ export interface Upcalls {
   loadClass?(thread: JavaThread, loader: ClassLoaderData, name: string): Routine<Ref>;
   /** Tells a user-defined loader of a class that it has defined. */
   addClass?(thread: JavaThread, klass: Klass): Routine;
+  /** Lets a security manager, if there is one, refuse a class to code of a ProtectionDomain. */
+  checkPackageAccess?(
+    thread: JavaThread,
+    loader: ClassLoaderData,
+    klass: Klass,
+    domain: Ref,
+  ): Routine | undefined;
   /** Has an object finalized when it dies. */
   registerFinalizer?(thread: JavaThread, object: Ref): Routine;
   readonly invoke?: InvokeUpcalls;

@@ -191,7 +191,7 @@ function* resolveCall(thread: JavaThread, caller: Klass, op: Op, index: number):
   let method = yield* resolveMethodAt(thread, caller, index, isDispatched);
   const named = namedClassAt(caller, index);
   const { descriptor } = caller.pool.memberReference(index);
-  LinkResolver.checkStatic(method, op === Op.invokestatic, op === Op.invokeinterface);
+  LinkResolver.checkStatic(method, op === Op.invokestatic, named);
   const words = parameterSlots(descriptor) + (method.isStatic ? 0 : 1);
   const call = (bytecode: Bytecode, b: number): Outcome => ({
     resolution: callResolution(bytecode, words, b),
@@ -216,6 +216,10 @@ function* resolveCall(thread: JavaThread, caller: Klass, op: Op, index: number):
   if (op === Op.invokespecial) {
     if (name === '<init>' && !holder.superclass) return call(Bytecode.fast_object_init, 0);
     method = LinkResolver.selectSpecial(caller, named, method);
+    // The verifier lets any object pass for the interface, here too.
+    if (caller.isInterface && name !== '<init>') {
+      return call(Bytecode.fast_invokeinterface, vm.selectors.forSpecialCall(caller, method));
+    }
     return call(Bytecode.fast_invokedirect, method.address);
   }
   // The verifier lets any object pass for an interface, so those calls must check the receiver.

@@ -31,7 +31,7 @@ export function checkAttributes<Owner extends AttributeOwner>(
       continue;
     }
     if (!rule.mayRepeat) {
-      if (seen.includes(rule)) context.fail(`Multiple '${name}' attributes`);
+      if (seen.includes(rule)) context.fail(describeRepeat(owner, name));
       seen.push(rule);
     }
     rule.check?.(context, attributes[at], owner);
@@ -39,6 +39,13 @@ export function checkAttributes<Owner extends AttributeOwner>(
   if (context.options.removeIgnoredAttributes) {
     ignored?.forEach((name) => owner.removeAttribute(name));
   }
+}
+
+/** HotSpot words this one attribute's error apart. */
+function describeRepeat({ location }: AttributeOwner, name: string): string {
+  if (name !== 'Signature') return `Multiple '${name}' attributes`;
+  const where = location === 'field' || location === 'method' ? ` for ${location}` : '';
+  return `Multiple Signature attributes${where}`;
 }
 
 /** The decoded body of an attribute whose name is known. */

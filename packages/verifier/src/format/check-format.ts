@@ -42,7 +42,7 @@ function check(
   rules: (context: FormatContext) => void,
 ): void {
   const context: FormatContext = new FormatContext(file, nameForMessages(file), options);
-  checkVersion(context);
+  checkVersionNumbers(file.majorVersion, file.minorVersion, context.className, options);
   try {
     rules(context);
   } catch (error) {
@@ -60,8 +60,27 @@ function nameForMessages(file: ClassFile): string {
   }
 }
 
-function checkVersion({ file, className, options }: FormatContext): void {
-  const { majorVersion: major, minorVersion: minor } = file;
+/**
+ * Checks the version in a class file's header alone, as a VM does before it parses the rest. Bytes
+ * with no such header are left for the parser to refuse.
+ * @throws VerificationError for an UnsupportedClassVersionError.
+ */
+export function checkVersion(
+  bytes: Uint8Array,
+  className: string = '<Unknown>',
+  options: FormatOptions = {},
+): void {
+  const header = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  if (bytes.length < 8 || header.getUint32(0) !== 0xcafebabe) return;
+  checkVersionNumbers(header.getUint16(6), header.getUint16(4), className, options);
+}
+
+function checkVersionNumbers(
+  major: number,
+  minor: number,
+  className: string,
+  options: FormatOptions,
+): void {
   const { maxMajorVersion: newest = 61, enablePreview = false } = options;
   const version = `(class file version ${major}.${minor})`;
   const refuse = (message: string): never => {

@@ -10,8 +10,8 @@ export interface FormatOptions {
   /** Accepts the preview features of that version, as `--enable-preview` does. */
   readonly enablePreview?: boolean;
   /**
-   * Lets classes and members have any name but the empty one, as HotSpot does for the platform and
-   * application class loaders. Descriptors are checked all the same.
+   * Lets classes and members have any name but the empty one, as older HotSpots do for the platform
+   * and application class loaders. Descriptors are checked all the same.
    */
   readonly relaxNames?: boolean;
   /**

@@ -94,8 +94,8 @@ const stackMap = (...bytes) => ({
   rule('aaload of null', both, 'static f()LT;', 'aconst_null, iconst_0, aaload, areturn', 'ok');
   rule('aastore of an int', both, 'static f([LT;)V', 'aload_0, iconst_0, dup, aastore, return', operand);
   rule('arraylength of an object', both, 'f()V', 'aload_0, arraylength, return', operand);
-  rule('a value from a void method', both, f, 'iconst_0, ireturn', 'Bad return type');
-  rule('no value from an int method', both, 'static f()I', 'return', 'Bad return type');
+  rule('a value from a void method', both, f, 'iconst_0, ireturn', 'does not expect a return value');
+  rule('no value from an int method', both, 'static f()I', 'return', 'expects a return value');
   rule('athrow of a string', both, f, 'ldc text, athrow', operand);
   rule('catching a string', both, f, 'a:, return, b:, frame / String, return, catch a b b String', 'Catch type');
   for (const [from, to, outcome, versions = both] of [

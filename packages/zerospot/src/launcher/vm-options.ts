@@ -191,7 +191,7 @@ function setProperty({ vm, option, warn }: State, name: string, value: string): 
   const reserved = [...Object.values(NUMBERED_PROPERTIES), ...Object.values(SINGLE_PROPERTIES)];
   if (reserved.some((prefix) => name === prefix || name.startsWith(`${prefix}.`))) {
     warn(`Ignoring -D${name}: the name is reserved for the module options.`);
-  } else if (value !== '' && (name === 'java.ext.dirs' || name === 'java.endorsed.dirs')) {
+  } else if (/^java\.(ext|endorsed)\.dirs$/.test(name) && value !== '' && value !== '""') {
     refuse(`${option} is not supported.  Use -classpath instead.`);
   } else {
     vm.properties.set(name, value);

@@ -1,0 +1,52 @@
+import type { Ref } from '@zerospot/arena';
+import {
+  type ClassLoaderData,
+  JavaCalls,
+  type JavaThread,
+  type Klass,
+  type Routine,
+} from '@zerospot/runtime';
+
+const DESCRIPTOR = '(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V';
+
+class PackageChecks {
+  /** Where `System.security` lies. */
+  managerAddress = 0;
+  /** The threads that are asking. The manager's own code must resolve its classes unasked. */
+  readonly asking = new Set<JavaThread>();
+}
+
+function* ask(thread: JavaThread, values: Ref[]): Routine {
+  const { asking } = thread.vm.attachment(PackageChecks);
+  asking.add(thread);
+  try {
+    yield* JavaCalls.callSpecial(
+      thread,
+      'java/lang/ClassLoader',
+      'checkPackageAccess',
+      DESCRIPTOR,
+      values,
+    );
+  } finally {
+    asking.delete(thread);
+  }
+}
+
+/** Asks the security manager through `ClassLoader.checkPackageAccess`, if there is one to ask. */
+export function checkPackageAccess(
+  thread: JavaThread,
+  loader: ClassLoaderData,
+  { bottom }: Klass,
+  domain: Ref,
+): Routine | undefined {
+  if (domain === 0 || loader.isBoot || bottom.isPrimitive || domain === bottom.protectionDomain)
+    return undefined;
+  const { vm } = thread;
+  const checks = vm.attachment(PackageChecks);
+  if (checks.managerAddress === 0) {
+    const system = vm.dictionary.bootClass('java/lang/System');
+    checks.managerAddress = system.mirror + system.findField('security')!.offset;
+  }
+  if (vm.arena.i32[checks.managerAddress] === 0 || checks.asking.has(thread)) return undefined;
+  return ask(thread, [loader.object, bottom.mirror, domain]);
+}
