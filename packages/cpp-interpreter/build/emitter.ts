@@ -67,13 +67,14 @@ export class Emitter {
   hasStored = false;
   /** By their offsets from the built code's sp. */
   private readonly pushes = new Map<number, Pushed>();
-  private names = 0;
+  private variables = 0;
 
   /** The loop has read the unit at `bcp + offsetOfB` into `b`. */
   constructor(private readonly offsetOfB?: number) {}
 
-  newName(name: string): string {
-    return `${name}$${++this.names}`;
+  /** All cases share these variables: V8 would give each `const` a slot of its own in the frame. */
+  newVariable(): string {
+    return `$${++this.variables}`;
   }
 
   code(value: Value): string {
@@ -87,12 +88,12 @@ export class Emitter {
   }
 
   /** Evaluates a value here, for use later. */
-  hold(value: Value, name: string): number | Held {
+  hold(value: Value): number | Held {
     if (typeof value === 'number') return value;
     if (typeof value === 'object' && value.kind === 'held') return value;
-    const variable = typeof value === 'object' && value.kind === 'load' ? '' : this.newName(name);
     if (typeof value === 'string' || value.kind === 'relative') {
-      this.lines.push(`const ${variable} = ${this.code(value)};`);
+      const variable = this.newVariable();
+      this.lines.push(`${variable} = ${this.code(value)};`);
       return { kind: 'held', code: () => variable };
     }
     const place: string[] = [];
@@ -102,8 +103,8 @@ export class Emitter {
       const load = element(view, value.base, value.offset + unit);
       const code = (): string => {
         if (!variables.has(load)) {
-          variables.set(load, this.newName(name));
-          place.push(`const ${variables.get(load)} = ${load};`);
+          variables.set(load, this.newVariable());
+          place.push(`${variables.get(load)} = ${load};`);
         }
         return variables.get(load)!;
       };
@@ -138,7 +139,7 @@ export class Emitter {
     if (typeof value === 'object' && value.kind === 'held' && value.view === view && value.pushed)
       ({ view, value } = value.pushed);
     if (isRelative(address) && address.register === 'sp') {
-      this.pushes.set(address.offset, { view, value: this.hold(value, 'pushed') });
+      this.pushes.set(address.offset, { view, value: this.hold(value) });
     } else {
       this.lines.push(`${element(view, this.code(address), 0)} = ${this.code(value)};`);
       this.hasStored = true;

@@ -75,22 +75,21 @@ export function buildLoop(text: string, facts: Facts): string {
 
   const dispatch = bodyOf('execute')[0] as Tree.SwitchStatement;
   let loop = `switch (opcode) {\n${casesOf(dispatch, source, facts)}\n}`;
-  const parameters: string[] = [];
   for (const label of labels) {
     const names = functions.get(label)!.params.map(nameOf);
     const scope = new Map(names.map((name) => [name, `${label}$${name}`]));
-    parameters.push(...scope.values());
     loop = `${label}: {\n${loop}\n}\n{\n${copy(bodyOf(label).slice(givesUp(label) ? 1 : 0), scope)}\n}`;
   }
 
   const made = bodyOf('createBytecodeInterpreter').at(-1) as Tree.ReturnStatement;
   const { body } = made.argument as Tree.FunctionExpression;
+  const start = copy(body.body.slice(0, -1));
+  const variables = new Set([...registers, ...(start + loop).match(/\w*\$\w+/g)!]);
   return `${text.slice(0, body.start)}{
-    let ${registers.join(', ')};
-    ${copy(body.body.slice(0, -1))}
+    let ${[...variables].join(', ')};
+    ${start}
     for (;;) {
       const b = i32[bcp + ${facts.offsetOfB}];
-      let ${parameters.join(', ')};
       ${loop}
     }
   }${text.slice(body.end)}`;

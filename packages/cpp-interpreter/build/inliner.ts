@@ -51,8 +51,8 @@ export class Inliner {
         for (const { id, init } of node.declarations) {
           const name = nameOf(id) || this.refuse(id, 'a pattern');
           const value = this.value(init!, scope);
-          scope.set(name, node.kind === 'const' ? out.hold(value, name) : out.newName(name));
-          if (node.kind !== 'const') this.emit(`let ${scope.get(name)} = ${out.code(value)}`);
+          scope.set(name, node.kind === 'const' ? out.hold(value) : out.newVariable());
+          if (node.kind !== 'const') this.emit(`${scope.get(name)} = ${out.code(value)}`);
         }
         return;
       case 'IfStatement': {
@@ -101,7 +101,7 @@ export class Inliner {
     const { out } = this;
     const value = this.value(node, scope);
     if (isQuiet || out.isSettled) return out.code(value);
-    const held = out.hold(value, 'test');
+    const held = out.hold(value);
     out.settle();
     return out.code(held);
   }
@@ -122,7 +122,7 @@ export class Inliner {
     const target = source.functions.get(calleeOf(node));
     if (!target) {
       const value = this.value(node, scope);
-      const code = out.code(out.hold(value, 'outcome'));
+      const code = out.code(out.hold(value));
       out.settle();
       return this.emit(value === source.proceed ? 'continue' : `return ${code}`);
     }
@@ -246,7 +246,7 @@ export class Inliner {
       const hasDefault = parameter.type === 'AssignmentPattern';
       const name = nameOf(hasDefault ? parameter.left : parameter);
       const argument = call.arguments[index] ?? (hasDefault && parameter.right);
-      scope.set(name, this.out.hold(this.value(argument, outer), name));
+      scope.set(name, this.out.hold(this.value(argument, outer)));
     });
     if (body.type !== 'BlockStatement') return this.value(body, scope);
     const last = body.body.at(-1);

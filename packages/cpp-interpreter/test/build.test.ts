@@ -17,9 +17,9 @@ test('what one part pushes and the next pops does not touch the stack', () => {
 });
 
 test.each([
-  ['iadd ifeq', /\(value\$\d \| 0\) === 0/],
-  ['fadd f2d', /Math\.fround\(value\$\d\)/],
-  ['ladd lcmp', /BigInt\.asIntN\(64, value\$\d\)/],
+  ['iadd ifeq', /\(\$\d \| 0\) === 0/],
+  ['fadd f2d', /Math\.fround\(\$\d\)/],
+  ['ladd lcmp', /BigInt\.asIntN\(64, \$\d\)/],
 ])('and is narrowed as the stack would narrow it: %s', (sequence, narrowing) => {
   expect(caseOf(sequence)).toMatch(narrowing);
 });
