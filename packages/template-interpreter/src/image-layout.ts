@@ -29,14 +29,22 @@ export enum ImageLayout {
   relocationStub = entryTableEnd,
   /** The offset of the resume stub's exit. */
   exit = relocationStub + addressSize,
-  heapBase = exit + addressSize,
+  /** The offset of the fault entry, and the start and end of the signal handler. */
+  faultEntry = exit + addressSize,
+  signalHandler = faultEntry + addressSize,
+  signalHandlerEnd = signalHandler + addressSize,
+  heapBase = signalHandlerEnd + addressSize,
   /** What the `dispatchTable` register holds in normal dispatch, and in safepoint-noticing. */
   normalDispatch = heapBase + addressSize,
   safepointDispatch = normalDispatch + addressSize,
   /** The MethodKind whose entry the call templates carry inline, or -1 once that is replaced. */
   inlineKind = safepointDispatch + addressSize,
+  /** rsp in the resume stub, to which a fault goes back. */
+  nativeSp = inlineKind + addressSize,
+  /** What the fault entry has found: a word for each FaultField. */
+  fault = nativeSp + addressSize,
   /** A byte for each Bytecode: its symbol in the trie of fused sequences, or 0 if it is in none. */
-  symbols = inlineKind + addressSize,
+  symbols = fault + 8 * addressSize,
   /** The normal DispatchTable, as offsets of four bytes. */
   formEntries = 4096,
   /** The resume stub comes first. */
@@ -46,14 +54,16 @@ export enum ImageLayout {
 /**
  * What lies around the `dispatchTable` register, by byte offset. There are two such areas.
  *
- *   | DispatchTable | matches: the two bytes at each bcp |
- *                   ↑ dispatchTable
+ *   | signature | DispatchTable | matches: the two bytes at each bcp |
+ *                               ↑ dispatchTable
  *
  * Nothing is ever matched in the area for noticing safepoints, so only its first forms are used.
  */
 export const enum DispatchArea {
   row = Form.limit * ImageLayout.addressSize,
   table = -5 * row,
+  /** Three words for the signal handler: a mark, the `dispatchTable` itself, and the fault entry. */
+  signature = table - 4096,
 }
 
 /** Where the address of a form's code for a TosState lies, from the `dispatchTable` register. */
@@ -64,7 +74,10 @@ export function dispatchSlot(state: TosState, form: number): number {
 /** One code offset for each TosState. */
 export type EntryPoint = number[];
 
-/** The resume stub's results from here up are no Traps: they ask for this MethodKind's function. */
-export const enum HostMath {
-  first = 0x100,
+/** The resume stub's results that are no Traps. */
+export const enum Request {
+  /** The code has faulted. */
+  reportFault = 0xff,
+  /** Those from here up ask for a MethodKind's function. */
+  hostMath = 0x100,
 }

@@ -2,9 +2,9 @@ import type { Arena, Region } from '@zerospot/arena';
 import { methodKindTraits } from '@zerospot/interpreter';
 import { MethodKind } from '@zerospot/interpreter/constants';
 import { DispatchArea, ImageLayout } from './image-layout.js';
-import { addressOf, CodePages } from './native-code.js';
+import { addressOf, CodePages, PAGE_BYTES, readMemory } from './native-code.js';
+import { FaultField, installSignalHandler, SIGNATURE } from './signal-handler.js';
 
-const PAGE_BYTES = 4096;
 const roundToPages = (bytes: number): number => Math.ceil(bytes / PAGE_BYTES) * PAGE_BYTES;
 
 /**
@@ -23,10 +23,10 @@ export class LoadedImage {
   constructor(image: Uint8Array, arena: Arena) {
     const imageEnd = roundToPages(image.length);
     // An instruction has two units, and its match two bytes.
-    const areaBytes = roundToPages(arena.metadata.end) - DispatchArea.table;
+    const areaBytes = roundToPages(arena.metadata.end) - DispatchArea.signature;
     const pages = (this.pages = new CodePages(imageEnd + 2 * areaBytes));
     const address = (this.address = pages.address);
-    const normal = imageEnd - DispatchArea.table;
+    const normal = imageEnd - DispatchArea.signature;
     const safepoint = normal + areaBytes;
     this.matches = { start: normal, end: imageEnd + areaBytes };
     const header = new DataView(image.buffer, image.byteOffset);
@@ -39,7 +39,14 @@ export class LoadedImage {
     this.setVariables(ImageLayout.heapBase, addressOf(arena.u8));
     this.setVariables(ImageLayout.normalDispatch, address + normal);
     this.setVariables(ImageLayout.safepointDispatch, address + safepoint);
+    const faultEntry = address + offsetAt(ImageLayout.faultEntry);
+    for (const table of [normal, safepoint]) {
+      this.setVariables(table + DispatchArea.signature, SIGNATURE, address + table, faultEntry);
+    }
     pages.seal(ImageLayout.code, imageEnd);
+    installSignalHandler(
+      image.subarray(offsetAt(ImageLayout.signalHandler), offsetAt(ImageLayout.signalHandlerEnd)),
+    );
     pages.functionAt(offsetAt(ImageLayout.relocationStub))(0);
     this.resume = pages.functionAt(ImageLayout.code);
   }
@@ -57,6 +64,13 @@ export class LoadedImage {
   /** Makes every instruction unmatched again. */
   clearMatches(): void {
     this.pages?.clear(this.matches.start, this.matches.end);
+  }
+
+  /** The words that the fault entry has left, by FaultField. */
+  lastFault(): BigUint64Array {
+    const words = new BigUint64Array(FaultField.count);
+    readMemory(this.address + ImageLayout.fault, words);
+    return words;
   }
 
   unmap(): void {

@@ -9,6 +9,7 @@ const enum Protection {
 const MAP_FLAGS = 0x4022;
 const MAP_FAILED = -1;
 const MADV_DONTNEED = 4;
+export const PAGE_BYTES = 4096;
 /** As in package.json. */
 const KOFFI_VERSION = '3.3.6';
 
@@ -38,7 +39,8 @@ function openLibc() {
     mprotect: libc.func('mprotect', 'int', ['intptr_t', 'size_t', 'int']),
     madvise: libc.func('madvise', 'int', ['intptr_t', 'size_t', 'int']),
     munmap: libc.func('munmap', 'int', ['intptr_t', 'size_t']),
-    memcpy: libc.func('memcpy', 'intptr_t', ['intptr_t', 'void *', 'size_t']),
+    memcpy: libc.func('memcpy', 'intptr_t', ['void *', 'void *', 'size_t']),
+    sigaction: libc.func('sigaction', 'int', ['int', 'void *', 'void *']),
   };
 }
 
@@ -48,6 +50,22 @@ const libc = (): ReturnType<typeof openLibc> => (opened ??= openLibc());
 /** The machine address of a view's first byte. Shared memory never moves. */
 export function addressOf(bytes: Uint8Array): bigint {
   return libc().koffi.address(bytes);
+}
+
+/** Fills a view with the bytes at a machine address. */
+export function readMemory(address: number | bigint, into: ArrayBufferView): void {
+  libc().memcpy(into, BigInt(address), into.byteLength);
+}
+
+/** sigaction(2), on views that have the layout of libc's `struct sigaction`. */
+export function sigaction(
+  signal: number,
+  action: ArrayBufferView | null,
+  earlier: ArrayBufferView | null,
+): void {
+  if (libc().sigaction(signal, action, earlier) !== 0) {
+    throw new Error(`sigaction failed for signal ${signal}: errno ${libc().koffi.errno()}`);
+  }
 }
 
 /** Pages outside the JavaScript heap. None is ever writable and executable at once. */
@@ -60,7 +78,7 @@ export class CodePages {
   }
 
   write(offset: number, data: ArrayBufferView): void {
-    libc().memcpy(this.address + offset, data, data.byteLength);
+    libc().memcpy(BigInt(this.address + offset), data, data.byteLength);
   }
 
   /** Gives the pages from `offset` to `end` back to the system. They then read as zeros. */

@@ -53,8 +53,10 @@ const MXCSR_CONTROL_BITS = 0xffc0;
  * `int resume(int thread)`: resumes a thread, and returns the Trap that stops it. An arena address
  * is even, and its spare bit asks for safepoint-noticing dispatch: each argument costs as much to
  * pass from JavaScript as the whole stub takes to run.
+ *
+ * @param leave Gets bound to where the stub returns eax, and saves nothing of the thread.
  */
-export function generateResumeStub(masm: InterpreterMacroAssembler): void {
+export function generateResumeStub(masm: InterpreterMacroAssembler, leave: Label): void {
   const savedMxcsr = new Address(rsp);
   const ifHostMxcsrDiffers = (generate: () => void): void => {
     masm.movl(rcx, savedMxcsr);
@@ -65,6 +67,7 @@ export function generateResumeStub(masm: InterpreterMacroAssembler): void {
 
   for (const register of CALLEE_SAVED) masm.push(register);
   masm.subq(rsp, 8);
+  masm.movq(masm.imageData(ImageLayout.nativeSp), rsp);
   masm.stmxcsr(savedMxcsr);
   ifHostMxcsrDiffers(() => {
     masm.movl(new Address(rsp, 4), JAVA_MXCSR);
@@ -101,6 +104,7 @@ export function generateResumeStub(masm: InterpreterMacroAssembler): void {
   masm.movl(threadField(StackField.sp), sp);
   masm.movl(threadField(StackField.topFrame), frame);
   masm.movl(threadField(ThreadField.budget), budget);
+  masm.bind(leave);
   ifHostMxcsrDiffers(() => masm.ldmxcsr(savedMxcsr));
   masm.addq(rsp, 8);
   for (const register of CALLEE_SAVED.toReversed()) masm.pop(register);

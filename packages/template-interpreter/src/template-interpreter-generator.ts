@@ -12,6 +12,7 @@ import { defineUnsafeEntries } from './entries/unsafe.js';
 import { type EntryPoint, Form, ImageLayout } from './image-layout.js';
 import { generateMatcher, generateTrie } from './matcher.js';
 import { type GeneratorOptions, InterpreterMacroAssembler } from './interpreter-macro-assembler.js';
+import { generateFaultEntry, generateSignalHandler } from './signal-handler.js';
 import {
   generateResumeStub,
   generateRelocationStub,
@@ -62,9 +63,11 @@ export class TemplateInterpreterGenerator {
   generateAll(): GeneratedInterpreter {
     const { masm, queue, entryPoints } = this;
     const table = createTemplateTable();
-    const trie = new Label();
+    const [trie, leave] = [new Label(), new Label()];
     let safepoint: EntryPoint = [];
-    queue.add('resume stub', () => generateResumeStub(masm));
+    queue.add('resume stub', () => generateResumeStub(masm, leave));
+    const faultEntry = queue.add('fault entry', () => generateFaultEntry(masm, leave));
+    const handler = queue.add('signal handler', () => generateSignalHandler(masm));
     queue.add('safepoint entry', () => (safepoint = generateSafepointEntry(masm)));
     const relocation = queue.add('relocation stub', () => generateRelocationStub(masm, safepoint));
     queue.add('matcher', () => entryPoints.set(Form.unmatched, generateMatcher(masm, trie)));
@@ -77,6 +80,9 @@ export class TemplateInterpreterGenerator {
     image.set(symbols, ImageLayout.symbols);
     words[ImageLayout.relocationStub / 4] = relocation.start;
     words[ImageLayout.exit / 4] = masm.exit.position;
+    words[ImageLayout.faultEntry / 4] = faultEntry.start;
+    words[ImageLayout.signalHandler / 4] = handler.start;
+    words[ImageLayout.signalHandlerEnd / 4] = handler.end;
     for (const [kind, offset] of methodEntries) {
       words[(ImageLayout.entryTable + kind * ImageLayout.addressSize) / 4] = offset;
     }

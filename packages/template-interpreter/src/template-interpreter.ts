@@ -6,9 +6,10 @@ import { FrameField, Word } from '@zerospot/zero-stack/constants';
 import { type CpuFeatures, detectCpuFeatures, whyUnavailable } from './cpu-features.js';
 import { Disassembly } from './disassembler.js';
 import { type ImageCache, obtainImage } from './image-cache.js';
-import { HostMath } from './image-layout.js';
+import { Request } from './image-layout.js';
 import type { GeneratorOptions } from './interpreter-macro-assembler.js';
 import { LoadedImage } from './loaded-image.js';
+import { MachineFault, saveFaultingFrame } from './machine-fault.js';
 import {
   type GeneratedInterpreter,
   TemplateInterpreterGenerator,
@@ -65,9 +66,17 @@ export class TemplateInterpreter extends AbstractInterpreter<number> {
     const request = this.noticing ? thread | 1 : thread;
     for (;;) {
       const outcome = this.code.resume(request);
-      if (outcome < HostMath.first) return outcome;
-      this.finishMathEntry(thread, outcome - HostMath.first);
+      if (outcome < Request.reportFault) return outcome;
+      if (outcome === Request.reportFault) throw this.faultError(thread);
+      this.finishMathEntry(thread, outcome - Request.hostMath);
     }
+  }
+
+  /** Names the codelet, and leaves the thread at the bytecode for whoever reports its stack. */
+  private faultError(thread: Address): MachineFault {
+    const fault = this.code.lastFault();
+    saveFaultingFrame(this.arena, thread, fault);
+    return new MachineFault(fault, this.code.address, this.explain().codelets);
   }
 
   /** Replaces the arguments with the result, and moves on past the call. */

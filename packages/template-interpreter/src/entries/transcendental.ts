@@ -20,7 +20,7 @@ import {
   type XMMRegister,
 } from '@zerospot/x86-assembler';
 import { stackWord } from '../conventions.js';
-import { HostMath } from '../image-layout.js';
+import { Request } from '../image-layout.js';
 import type { InterpreterMacroAssembler } from '../interpreter-macro-assembler.js';
 import { dtos } from '../tos-state.js';
 import { type DefineEntry, finish } from './method-entry.js';
@@ -45,7 +45,7 @@ const bitsOf = (value: number): bigint => new BigInt64Array(Float64Array.of(valu
 
 /** Leaves the resume stub, so that the shared function gives the bits. */
 export function askHost(masm: InterpreterMacroAssembler, kind: MethodKind): void {
-  masm.movl(rax, HostMath.first + kind);
+  masm.movl(rax, Request.hostMath + kind);
   masm.jmp(masm.exit);
 }
 

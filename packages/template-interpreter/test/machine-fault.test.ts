@@ -1,0 +1,33 @@
+import { Access, ClassBuilder, Op } from '@zerospot/classfile';
+import { Harness } from '@zerospot/harness';
+import { Bytecode } from '@zerospot/interpreter/constants';
+import { rsp } from '@zerospot/x86-assembler';
+import { describe, expect, it } from 'vitest';
+import { Address, itos, rcx, TemplateInterpreter, whyUnavailable } from '../src/index.js';
+
+const signs = new ClassBuilder('Signs');
+signs.method(Access.static, 'flip', '(I)I', (code) => code.load('I', 0).op(Op.ineg).return('I'));
+
+const harnessWith = (templates?) =>
+  new Harness((arena) => new TemplateInterpreter(arena, { templates }), [signs]);
+
+describe.skipIf(whyUnavailable())('a fault in generated code', () => {
+  const CODELET = String.raw`in the codelet "ineg \(replaced\)" \+0x\w+`;
+
+  it.each([
+    [`SIGSEGV ${CODELET} .*address=0x18\\)`, (masm) => masm.movl(rcx, new Address(null, 24))],
+    [`SIGFPE ${CODELET}`, (masm) => (masm.xorl(rcx, rcx), masm.divl(rcx))],
+    [`SIGTRAP ${CODELET}`, (masm) => masm.int3()],
+    [`SIGILL ${CODELET}`, (masm) => (masm.subq(rsp, 200), masm.std(), masm.ud2())],
+    ['SIGSEGV after a jump .*pc=0x8,', (masm) => (masm.movl(rcx, 8), masm.jmp(rcx))],
+  ])('is thrown as %s, and other interpreters go on', (message, generate) => {
+    const faulty = harnessWith((define) => define(Bytecode.ineg, itos, itos, generate));
+    // The handler outlives the images that were loaded before and after.
+    harnessWith().dispose();
+    const sound = harnessWith();
+    expect(() => faulty.call('Signs.flip', 1)).toThrow(new RegExp(`^${message}`));
+    faulty.dispose();
+    expect(sound.call('Signs.flip', 1)).toEqual({ value: -1 });
+    sound.dispose();
+  });
+});
