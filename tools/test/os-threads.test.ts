@@ -137,9 +137,9 @@ describe.runIf(hasOSThreads)('starting OSThreads', () => {
       while (Atomics.compareExchange(channel, 0, 3, 4) !== 3);
       process.exit(9);`;
     const { stderr, status } = await runWithWorker(script, [TWO_CORES, 'Scenes', 'handOver']);
-    expect(status).toBe(1);
+    expect(status).toBe(134);
     expect(stderr).toMatch(
-      /^Error: OSThread-1 died: it exited with status 9\n {2}in the thread ".*".*\n$/,
+      /^#\n# A fatal error .*\n#\n# {3}OSThread-1 died: it exited with status 9\n# {3}in the thread ".*".*\n(#.*\n)+$/,
     );
   });
 });

@@ -1,4 +1,5 @@
 import { CheckedSource, type FileSystem } from './byte-source.js';
+import { isUnreadable } from './errors.js';
 import { Jar } from './jar.js';
 import { nodeFileSystem } from './node-file-system.js';
 
@@ -18,6 +19,8 @@ export interface ClassPathOptions {
   files?: FileSystem;
   /** The Java release for which multi-release jars are read. By default their base entries are. */
   release?: number;
+  /** Passes over a file that cannot be opened as a jar, as `java` does. By default that throws. */
+  ignoresBrokenJars?: boolean;
 }
 
 interface Root {
@@ -35,12 +38,14 @@ export class ClassPath {
   readonly elements: readonly string[];
   readonly #files: FileSystem;
   readonly #release: number | undefined;
+  readonly #ignoresBrokenJars: boolean;
   readonly #roots = new Map<string, Root | undefined>();
 
   /** @param path As given to `java -cp`, or already split into its elements. */
   constructor(path: string | readonly string[], options: ClassPathOptions = {}) {
     this.#files = options.files ?? nodeFileSystem;
     this.#release = options.release;
+    this.#ignoresBrokenJars = options.ignoresBrokenJars ?? false;
     const elements = typeof path === 'string' ? path.split(delimiter) : path;
     this.elements = expandWildcards(elements, this.#files);
   }
@@ -69,8 +74,17 @@ export class ClassPath {
   #open(path: string): Root | undefined {
     const files = this.#files;
     const kind = files.kindOf(path);
-    if (kind === 'file') return Jar.open(path, files);
+    if (kind === 'file') return this.#openJar(path);
     return kind && { find: (name) => readFromDirectory(files, path, name) };
+  }
+
+  #openJar(path: string): Jar | undefined {
+    try {
+      return Jar.open(path, this.#files);
+    } catch (error) {
+      if (this.#ignoresBrokenJars && isUnreadable(error)) return undefined;
+      throw error;
+    }
   }
 }
 

@@ -11,3 +11,8 @@ export class ArchiveError extends Error {
     super(`${archive}: ${reason}`);
   }
 }
+
+/** Whether an error tells of a file that is damaged, or that the system would not read. */
+export function isUnreadable(error: unknown): error is Error {
+  return error instanceof ArchiveError || (error instanceof Error && 'syscall' in error);
+}

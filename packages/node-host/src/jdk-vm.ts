@@ -1,8 +1,15 @@
 import { join } from 'node:path';
 import type { Address } from '@zerospot/arena';
-import { ClassPath, JImage } from '@zerospot/classpath';
+import { ClassPath, isUnreadable, JImage, type Resource } from '@zerospot/classpath';
 import { jdk17 } from '@zerospot/natives';
-import { type Snapshot, Vm, VmError, type VmOptions, whereabouts } from '@zerospot/runtime';
+import {
+  javaLang,
+  type Snapshot,
+  Vm,
+  VmError,
+  type VmOptions,
+  whereabouts,
+} from '@zerospot/runtime';
 import {
   type Backend,
   type BackendOptions,
@@ -62,12 +69,29 @@ async function loadInterpreters(
   };
 }
 
+/** A broken jar is passed over. A class whose own file cannot be read fails to load, with the reason. */
+class BootClassPath extends ClassPath {
+  constructor(path: readonly string[]) {
+    super(path, { ignoresBrokenJars: true });
+  }
+
+  override find(name: string): Resource | undefined {
+    try {
+      return super.find(name);
+    } catch (error) {
+      throw isUnreadable(error) ? javaLang('NoClassDefFoundError', error.message) : error;
+    }
+  }
+}
+
 function openVm(jdk: Jdk, options: JdkVmOptions & Interpreters, snapshot?: Snapshot): Vm {
   const { bootClassPath = [], modulePatches = [], properties = [] } = options;
   const image = JImage.open(join(jdk.home, 'lib', 'modules'));
   // The boot loader reads only the base entries of a multi-release jar (JEP 238).
-  const appended = new ClassPath(bootClassPath);
-  const patches = new Map(Array.from(modulePatches, ([name, path]) => [name, new ClassPath(path)]));
+  const appended = new BootClassPath(bootClassPath);
+  const patches = new Map(
+    Array.from(modulePatches, ([name, path]) => [name, new BootClassPath(path)]),
+  );
   const close = (): void => [image, appended, ...patches.values()].forEach((each) => each.close());
   try {
     return new Vm(

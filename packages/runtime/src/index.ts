@@ -53,7 +53,7 @@ export {
 export { takeSnapshot } from './snapshot/save.js';
 export { readSnapshot, type Snapshot } from './snapshot/snapshot.js';
 export { arraycopy, clone } from './threads/copying.js';
-export { isThrown, materialize } from './threads/exceptions.js';
+export { isThrown, inJavaTerms, materialize } from './threads/exceptions.js';
 export {
   argumentValue,
   type JavaArgument,
@@ -74,6 +74,7 @@ export type {
   ThreadProtocol,
   Upcalls,
 } from './threads/upcalls.js';
+export { FatalError } from './threads/fatal-error.js';
 export { whereabouts } from './threads/whereabouts.js';
 export { withdrawKinds } from './traps/declined-kinds.js';
 export { serveTrap } from './traps/interpreter-runtime.js';
@@ -102,7 +103,6 @@ export {
   javaLang,
   JavaThrowable,
   nonNull,
-  OSThreadError,
   VmError,
 } from './utilities/java-error.js';
 export type { Routine } from './utilities/routine.js';

@@ -1,6 +1,6 @@
 import { ArchiveError } from '@zerospot/classpath';
 import { BackendError, isBuiltIn, JdkNotFoundError, NodeHost } from '@zerospot/node-host';
-import { OSThreadError, VmError } from '@zerospot/runtime';
+import { FatalError, VmError } from '@zerospot/runtime';
 import { prepareVm } from './launch.js';
 import {
   type CommandLine,
@@ -11,6 +11,9 @@ import {
   parseCommandLine,
 } from './launcher/index.js';
 import { OptimizerPacing } from './optimizer-pacing.js';
+
+/** What a shell sees when HotSpot aborts: 128 plus SIGABRT. */
+const FATAL_STATUS = 134;
 
 function say(stream: OutputStream, lines: readonly string[]): void {
   // Unlike a bare stream, the console passes over a pipe that its reader has closed.
@@ -42,34 +45,33 @@ async function run(commandLine: CommandLine): Promise<number> {
 }
 
 /**
- * Prints an error that the user can mend. Any other is a fault of ours, and keeps its trace,
- * unless a backend from outside, the `suspect`, may have damaged the VM.
+ * Prints why the run has failed, and gives the exit status.
+ *
+ * @param suspect A backend from outside, which may have damaged the VM.
  */
-function report(error: unknown, suspect: string | undefined): void {
+function report(error: unknown, suspect: string | undefined): number {
   const hint = suspect
     ? [`--compare=zero,${suspect} looks for the first bytecode that goes wrong.`]
     : [];
+  const cause = error instanceof FatalError ? error.cause : error;
   if (error instanceof CommandLineError) {
     say('stderr', error.warnings);
     say(error.stream, [error.message]);
-  } else if (error instanceof VmError) {
-    if (error.message) say('stdout', ['Error occurred during initialization of VM', error.message]);
+  } else if (cause instanceof VmError) {
+    if (cause.message) say('stdout', ['Error occurred during initialization of VM', cause.message]);
     say('stderr', hint);
   } else if (
-    error instanceof BackendError ||
-    error instanceof JdkNotFoundError ||
-    error instanceof OSThreadError ||
-    error instanceof ArchiveError
+    cause instanceof BackendError ||
+    cause instanceof JdkNotFoundError ||
+    cause instanceof ArchiveError
   ) {
-    say('stderr', [`Error: ${error.message}`]);
-  } else if (suspect !== undefined) {
-    say('stderr', [
-      `Error: The VM failed while it ran on the backend ${suspect}: ${String(error)}`,
-      ...hint,
-    ]);
+    say('stderr', [`Error: ${cause.message}`]);
   } else {
-    throw error;
+    const lines = ['', ...FatalError.of(error).message.split('\n'), ''];
+    say('stderr', [...lines.map((line) => `# ${line}`.trimEnd()), ...hint]);
+    return FATAL_STATUS;
   }
+  return 1;
 }
 
 /**
@@ -88,7 +90,6 @@ export async function main(onSuccess: () => void): Promise<number> {
     if (status === 0 && commandLine.action.kind === 'run' && !suspect) onSuccess();
     return status;
   } catch (error) {
-    report(error, suspect);
-    return 1;
+    return report(error, suspect);
   }
 }

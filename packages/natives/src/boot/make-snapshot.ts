@@ -1,4 +1,4 @@
-import { takeSnapshot, type Vm } from '@zerospot/runtime';
+import { inJavaTerms, takeSnapshot, type Vm } from '@zerospot/runtime';
 import { markTerminated, startThread } from '../library/threads.js';
 import { initialize, initializeLibrary } from './boot-sequence.js';
 import preloaded from './preloaded-classes.json';
@@ -26,7 +26,9 @@ export function makeSnapshot(vm: Vm): Uint8Array | undefined {
       yield* initializeLibrary(thread);
       yield* initialize(thread, ...INITIALIZED);
       yield* warmUpCallSites(thread);
-    } catch {
+    } catch (error) {
+      // A fault of the VM itself is thrown on.
+      inJavaTerms(error);
       return yield* thread.block();
     }
     for (const other of vm.threads.list.values()) if (other !== thread) markTerminated(other);

@@ -1,12 +1,15 @@
 import type { Address, Ref } from '@zerospot/arena';
 import { ArrayField, BasicType } from '@zerospot/arena/constants';
-import { nonNull } from '../utilities/java-error.js';
+import { javaLang, nonNull } from '../utilities/java-error.js';
 import type { Klass } from './klass.js';
 import { hashOf, type TextEntry, TextMap } from './text-map.js';
 import type { Universe } from './universe.js';
 
 /** Few enough to pass as the arguments of one call. */
 const CHUNK = 8192;
+
+/** V8's limit on a string. */
+const LONGEST_TEXT = 2 ** 29 - 24;
 
 /** Converts strings between Java and JavaScript, and interns them (JVMS §5.1). */
 export class Strings {
@@ -56,7 +59,7 @@ export class Strings {
     return this.universe.objects.newObjectArray('java/lang/String', strings);
   }
 
-  /** Throws NullPointerException for null. */
+  /** Throws NullPointerException for null, and OutOfMemoryError if JavaScript cannot hold it. */
   read(string: Ref): string {
     const { universe } = this;
     const bytes = universe.library.stringValue.get(universe, nonNull(string));
@@ -64,6 +67,9 @@ export class Strings {
     const units = coder === 0 ? universe.arena.u8 : universe.arena.u16;
     const start = (bytes + ArrayField.elements) << (2 - coder);
     const end = start + (universe.objects.length(bytes) >> coder);
+    if (end - start > LONGEST_TEXT) {
+      throw javaLang('OutOfMemoryError', 'Requested string length exceeds VM limit');
+    }
     let text = '';
     for (let at = start; at < end; at += CHUNK) {
       const chunk = units.subarray(at, Math.min(end, at + CHUNK));

@@ -1,5 +1,6 @@
 import { Global, ThreadField } from '@zerospot/arena/constants';
 import { Trap } from '@zerospot/interpreter/constants';
+import { FatalError } from '../threads/fatal-error.js';
 import type { JavaThread, Runtime } from '../threads/java-thread.js';
 import { serveTrap } from '../traps/interpreter-runtime.js';
 import { OSThread } from './os-thread.js';
@@ -159,8 +160,14 @@ export class OSThreadPool {
     const { scheduler } = this;
     const thread = osThread.thread!;
     thread.placement.noteRun(osThread.ticks, trap !== Trap.poll);
-    if (trap !== Trap.poll) serveTrap(thread, trap);
-    const goesOn = (trap === Trap.poll && thread.isInJava) || scheduler.runToBytecode(thread);
+    let goesOn: boolean;
+    try {
+      if (trap !== Trap.poll) serveTrap(thread, trap);
+      goesOn = (trap === Trap.poll && thread.isInJava) || scheduler.runToBytecode(thread);
+    } catch (error) {
+      // The scheduler would blame the thread whose slice this is.
+      throw FatalError.of(error, thread);
+    }
     const reason = goesOn ? (reasonToLeave ?? this.reasonToLeave(thread)) : 'it waits or ends';
     if (reason === undefined) return osThread.resume();
 

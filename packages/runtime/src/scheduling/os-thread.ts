@@ -1,8 +1,7 @@
 import { Trap } from '@zerospot/interpreter/constants';
 import type { Universe } from '../oops/universe.js';
+import { FatalError } from '../threads/fatal-error.js';
 import type { Carrier, JavaThread } from '../threads/java-thread.js';
-import { whereabouts } from '../threads/whereabouts.js';
-import { OSThreadError } from '../utilities/java-error.js';
 import {
   awaitChange,
   ChannelField,
@@ -120,7 +119,9 @@ export class OSThread implements Carrier {
     if (this.vm.flags.verboseThreads) this.vm.log('thread', `${this.name} ${step}`);
   }
 
-  private death(reason: string): OSThreadError {
-    return new OSThreadError(`${this.name} died: ${reason}\n${whereabouts(this.thread!)}`);
+  private death(reason: string): FatalError {
+    // Walking the thread's stack must not wait for this OS thread again.
+    this.thread!.osThread = undefined;
+    return new FatalError(`${this.name} died: ${reason}`, this.thread);
   }
 }

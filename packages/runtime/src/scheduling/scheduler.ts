@@ -1,9 +1,11 @@
 import { ThreadField } from '@zerospot/arena/constants';
 import { Trap } from '@zerospot/interpreter/constants';
 import { collect } from '../memory/collection.js';
+import { FatalError } from '../threads/fatal-error.js';
 import type { JavaThread } from '../threads/java-thread.js';
 import { serveTrap } from '../traps/interpreter-runtime.js';
 import { deliverAsyncException, throwInJava } from '../traps/unwinding.js';
+import { VmError } from '../utilities/java-error.js';
 import { Suspension } from '../utilities/routine.js';
 import { OSThreadPool, type ScheduledRuntime } from './os-thread-pool.js';
 import { TimerQueue } from './timer-queue.js';
@@ -32,6 +34,9 @@ export class Scheduler<Machine extends ScheduledRuntime> {
   measuresCpuTime = false;
   /** The threads that are ready to run, in turn. */
   private readonly ready = new Set<JavaThread<Machine>>();
+  /** The thread whose slice is under way. */
+  private current: JavaThread<Machine> | undefined = undefined;
+  private failure: FatalError | VmError | undefined = undefined;
   private readonly timers = new TimerQueue<JavaThread<Machine>>();
   /** Made when a thread first deserves it. */
   private pool: OSThreadPool | undefined = undefined;
@@ -79,8 +84,25 @@ export class Scheduler<Machine extends ScheduledRuntime> {
     this.pool?.dispose();
   }
 
-  /** Runs threads until the VM halts, and gives its exit status. */
+  /** Halts the VM for an error that came out of `runNext`, which `run` then reports. */
+  fail(error: unknown): void {
+    this.failure ??= error instanceof VmError ? error : FatalError.of(error, this.current);
+    this.vm.halt(1);
+  }
+
+  /**
+   * Runs threads until the VM halts, and gives its exit status.
+   *
+   * @throws VmError if the VM cannot start, and FatalError at a fault of its own.
+   */
   async run(): Promise<number> {
+    await this.runUntilHalt().catch((error) => this.fail(error));
+    this.dispose();
+    if (this.failure) throw this.failure;
+    return this.vm.exitStatus!;
+  }
+
+  private async runUntilHalt(): Promise<void> {
     const { vm } = this;
     if (vm.flags.useOSThreadsALot) await this.openPool()?.startAll();
     for (;;) {
@@ -93,8 +115,6 @@ export class Scheduler<Machine extends ScheduledRuntime> {
       if (vm.exitStatus !== undefined) break;
       await vm.host.wait(this.idleMillis());
     }
-    this.dispose();
-    return vm.exitStatus;
   }
 
   /** Whether the slice that is running has had its time. */
@@ -164,6 +184,7 @@ export class Scheduler<Machine extends ScheduledRuntime> {
     vm.arena.i32[thread.address + ThreadField.budget] = vm.flags.sliceTicks;
     if (this.measuresCpuTime) thread.statistics.startClock();
     this.onSlice?.(thread);
+    this.current = thread;
     if (thread.asyncException !== 0) deliverAsyncException(thread);
     return thread;
   }
@@ -183,6 +204,7 @@ export class Scheduler<Machine extends ScheduledRuntime> {
   }
 
   endSlice(thread: JavaThread<Machine>): void {
+    if (thread === this.current) this.current = undefined;
     thread.statistics.stopClock();
     const { arena, flags } = this.vm;
     this.ticks += flags.sliceTicks - arena.i32[thread.address + ThreadField.budget];

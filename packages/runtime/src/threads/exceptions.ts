@@ -12,12 +12,19 @@ import {
 import type { Routine } from '../utilities/routine.js';
 import type { JavaThread } from './java-thread.js';
 
+/** How V8 and Node refuse a string, a buffer or a table that is too large for them. */
+const TOO_LARGE =
+  /^(Invalid string length|Cannot create a string longer|Array buffer allocation failed|(Map|Set) maximum size)/;
+
 /** What Java sees of something that runtime code threw. A fault of the VM itself is thrown on. */
 export function inJavaTerms(error: unknown): JavaError | JavaThrowable {
   if (error instanceof JavaError || error instanceof JavaThrowable) return error;
   if (error instanceof ArenaExhaustedError) return javaLang('OutOfMemoryError', 'Metaspace');
   if (error instanceof RangeError && error.message.includes('call stack')) {
     return javaLang('StackOverflowError');
+  }
+  if (error instanceof Error && TOO_LARGE.test(error.message)) {
+    return javaLang('OutOfMemoryError', `Requested size exceeds VM limit: ${error.message}`);
   }
   const linkageError = asLinkageError(error, undefined);
   if (linkageError instanceof JavaError) return linkageError;

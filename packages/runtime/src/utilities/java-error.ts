@@ -34,11 +34,6 @@ export class VmError extends Error {
   override readonly name = 'VmError';
 }
 
-/** An OS thread died while it had a Java thread, so the VM cannot go on. */
-export class OSThreadError extends Error {
-  override readonly name = 'OSThreadError';
-}
-
 /** Shorthand for the exceptions of `java.lang`. */
 export function javaLang(simpleName: string, message?: string, cause?: Handle): JavaError {
   return new JavaError(`java/lang/${simpleName}`, message, cause);

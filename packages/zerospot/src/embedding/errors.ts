@@ -32,13 +32,15 @@ export class VmEndedError extends Error {
     readonly status?: number,
     /** What went wrong inside the VM, if the reason is `failure`. */
     cause?: unknown,
+    /** The report of that failure, with the Java stack. */
+    report: string = String(cause),
   ) {
     super(
       {
         exit: `The Java VM has exited with status ${status}`,
         budget: 'The Java VM has spent its budget',
         disposed: 'The Java VM has been disposed',
-        failure: `The Java VM has failed with an internal error: ${cause}`,
+        failure: `The Java VM has failed with an internal error. ${report}`,
       }[reason],
       cause === undefined ? {} : { cause },
     );

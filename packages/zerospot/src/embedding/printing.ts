@@ -33,11 +33,15 @@ export function textNow({ vm, callers, frame }: Bridge, root: Root): string | un
   callers.submit((thread) => frame.under(thread, print(thread)));
 
   const start = performance.now();
-  for (let lastRan = start; !isDone && vm.scheduler.runNext();) {
-    if (printer) callers.startCallback(printer);
-    const now = performance.now();
-    if (!printer?.isBlocked) lastRan = now;
-    if (now - start > RUNNING_MILLIS || now - lastRan > BLOCKED_MILLIS) break;
+  try {
+    for (let lastRan = start; !isDone && vm.scheduler.runNext();) {
+      if (printer) callers.startCallback(printer);
+      const now = performance.now();
+      if (!printer?.isBlocked) lastRan = now;
+      if (now - start > RUNNING_MILLIS || now - lastRan > BLOCKED_MILLIS) break;
+    }
+  } catch (error) {
+    vm.scheduler.fail(error);
   }
   return text;
 }

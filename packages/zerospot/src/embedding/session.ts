@@ -2,7 +2,14 @@ import { inspect } from 'node:util';
 import type { AbstractInterpreter, InterpreterFactory } from '@zerospot/interpreter';
 import { JavaLauncher, startMainThread } from '@zerospot/natives';
 import { BackendError } from '@zerospot/node-host';
-import { JavaCalls, type JavaThread, type Routine, type Vm, VmError } from '@zerospot/runtime';
+import {
+  FatalError,
+  JavaCalls,
+  type JavaThread,
+  type Routine,
+  type Vm,
+  VmError,
+} from '@zerospot/runtime';
 import { LaunchMode } from '../launcher/index.js';
 import type { Backend, VmOptions } from './api.js';
 import { Bridge } from './bridge.js';
@@ -284,5 +291,7 @@ function* attempt<Result>(
 /** What the scheduler threw, as the embedder is told it. */
 function reasonFor(error: unknown): unknown {
   if (error instanceof VmError) return error.message === '' ? new VmError(BOOT_FAILURE) : error;
-  return error instanceof BackendError ? error : new VmEndedError('failure', undefined, error);
+  const { cause, message } = FatalError.of(error);
+  if (cause instanceof BackendError) return cause;
+  return new VmEndedError('failure', undefined, cause, message);
 }
