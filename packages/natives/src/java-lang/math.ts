@@ -1,23 +1,12 @@
 import { MethodKind } from '@zerospot/interpreter/constants';
 import { intrinsic, type NativeFunction, natives } from '@zerospot/runtime';
+import { cosh, expm1, sinh, tanh } from './strict-math/exponential.js';
+import { acos, asin, atan, atan2 } from './strict-math/inverse-trigonometric.js';
+import { log, log10, log1p } from './strict-math/logarithmic.js';
+import { cos, sin, tan } from './strict-math/trigonometric.js';
 
-/** V8's versions of these are ports of fdlibm, whose results StrictMath prescribes. */
-function fdlibm(implementation: (x: number) => number): NativeFunction {
+function unary(implementation: (x: number) => number): NativeFunction {
   return (_, x: number) => implementation(x);
-}
-
-/** The first double above `Math.PI / 2`. */
-const PAST_HALF_PI = 1.5707963267948968;
-
-/** The sign, the exponent and the first 20 bits of the fraction. */
-function highWord(value: number): number {
-  return new Int32Array(Float64Array.of(value).buffer)[1];
-}
-
-/** Where x is negative and far smaller than y, fdlibm rounds away from π/2, and V8 does not. */
-function atan2(y: number, x: number): number {
-  const isSteep = x < 0 && Number.isFinite(y) && (highWord(Math.abs(y)) - highWord(-x)) >> 20 > 60;
-  return isSteep ? Math.sign(y) * PAST_HALF_PI : Math.atan2(y, x);
 }
 
 /** IEEE 754's remainder: x - n·y, where n is the integer nearest x/y, and the even one at a tie. */
@@ -48,19 +37,19 @@ export const mathNatives = [
     'fma(DDD)D': intrinsic(MethodKind.java_lang_math_fma),
   }),
   natives('java/lang/StrictMath', {
-    'sin(D)D': fdlibm(Math.sin),
-    'cos(D)D': fdlibm(Math.cos),
-    'tan(D)D': fdlibm(Math.tan),
-    'asin(D)D': fdlibm(Math.asin),
-    'acos(D)D': fdlibm(Math.acos),
-    'atan(D)D': fdlibm(Math.atan),
-    'log(D)D': fdlibm(Math.log),
-    'log10(D)D': fdlibm(Math.log10),
-    'log1p(D)D': fdlibm(Math.log1p),
-    'expm1(D)D': fdlibm(Math.expm1),
-    'sinh(D)D': fdlibm(Math.sinh),
-    'cosh(D)D': fdlibm(Math.cosh),
-    'tanh(D)D': fdlibm(Math.tanh),
+    'sin(D)D': unary(sin),
+    'cos(D)D': unary(cos),
+    'tan(D)D': unary(tan),
+    'asin(D)D': unary(asin),
+    'acos(D)D': unary(acos),
+    'atan(D)D': unary(atan),
+    'log(D)D': unary(log),
+    'log10(D)D': unary(log10),
+    'log1p(D)D': unary(log1p),
+    'expm1(D)D': unary(expm1),
+    'sinh(D)D': unary(sinh),
+    'cosh(D)D': unary(cosh),
+    'tanh(D)D': unary(tanh),
     'atan2(DD)D': (_, y: number, x: number) => atan2(y, x),
     'sqrt(D)D': intrinsic(MethodKind.java_lang_math_sqrt),
     'IEEEremainder(DD)D': (_, x: number, y: number) => ieeeRemainder(x, y),
