@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { dependenciesOf } from '../../packages/natives/src/boot/environment.js';
 import { compileJava } from './support/jdk.js';
 import {
   backends,
@@ -21,6 +22,12 @@ import java.util.concurrent.ThreadLocalRandom;
 
 public class Surroundings {
   public static void main(String[] args) {
+    if (args.length > 1) {
+      Integer[] evens = new Integer[500];
+      for (int i = 0; i < evens.length; i++) evens[i] = 2 * i;
+      System.out.println(Set.of(evens));
+      return;
+    }
     if (args.length > 0) {
       System.out.println(ThreadLocalRandom.current().nextLong() + " " + Math.random() + " " + UUID.randomUUID());
       return;
@@ -30,6 +37,8 @@ public class Surroundings {
         System.out.println(name + "=" + System.getProperty(name));
       }
     }
+    System.out.println(System.getProperty("java.vm.specification.version") + " " + System.getProperty("java.vm.name").equals("other"));
+    System.out.println(System.getProperty("sun.boot.library.path") + " " + java.nio.ByteBuffer.allocateDirect(9000).capacity());
     System.out.println(Locale.getDefault() + " " + String.format("%,.1f", 1234.5) + " " + "I".toLowerCase());
     System.out.println(Charset.defaultCharset() + " \\u00e9");
     System.out.println(new File("x").getAbsolutePath() + " " + Path.of("x").toAbsolutePath());
@@ -71,6 +80,11 @@ describe('a run from the snapshot', () => {
     ['another encoding', ['-Dfile.encoding=ISO-8859-1', '-Djava.io.tmpdir=/elsewhere']],
     ['fewer processors', ['-XX:ActiveProcessorCount=1', '-Xmx32m']],
     ['a property that the boot reads', ['-Djava.lang.Integer.IntegerCache.high=1000']],
+    ['another line separator', ['-Dline.separator=|']],
+    [
+      "the VM's own properties",
+      ['-Djava.vm.name=other', '-Djava.vm.specification.version=5', '-Dsun.nio.MaxDirectMemorySize=2K', '-Dsun.boot.library.path=/more'],
+    ],
   ];
   test.each(cases)('sees %s as java does', async (_, options, launchOptions) => {
     const args = [...options, ...program];
@@ -91,6 +105,17 @@ describe('a run from the snapshot', () => {
     expect(new Set(numbers).size).toBe(6);
   });
 
+  test('has its own order of Set.of, unless it is deterministic', async () => {
+    const order = async (...options: string[]) => (await launch([...options, ...program, 'order', 'only'])).stdout;
+    const first = await order();
+    let other = first;
+    for (let tries = 0; tries < 8 && other === first; tries++) other = await order();
+    expect(other).not.toBe(first);
+    const seeded = await order('--deterministic=1');
+    expect(await order('--deterministic=1')).toBe(seeded);
+    expect(await order('--deterministic=2')).not.toBe(seeded);
+  });
+
   test('has the modules that its options ask for', async () => {
     const args = [
       '--add-opens=java.base/java.lang=ALL-UNNAMED',
@@ -100,6 +125,29 @@ describe('a run from the snapshot', () => {
     const want = await runJava(args);
     expect(await launch(args)).toEqual(want);
     expect(await launch(args)).toEqual(want);
+  });
+});
+
+describe('a snapshot', () => {
+  test('names the properties that the boot has kept, and no others', () => {
+    const text = fs.readFileSync(snapshot, 'latin1');
+    const names = JSON.parse(/"consultedProperties":(\[.*?\])/.exec(text)[1]);
+    const kept = ['java.lang.Integer.IntegerCache.high', 'path.separator', 'sun.reflect.noInflation'];
+    expect(names).toEqual(expect.arrayContaining(kept));
+    for (const name of ['user.dir', 'line.separator', 'http.proxyHost', 'java.base']) {
+      expect(names).not.toContain(name);
+    }
+  });
+
+  test.each([
+    ['host', 'monotonicNanos', 'java/util/Random', true],
+    ['host', 'monotonicNanos', 'java/util/ImmutableCollections', false],
+    ['property', 'user.dir', 'sun/nio/fs/DefaultFileSystemProvider', true],
+    ['property', 'user.dir', 'java/io/File', false],
+    ['property', '*', 'java/io/File', true],
+  ] as const)('after a read of %s %s by %s is refused: %s', (kind, name, reader, isRefused) => {
+    const read = { kind, name, reader };
+    expect(dependenciesOf([read]).stale).toBe(isRefused ? read : undefined);
   });
 });
 

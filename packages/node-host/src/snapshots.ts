@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
-import { makeSnapshot, PER_RUN_PROPERTY } from '@zerospot/natives';
+import { makeSnapshot } from '@zerospot/natives';
 import { readSnapshot, type Snapshot, Vm, type VmFlags } from '@zerospot/runtime';
 import { userCache } from './cache.js';
 import { NodeHost } from './host/node-host.js';
@@ -79,7 +79,7 @@ export async function obtainSnapshot(
   const read = (): Snapshot | undefined =>
     readSnapshot(Vm.newArena(options.flags), (place) => cache.get(key, identity, place));
   const make = async (): Promise<boolean> => {
-    // A boot that warns or fails must be seen to, in every run. A mark saves trying again.
+    // A boot that warns, fails or cannot be saved must be made in every run. A mark saves trying again.
     const mark = `${key}-refused`;
     if (cache.get(mark, identity) || !cache.hasRoomFor(SNAPSHOT_BYTES)) return false;
     let hasPrinted = false;
@@ -96,7 +96,6 @@ export async function obtainSnapshot(
   const snapshot = read() ?? (useSnapshot !== 'ifCached' && (await make()) ? read() : undefined);
   if (!snapshot) return undefined;
   const isTooLate = (name: string): boolean =>
-    !PER_RUN_PROPERTY.test(name) &&
     !MODULE_OPTION.test(name) &&
     snapshot.state.consultedProperties.includes(name);
   return [...properties.keys()].some(isTooLate) ? undefined : snapshot;

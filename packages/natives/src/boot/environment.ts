@@ -1,13 +1,17 @@
 import { JavaCalls, javaField, type JavaThread, type Routine, type Vm } from '@zerospot/runtime';
+import type { BootRead } from './boot-reads.js';
 
 const SYSTEM = 'java/lang/System';
 const VM = 'jdk/internal/misc/VM';
 const LOCALE = 'java/util/Locale';
 const DESCRIPTOR = 'java/io/FileDescriptor';
 const STATIC_PROPERTY = 'jdk/internal/util/StaticProperty';
+const CONCURRENT_MAP = 'java/util/concurrent/ConcurrentHashMap';
+const IMMUTABLE_COLLECTIONS = 'java/util/ImmutableCollections';
+const CLASS_LOADERS = 'jdk/internal/loader/ClassLoaders';
 const STRING_FUNCTION = '(Ljava/lang/String;)Ljava/lang/String;';
 
-/** The properties that `adoptEnvironment` reads again, and so may differ from the snapshot's. */
+/** The properties that differ from run to run. No snapshot depends on one. */
 export const PER_RUN_PROPERTY = new RegExp(
   `^(${[
     'user\\..*',
@@ -20,6 +24,29 @@ export const PER_RUN_PROPERTY = new RegExp(
     'jdk\\.serialFilter(Factory)?',
   ].join('|')})$`,
 );
+
+/** For each reader, the properties and Host methods whose answers `adoptEnvironment` replaces. */
+const LEARNED_AGAIN: Readonly<Record<string, RegExp | undefined>> = {
+  [`${SYSTEM}.initPhase1`]: /./,
+  [STATIC_PROPERTY]: /./,
+  [CONCURRENT_MAP]: /^availableProcessors$/,
+  [IMMUTABLE_COLLECTIONS]: /^monotonicNanos$/,
+  [CLASS_LOADERS]: /^(java\.class\.path|realPath|status)$/,
+  [LOCALE]: /^user\./,
+  'java/io/File': /^user\.dir$/,
+};
+
+/**
+ * What a snapshot made after these reads depends on: properties that only a `-D` can change, and
+ * perhaps a `stale` read, whose answer may be wrong in any later run.
+ */
+export function dependenciesOf(reads: readonly BootRead[]): { properties: string[]; stale: BootRead | undefined } {
+  const kept = reads.filter(({ reader, name }) => !LEARNED_AGAIN[reader]?.test(name));
+  return {
+    properties: [...new Set(kept.map(({ name }) => name))],
+    stale: kept.find(({ kind, name }) => kind === 'host' || name === '*' || PER_RUN_PROPERTY.test(name)),
+  };
+}
 
 /** What `System.initPhase1` fills in only if it is empty. */
 const FILLED_ONCE = [
@@ -72,14 +99,26 @@ function* setClassPath(thread: JavaThread): Routine {
     '(Ljava/lang/String;Z)V',
     [vm.strings.createOrNull(path), false],
   );
-  const loader = javaField('jdk/internal/loader/ClassLoaders', 'APP_LOADER').getStatic(vm);
+  const loader = javaField(CLASS_LOADERS, 'APP_LOADER').getStatic(vm);
   javaField('jdk/internal/loader/BuiltinClassLoader', 'ucp').set(vm, loader, classPath.ref);
+}
+
+/**
+ * `Set.of` and `Map.of` iterate in another order in each run, so that no program comes to rely on
+ * one. The salt says where an iterator starts, not where elements lie, so the old sets stay valid.
+ */
+function drawIterationOrder(vm: Vm): void {
+  const seed = vm.host.monotonicNanos() + BigInt(vm.flags.seed);
+  const mixed = BigInt.asUintN(64, seed * 0x9e37_79b9_7f4a_7c15n);
+  javaField<bigint>(IMMUTABLE_COLLECTIONS, 'SALT32L').setStatic(vm, mixed >> 32n);
+  javaField(IMMUTABLE_COLLECTIONS, 'REVERSE').setStatic(vm, Number((mixed >> 32n) & 1n));
 }
 
 /** Replaces all that a library from a snapshot has learned of the machine and the command line. */
 export function* adoptEnvironment(thread: JavaThread): Routine {
   const { vm } = thread;
-  javaField('java/util/concurrent/ConcurrentHashMap', 'NCPU').setStatic(vm, vm.availableProcessors);
+  javaField(CONCURRENT_MAP, 'NCPU').setStatic(vm, vm.availableProcessors);
+  drawIterationOrder(vm);
   yield* repeatPhase1(thread);
   yield* skipPhase2(thread);
 

@@ -1,6 +1,8 @@
 import { inJavaTerms, takeSnapshot, type Vm } from '@zerospot/runtime';
 import { markTerminated, startThread } from '../library/threads.js';
 import { initialize, initializeLibrary } from './boot-sequence.js';
+import { recordReads } from './boot-reads.js';
+import { dependenciesOf } from './environment.js';
 import preloaded from './preloaded-classes.json';
 import { warmUpCallSites } from './warm-up.js';
 
@@ -16,12 +18,14 @@ function preloadedClasses(): string[] {
 
 /**
  * Boots a new Vm, whose Host should show it nothing of the user's, and takes its snapshot. The
- * result is undefined if the boot fails, as it will again, visibly, without a snapshot.
+ * result is undefined if the boot fails, as it will again, visibly, without a snapshot. So it is if
+ * the library keeps something that differs from run to run; the Host's log then says what.
  */
 export function makeSnapshot(vm: Vm): Uint8Array | undefined {
   let snapshot: Uint8Array | undefined;
   vm.flags.classUnloading = false;
   const main = startThread(vm, false, function* (thread) {
+    const stopRecording = recordReads(thread);
     try {
       yield* initializeLibrary(thread);
       yield* initialize(thread, ...INITIALIZED);
@@ -31,8 +35,13 @@ export function makeSnapshot(vm: Vm): Uint8Array | undefined {
       inJavaTerms(error);
       return yield* thread.block();
     }
+    const { properties, stale } = dependenciesOf(stopRecording());
+    if (stale) {
+      vm.host.log(`No snapshot: ${stale.reader} has read ${stale.name}, which may change.\n`);
+      return yield* thread.block();
+    }
     for (const other of vm.threads.list.values()) if (other !== thread) markTerminated(other);
-    snapshot = takeSnapshot(thread, preloadedClasses());
+    snapshot = takeSnapshot(thread, preloadedClasses(), properties);
     yield* thread.block();
   });
   while (vm.scheduler.runNext()) {

@@ -30,9 +30,7 @@ function* dumpThreads(thread: JavaThread, threads: Ref): Routine<Ref> {
   yield* initializeClass(thread, element);
   const traces = vm.objects.elements(asked.ref).map((object) => {
     const target = threadOf(vm, object);
-    if (!target) return 0;
-    const frames = javaFrames(target);
-    return newStackTrace(vm, frames.slice(0, vm.flags.maxStackTraceDepth || undefined));
+    return target ? newStackTrace(vm, javaFrames(target)) : 0;
   });
   return vm.objects.newObjectArray(vm.klasses.arrayOf(element), traces);
 }

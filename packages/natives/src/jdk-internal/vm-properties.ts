@@ -6,9 +6,10 @@ function vmProperties({ options, properties, arena, flags }: Vm): Map<string, st
   // The last quarter is left for stacks and for what Unsafe allocates.
   const directBytes = Math.min(flags.heapBytes, (arena.malloc.end - arena.malloc.start) * 3);
   const { javaHome = '' } = options;
+  // A `-D` adds to this one.
+  const bootLibraries = [`${javaHome}/lib`, properties.get('sun.boot.library.path')];
   return new Map([
     ['java.home', javaHome],
-    ['sun.boot.library.path', `${javaHome}/lib`],
     ['java.library.path', '/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib'],
     ['java.class.path', ''],
     ['java.vm.name', 'zerospot 64-Bit VM'],
@@ -21,6 +22,7 @@ function vmProperties({ options, properties, arena, flags }: Vm): Map<string, st
     ['jdk.debug', 'release'],
     ['sun.nio.MaxDirectMemorySize', String(directBytes)],
     ...properties,
+    ['sun.boot.library.path', bootLibraries.filter(Boolean).join(':')],
   ]);
 }
 

@@ -19,7 +19,8 @@ export const vmNatives = [
     'isDumpingArchive0()Z': () => false,
     'isSharingEnabled0()Z': () => false,
     'initializeFromArchive(Ljava/lang/Class;)V': nothingToDo,
-    'getRandomSeedForDumping()J': () => 0n,
+    // It decides the order of `Set.of`. For 0 the library takes the clock.
+    'getRandomSeedForDumping()J': ({ vm }) => BigInt(vm.flags.seed),
   }),
   natives('jdk/internal/misc/ScopedMemoryAccess', { 'registerNatives()V': nothingToDo }),
   natives('java/util/concurrent/atomic/AtomicLong', { 'VMSupportsCS8()Z': () => true }),

@@ -17,6 +17,7 @@ import {
   type Vm,
 } from '@zerospot/runtime';
 import { newStackTrace, STACK_TRACE_ELEMENT } from '../java-lang/stack-trace-element.js';
+import { outsideNatives } from '../outside.js';
 import { awaitedLock, findDeadlocks, lockOwner, ownedSynchronizers } from './deadlocks.js';
 import { liveThreads } from './vm-management.js';
 
@@ -25,6 +26,7 @@ const CONSTRUCTOR =
   '(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ' +
   '[Ljava/lang/StackTraceElement;[Ljava/lang/Object;[I[Ljava/lang/Object;)V';
 const SUSPENDED = 0x10_0000;
+const IN_NATIVE = 0x40_0000;
 /** What stands for a time that is not measured, and for that of a thread that has ended. */
 const UNKNOWN = -1n;
 
@@ -48,6 +50,13 @@ function threadArray(vm: Vm, threads: readonly JavaThread[]): Ref {
     'java/lang/Thread',
     threads.map(({ object }) => object),
   );
+}
+
+/** What HotSpot calls being in native code. Its own natives, such as `Object.wait`, do not count. */
+function isInSystemCall(thread: JavaThread): boolean {
+  if (thread.status !== ThreadStatus.runnable || !thread.isInNative) return false;
+  const { holder } = thread.vm.klasses.methodAt(thread.stack.topFrame!.method);
+  return outsideNatives.some(({ className }) => className === holder.name);
 }
 
 /** What to report. A negative depth means the whole stack. */
@@ -83,7 +92,7 @@ function observe(
   const { blockedCount, waitedCount } = subject.statistics;
   return [
     thread.handle(subject.object),
-    subject.status | (subject.isSuspended ? SUSPENDED : 0),
+    subject.status | (subject.isSuspended ? SUSPENDED : 0) | (isInSystemCall(subject) ? IN_NATIVE : 0),
     thread.handle(lock),
     thread.handle(owner?.object ?? 0),
     ...[BigInt(blockedCount), UNKNOWN, BigInt(waitedCount), UNKNOWN],

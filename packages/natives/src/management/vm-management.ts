@@ -7,6 +7,7 @@ const VM_MANAGEMENT = 'sun/management/VMManagementImpl';
 const SUPPORTED = [
   'currentThreadCpuTimeSupport',
   'otherThreadCpuTimeSupport',
+  'gcNotificationSupport',
   'objectMonitorUsageSupport',
   'synchronizerUsageSupport',
 ];

@@ -9,8 +9,6 @@ import { encodeOutline } from './outlines.js';
 import { prelink } from './prelink.js';
 import { encodeSnapshot, type SavedBytes, type SavedClass, type SavedLoader } from './snapshot.js';
 
-const PROPERTY_NAME = /^[a-z]\w*(\.[\w$]+)+$/;
-
 function keep({ arena }: Universe, bytes: Uint8Array): SavedBytes {
   const start = 4 * arena.metadata.allocate(Math.ceil(bytes.length / 4));
   arena.u8.set(bytes, start);
@@ -51,13 +49,12 @@ function saveLoader({ root, unnamedModule, moduleNames, packages }: ClassLoaderD
  * no lock, and no other thread may have begun to run.
  *
  * @param preloaded Further classes of java.base to load and link, though not to initialise.
+ * @param consultedProperties The system properties whose values, or absence, the library has kept.
  */
-export function takeSnapshot(thread: JavaThread, preloaded: readonly string[]): Uint8Array {
+export function takeSnapshot(thread: JavaThread, preloaded: readonly string[], consultedProperties: readonly string[]): Uint8Array {
   const { vm } = thread;
   const { arena, heap, strings } = vm;
   const { i32, immortal } = arena;
-  const seen = [...strings.literals.keys(), ...strings.weak.entries().map(({ text }) => text)];
-  const consultedProperties = seen.filter((text) => PROPERTY_NAME.test(text));
   prelink(thread, preloaded);
 
   const others = [...vm.threads.list.values()].filter((each) => each !== thread);

@@ -45,7 +45,7 @@ export interface SavedState {
   readonly linkers: readonly (readonly [string, string, Address])[];
   /** Roots that hold the `java.lang.Thread`s: the running one, then those yet to run. */
   readonly threads: readonly Address[];
-  /** Every string that the Java code may have used as the name of a system property. */
+  /** The system properties whose values, or absence, the library has kept. */
   readonly consultedProperties: readonly string[];
 }
 

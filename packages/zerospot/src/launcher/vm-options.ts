@@ -187,13 +187,23 @@ function refuseLogFile({ option }: State): never {
   refuse(`${option} is not supported: zerospot writes no log files.`);
 }
 
+/** What only the VM and its other options may set. `java` ignores a `-D` of these without a word. */
+const FIXED_PROPERTY = new RegExp(
+  `^(${[
+    'java\\.vm\\.(name|vendor|version|info|specification\\.(name|vendor|version))',
+    'jdk\\.debug',
+    'jdk\\.boot\\.class\\.path\\.append',
+    'sun\\.nio\\.MaxDirectMemorySize',
+  ].join('|')})$`,
+);
+
 function setProperty({ vm, option, warn }: State, name: string, value: string): void {
   const reserved = [...Object.values(NUMBERED_PROPERTIES), ...Object.values(SINGLE_PROPERTIES)];
   if (reserved.some((prefix) => name === prefix || name.startsWith(`${prefix}.`))) {
     warn(`Ignoring -D${name}: the name is reserved for the module options.`);
   } else if (/^java\.(ext|endorsed)\.dirs$/.test(name) && value !== '' && value !== '""') {
     refuse(`${option} is not supported.  Use -classpath instead.`);
-  } else {
+  } else if (!FIXED_PROPERTY.test(name)) {
     vm.properties.set(name, value);
   }
 }
