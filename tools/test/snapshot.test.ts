@@ -83,7 +83,12 @@ describe('a run from the snapshot', () => {
     ['another line separator', ['-Dline.separator=|']],
     [
       "the VM's own properties",
-      ['-Djava.vm.name=other', '-Djava.vm.specification.version=5', '-Dsun.nio.MaxDirectMemorySize=2K', '-Dsun.boot.library.path=/more'],
+      [
+        '-Djava.vm.name=other',
+        '-Djava.vm.specification.version=5',
+        '-Dsun.nio.MaxDirectMemorySize=2K',
+        '-Dsun.boot.library.path=/more',
+      ],
     ],
   ];
   test.each(cases)('sees %s as java does', async (_, options, launchOptions) => {
@@ -106,7 +111,8 @@ describe('a run from the snapshot', () => {
   });
 
   test('has its own order of Set.of, unless it is deterministic', async () => {
-    const order = async (...options: string[]) => (await launch([...options, ...program, 'order', 'only'])).stdout;
+    const order = async (...options: string[]) =>
+      (await launch([...options, ...program, 'order', 'only'])).stdout;
     const first = await order();
     let other = first;
     for (let tries = 0; tries < 8 && other === first; tries++) other = await order();
@@ -132,7 +138,11 @@ describe('a snapshot', () => {
   test('names the properties that the boot has kept, and no others', () => {
     const text = fs.readFileSync(snapshot, 'latin1');
     const names = JSON.parse(/"consultedProperties":(\[.*?\])/.exec(text)[1]);
-    const kept = ['java.lang.Integer.IntegerCache.high', 'path.separator', 'sun.reflect.noInflation'];
+    const kept = [
+      'java.lang.Integer.IntegerCache.high',
+      'path.separator',
+      'sun.reflect.noInflation',
+    ];
     expect(names).toEqual(expect.arrayContaining(kept));
     for (const name of ['user.dir', 'line.separator', 'http.proxyHost', 'java.base']) {
       expect(names).not.toContain(name);

@@ -20,12 +20,14 @@ import {
   stackWalkerNatives,
 } from './java-lang/stack-stream-factory.js';
 import { flagNatives } from './management/flag.js';
+import { gcInfoNatives } from './management/gc-info.js';
 import {
   garbageCollectorNatives,
   memoryManagerNatives,
   memoryNatives,
   memoryPoolNatives,
 } from './management/memory.js';
+import { notificationNatives } from './management/notifications.js';
 import { operatingSystemNatives } from './management/operating-system.js';
 import { threadImplNatives } from './management/thread-impl.js';
 import {
@@ -57,10 +59,12 @@ export const reflectiveNatives: NativeTable[] = [
   classLoadingNatives,
   flagNatives,
   garbageCollectorNatives,
+  gcInfoNatives,
   memoryLoggingNatives,
   memoryManagerNatives,
   memoryNatives,
   memoryPoolNatives,
+  ...notificationNatives,
   operatingSystemNatives,
   threadImplNatives,
   vmManagementNatives,

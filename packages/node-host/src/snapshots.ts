@@ -96,7 +96,6 @@ export async function obtainSnapshot(
   const snapshot = read() ?? (useSnapshot !== 'ifCached' && (await make()) ? read() : undefined);
   if (!snapshot) return undefined;
   const isTooLate = (name: string): boolean =>
-    !MODULE_OPTION.test(name) &&
-    snapshot.state.consultedProperties.includes(name);
+    !MODULE_OPTION.test(name) && snapshot.state.consultedProperties.includes(name);
   return [...properties.keys()].some(isTooLate) ? undefined : snapshot;
 }

@@ -26,6 +26,10 @@ export {
   allocateOrCollect,
   collect,
   CollectionStatistics,
+  type GcInfo,
+  type MemoryUsage,
+  type MemoryUsages,
+  memoryUsages,
   PENDING_REFERENCES,
 } from './memory/collection.js';
 export type { Mapping } from './memory/native-memory.js';

@@ -40,11 +40,16 @@ const LEARNED_AGAIN: Readonly<Record<string, RegExp | undefined>> = {
  * What a snapshot made after these reads depends on: properties that only a `-D` can change, and
  * perhaps a `stale` read, whose answer may be wrong in any later run.
  */
-export function dependenciesOf(reads: readonly BootRead[]): { properties: string[]; stale: BootRead | undefined } {
+export function dependenciesOf(reads: readonly BootRead[]): {
+  properties: string[];
+  stale: BootRead | undefined;
+} {
   const kept = reads.filter(({ reader, name }) => !LEARNED_AGAIN[reader]?.test(name));
   return {
     properties: [...new Set(kept.map(({ name }) => name))],
-    stale: kept.find(({ kind, name }) => kind === 'host' || name === '*' || PER_RUN_PROPERTY.test(name)),
+    stale: kept.find(
+      ({ kind, name }) => kind === 'host' || name === '*' || PER_RUN_PROPERTY.test(name),
+    ),
   };
 }
 

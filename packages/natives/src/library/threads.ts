@@ -25,6 +25,7 @@ const priorityField = javaField(THREAD, 'priority');
 const stackSizeField = javaField<bigint>(THREAD, 'stackSize');
 /** Set by a `stop` that comes before `start`. */
 export const stillbornField = javaField(THREAD, 'stillborn');
+const parentField = javaField('java/lang/ThreadGroup', 'parent');
 const NORMAL_PRIORITY = 5;
 
 /** What a thread does from its start to its end. */
@@ -89,15 +90,17 @@ export function startThread(
   return vm.threads.start(isDaemon, run, growingStack(stackBytes || vm.flags.stackBytes));
 }
 
-/** Runs a routine on a new thread in the main group, as JNI's AttachCurrentThread would. */
+/** Runs a routine on a new thread, as JNI's AttachCurrentThread would. The VM's own are in the system group. */
 export function attachThread(
   vm: Vm,
   name: string,
   isDaemon: boolean,
   entry: ThreadEntry,
+  groupName: 'main' | 'system' = 'main',
 ): JavaThread {
   return startThread(vm, isDaemon, function* (thread) {
-    const group = thread.handle(vm.arena.i32[vm.roots.mainThreadGroup]);
+    const main = vm.arena.i32[vm.roots.mainThreadGroup];
+    const group = thread.handle(groupName === 'main' ? main : parentField.get(vm, main));
     yield* attachCurrent(thread, name, group);
     const values = [group, thread.object];
     yield* JavaCalls.callSpecial(thread, 'java/lang/ThreadGroup', 'add', `(L${THREAD};)V`, values);

@@ -5,6 +5,9 @@ import {
   JavaCalls,
   javaField,
   type JavaThread,
+  type MemoryUsage,
+  type MemoryUsages,
+  memoryUsages,
   natives,
   type Routine,
   type Vm,
@@ -13,16 +16,22 @@ import { reflectAll } from '../java-lang-reflect/members.js';
 
 // The beans show the heap as one pool, which both collectors manage, and class metadata as another.
 
+export type Pool = keyof MemoryUsages;
+
 const HEAP = 'Java Heap';
 const METASPACE = 'Metaspace';
-const YOUNG_COLLECTOR = 'Scavenge';
-const FULL_COLLECTOR = 'MarkCompact';
+export const YOUNG_COLLECTOR = 'Scavenge';
+export const FULL_COLLECTOR = 'MarkCompact';
 const METASPACE_MANAGER = 'Metaspace Manager';
 
 const POOL = 'java/lang/management/MemoryPoolMXBean';
 const MANAGER = 'java/lang/management/MemoryManagerMXBean';
 const HELPER = 'sun/management/ManagementFactoryHelper';
-const NO_THRESHOLDS = -1n;
+export const MEMORY_USAGE = 'java/lang/management/MemoryUsage';
+
+// What a threshold is at first.
+const DISABLED = 0n;
+const UNSUPPORTED = -1n;
 
 const poolNameField = javaField('sun/management/MemoryPoolImpl', 'name');
 const managerNameField = javaField('sun/management/MemoryManagerImpl', 'name');
@@ -35,7 +44,7 @@ class MemoryBeans {
 function createBean(thread: JavaThread, name: string): Routine<Ref> {
   const text = thread.vm.strings.create(name);
   if (name === HEAP || name === METASPACE) {
-    const values = [text, name === HEAP, NO_THRESHOLDS, NO_THRESHOLDS];
+    const values = [text, name === HEAP, DISABLED, name === HEAP ? DISABLED : UNSUPPORTED];
     return JavaCalls.callStatic(
       thread,
       HELPER,
@@ -65,7 +74,8 @@ function createBean(thread: JavaThread, name: string): Routine<Ref> {
   ]);
 }
 
-function* bean(thread: JavaThread, name: string): Routine<Handle> {
+/** The one bean of a pool or a manager. */
+export function* bean(thread: JavaThread, name: string): Routine<Handle> {
   const { vm } = thread;
   const { roots } = vm.attachment(MemoryBeans);
   if (!roots.has(name)) {
@@ -75,32 +85,27 @@ function* bean(thread: JavaThread, name: string): Routine<Handle> {
   return thread.handle(vm.arena.i32[roots.get(name)!]);
 }
 
+export function poolOf(vm: Vm, pool: Ref): Pool {
+  return vm.strings.read(poolNameField.get(vm, pool)) === HEAP ? 'heap' : 'metaspace';
+}
+
 function isHeap(vm: Vm, pool: Ref): boolean {
-  return vm.strings.read(poolNameField.get(vm, pool)) === HEAP;
+  return poolOf(vm, pool) === 'heap';
 }
 
-/** A MemoryUsage. The initial size is undefined, since no page is taken until it is touched. */
-function* usage(
+/** The initial size is undefined, since no page is taken until it is touched. */
+export function newMemoryUsage(
   thread: JavaThread,
-  used: number,
-  committed: number,
-  maximum: number,
-): Routine<Ref> {
-  const sizes = [-1, used, Math.max(used, committed), Math.max(used, committed, maximum)].map(
-    BigInt,
-  );
-  return (yield* JavaCalls.construct(thread, 'java/lang/management/MemoryUsage', '(JJJJ)V', sizes))
-    .ref;
+  { used, committed, maximum }: MemoryUsage,
+): Routine<Handle> {
+  const sizes = [-1, used, Math.max(used, committed), Math.max(used, committed, maximum)];
+  return JavaCalls.construct(thread, MEMORY_USAGE, '(JJJJ)V', sizes.map(BigInt));
 }
 
-function heapUsage(thread: JavaThread, used: number = thread.vm.heap.usedBytes): Routine<Ref> {
-  const { committedBytes, maximumBytes } = thread.vm.heap;
-  return usage(thread, used, committedBytes, maximumBytes);
-}
-
-function metaspaceUsage(thread: JavaThread): Routine<Ref> {
-  const { start, top, end, room } = thread.vm.arena.metadata;
-  return usage(thread, 4 * (end - start - room), 4 * (top - start), 4 * (end - start));
+/** A pool's MemoryUsage as it is now, or as if so much were used. */
+function* usage(thread: JavaThread, pool: Pool, used?: number): Routine<Ref> {
+  const now = memoryUsages(thread.vm)[pool];
+  return (yield* newMemoryUsage(thread, { ...now, used: used ?? now.used })).ref;
 }
 
 export const memoryNatives = natives('sun/management/MemoryImpl', {
@@ -108,28 +113,26 @@ export const memoryNatives = natives('sun/management/MemoryImpl', {
   [`getMemoryManagers0()[L${MANAGER};`]: (thread) =>
     reflectAll(thread, MANAGER, [METASPACE_MANAGER, YOUNG_COLLECTOR, FULL_COLLECTOR], bean),
   'getMemoryUsage0(Z)Ljava/lang/management/MemoryUsage;': (thread, _: Ref, ofHeap: boolean) =>
-    ofHeap ? heapUsage(thread) : metaspaceUsage(thread),
+    usage(thread, ofHeap ? 'heap' : 'metaspace'),
 });
 
 export const memoryPoolNatives = natives('sun/management/MemoryPoolImpl', {
   'getUsage0()Ljava/lang/management/MemoryUsage;': (thread, pool: Ref) =>
-    isHeap(thread.vm, pool) ? heapUsage(thread) : metaspaceUsage(thread),
+    usage(thread, poolOf(thread.vm, pool)),
 
   // Use falls only in a collection, so the peak is now or was just before one.
-  'getPeakUsage0()Ljava/lang/management/MemoryUsage;': (thread, pool: Ref) => {
+  'getPeakUsage0()Ljava/lang/management/MemoryUsage;': (thread, self: Ref) => {
     const { vm } = thread;
-    if (!isHeap(vm, pool)) return metaspaceUsage(thread);
-    return heapUsage(
-      thread,
-      Math.max(vm.heap.usedBytes, vm.attachment(CollectionStatistics).peakBytes),
-    );
+    const pool = poolOf(vm, self);
+    const peak = vm.attachment(CollectionStatistics).peakBytes[pool];
+    return usage(thread, pool, Math.max(memoryUsages(vm)[pool].used, peak));
   },
   'resetPeakUsage0()V': ({ vm }, pool: Ref) => {
-    if (isHeap(vm, pool)) vm.attachment(CollectionStatistics).peakBytes = 0;
+    vm.attachment(CollectionStatistics).peakBytes[poolOf(vm, pool)] = 0;
   },
   'getCollectionUsage0()Ljava/lang/management/MemoryUsage;': (thread, pool: Ref) =>
     isHeap(thread.vm, pool)
-      ? heapUsage(thread, thread.vm.attachment(CollectionStatistics).survivingBytes)
+      ? usage(thread, 'heap', thread.vm.attachment(CollectionStatistics).survivingBytes)
       : 0,
 
   [`getMemoryManagers0()[L${MANAGER};`]: (thread, pool: Ref) =>
@@ -141,7 +144,7 @@ export const memoryPoolNatives = natives('sun/management/MemoryPoolImpl', {
     ),
 });
 
-function managerName(vm: Vm, manager: Ref): string {
+export function managerName(vm: Vm, manager: Ref): string {
   return vm.strings.read(managerNameField.get(vm, manager));
 }
 
@@ -155,7 +158,7 @@ export const memoryManagerNatives = natives('sun/management/MemoryManagerImpl', 
     ),
 });
 
-function totalsOf(vm: Vm, collector: Ref): { count: number; millis: number } {
+export function totalsOf(vm: Vm, collector: Ref): CollectionStatistics['full'] {
   return vm.attachment(CollectionStatistics)[
     managerName(vm, collector) === FULL_COLLECTOR ? 'full' : 'young'
   ];

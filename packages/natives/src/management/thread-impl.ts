@@ -8,6 +8,7 @@ import {
   JavaCalls,
   javaField,
   type JavaFrame,
+  javaFrames,
   type JavaThread,
   monitorsOf,
   type NativeFunction,
@@ -55,7 +56,7 @@ function threadArray(vm: Vm, threads: readonly JavaThread[]): Ref {
 /** What HotSpot calls being in native code. Its own natives, such as `Object.wait`, do not count. */
 function isInSystemCall(thread: JavaThread): boolean {
   if (thread.status !== ThreadStatus.runnable || !thread.isInNative) return false;
-  const { holder } = thread.vm.klasses.methodAt(thread.stack.topFrame!.method);
+  const { holder } = javaFrames(thread)[0].method;
   return outsideNatives.some(({ className }) => className === holder.name);
 }
 
@@ -92,7 +93,9 @@ function observe(
   const { blockedCount, waitedCount } = subject.statistics;
   return [
     thread.handle(subject.object),
-    subject.status | (subject.isSuspended ? SUSPENDED : 0) | (isInSystemCall(subject) ? IN_NATIVE : 0),
+    subject.status |
+      (subject.isSuspended ? SUSPENDED : 0) |
+      (isInSystemCall(subject) ? IN_NATIVE : 0),
     thread.handle(lock),
     thread.handle(owner?.object ?? 0),
     ...[BigInt(blockedCount), UNKNOWN, BigInt(waitedCount), UNKNOWN],

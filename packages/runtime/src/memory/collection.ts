@@ -15,12 +15,48 @@ export interface CollectionRequest {
   readonly neededUnits?: number;
 }
 
+/** Of the heap or of class metadata, in bytes. */
+export interface MemoryUsage {
+  readonly used: number;
+  readonly committed: number;
+  readonly maximum: number;
+}
+
+export type MemoryUsages = Readonly<Record<'heap' | 'metaspace', MemoryUsage>>;
+
+/** How full the VM's memory is now. */
+export function memoryUsages({ heap, arena }: Runtime): MemoryUsages {
+  const { start, top, end, room } = arena.metadata;
+  return {
+    heap: { used: heap.usedBytes, committed: heap.committedBytes, maximum: heap.maximumBytes },
+    metaspace: {
+      used: 4 * (end - start - room),
+      committed: 4 * (top - start),
+      maximum: 4 * (end - start),
+    },
+  };
+}
+
+/** One collection that has ended. Its times are the VM's uptime. */
+export interface GcInfo {
+  /** Counts those of its kind, from 1. */
+  readonly id: number;
+  readonly isFull: boolean;
+  readonly cause: string;
+  readonly startMillis: number;
+  readonly endMillis: number;
+  readonly before: MemoryUsages;
+  readonly after: MemoryUsages;
+}
+
 /** What the management beans report. */
 export class CollectionStatistics {
-  readonly young = { count: 0, millis: 0 };
-  readonly full = { count: 0, millis: 0 };
-  /** The most that the heap has held before a collection, and what it held after the last. */
-  peakBytes = 0;
+  readonly young: { count: number; millis: number; last?: GcInfo } = { count: 0, millis: 0 };
+  readonly full: typeof this.young = { count: 0, millis: 0 };
+  /** Called as each collection ends. It must not touch the heap. */
+  onCollection: ((info: GcInfo) => void) | undefined = undefined;
+  /** The most that was held before a collection, and what the heap held after the last. */
+  readonly peakBytes = { heap: 0, metaspace: 0 };
   survivingBytes = 0;
 }
 
@@ -42,6 +78,7 @@ export function collect(vm: Runtime, request: CollectionRequest): void {
   const { heap, metaspaces } = vm;
   const start = vm.uptimeMillis;
   vm.scheduler.safepoint();
+  const before = memoryUsages(vm);
   const result = heap.collect(
     {
       forEachRoot: (visit, isFull) => visitRoots(vm, visit, isFull),
@@ -61,21 +98,33 @@ export function collect(vm: Runtime, request: CollectionRequest): void {
   if (heap.pendingReferences !== 0) vm.waitQueues.wakeAll(PENDING_REFERENCES);
 
   const statistics = vm.attachment(CollectionStatistics);
-  statistics.peakBytes = Math.max(statistics.peakBytes, result.usedBefore);
+  for (const pool of ['heap', 'metaspace'] as const) {
+    statistics.peakBytes[pool] = Math.max(statistics.peakBytes[pool], before[pool].used);
+  }
   statistics.survivingBytes = result.usedAfter;
   const { young, full } = statistics;
   const millis = vm.uptimeMillis - start;
   if (vm.flags.verboseGc) {
-    const [before, after, capacity] = [result.usedBefore, result.usedAfter, result.capacity].map(
+    const [from, to, capacity] = [result.usedBefore, result.usedAfter, result.capacity].map(
       (bytes) => `${Math.floor(bytes / 2 ** 20)}M`,
     );
     const pause = `Pause ${result.full ? 'Full' : 'Young'} (${request.cause})`;
-    const sizes = `${before}->${after}(${capacity})`;
+    const sizes = `${from}->${to}(${capacity})`;
     vm.log('gc', `GC(${young.count + full.count}) ${pause} ${sizes} ${millis.toFixed(3)}ms`);
   }
   const totals = result.full ? full : young;
   totals.count++;
   totals.millis += millis;
+  totals.last = {
+    id: totals.count,
+    isFull: result.full,
+    cause: request.cause,
+    startMillis: start,
+    endMillis: start + millis,
+    before,
+    after: memoryUsages(vm),
+  };
+  statistics.onCollection?.(totals.last);
 }
 
 /**

@@ -51,7 +51,11 @@ function saveLoader({ root, unnamedModule, moduleNames, packages }: ClassLoaderD
  * @param preloaded Further classes of java.base to load and link, though not to initialise.
  * @param consultedProperties The system properties whose values, or absence, the library has kept.
  */
-export function takeSnapshot(thread: JavaThread, preloaded: readonly string[], consultedProperties: readonly string[]): Uint8Array {
+export function takeSnapshot(
+  thread: JavaThread,
+  preloaded: readonly string[],
+  consultedProperties: readonly string[],
+): Uint8Array {
   const { vm } = thread;
   const { arena, heap, strings } = vm;
   const { i32, immortal } = arena;

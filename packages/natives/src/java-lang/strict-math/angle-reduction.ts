@@ -72,10 +72,13 @@ function reduceHuge(x: number): ReducedAngle {
   const scale = exponentOf(x) - (DIGIT - 1);
   const factors = digitsOf(BigInt(x * powerOfTwo(2 * DIGIT - scale)));
   const first = Math.max(0, Math.trunc((scale - 3) / DIGIT));
-  for (let last = first + PRECISION; ; ) {
+  for (let last = first + PRECISION; ;) {
     let product = 0n;
     for (let place = first; place <= last; place++) {
-      const column = factors.reduce((sum, each, at) => sum + each * (twoOverPi[place - at] ?? 0), 0);
+      const column = factors.reduce(
+        (sum, each, at) => sum + each * (twoOverPi[place - at] ?? 0),
+        0,
+      );
       product = (product << BigInt(DIGIT)) + BigInt(column);
     }
     const fractionBits = DIGIT * (last + 1) - scale;
@@ -85,7 +88,9 @@ function reduceHuge(x: number): ReducedAngle {
       last += PRECISION + 1 - digits.length;
       continue;
     }
-    const parts = digits.map((each, at) => each * powerOfTwo(DIGIT * (digits.length - 1 - at) - fractionBits));
+    const parts = digits.map(
+      (each, at) => each * powerOfTwo(DIGIT * (digits.length - 1 - at) - fractionBits),
+    );
     const terms = parts.map((_, place) =>
       halfPi.reduce((sum, each, at) => sum + each * (parts[place - at] ?? 0), 0),
     );

@@ -72,9 +72,11 @@ const pastAngle = (high: number, low: number, x: number): number =>
 /** atan x = atan c + atan((x - c) / (1 + c x)), for the nearest c of 0, ½, 1, 1½ and infinity. */
 function arctangent(x: number): number {
   if (x < 7 / 16) return x - arctangentDeficit(x);
-  if (x < 11 / 16) return pastAngle(0.4636476090008061, 2.2698777452961687e-17, (2 * x - 1) / (2 + x));
+  if (x < 11 / 16)
+    return pastAngle(0.4636476090008061, 2.2698777452961687e-17, (2 * x - 1) / (2 + x));
   if (x < 19 / 16) return pastAngle(Math.PI / 4, HALF_PI_LOW / 2, (x - 1) / (x + 1));
-  if (x < 39 / 16) return pastAngle(0.982793723247329, 1.3903311031230998e-17, (x - 1.5) / (1 + 1.5 * x));
+  if (x < 39 / 16)
+    return pastAngle(0.982793723247329, 1.3903311031230998e-17, (x - 1.5) / (1 + 1.5 * x));
   return pastAngle(HALF_PI, HALF_PI_LOW, -1 / x);
 }
 
