@@ -8,6 +8,8 @@ import {
   branchTarget,
   findBlocks,
   isStatic,
+  localIndex,
+  localsTouched,
   plainOpcode,
   switchTargets,
   u2,
@@ -46,6 +48,22 @@ function slotsPushed(op: Op, operand: number, pool: ConstantPool): number {
   return opcodes[op].pushed;
 }
 
+function depthAfter(
+  code: Uint8Array,
+  bci: number,
+  op: Op,
+  depth: number,
+  pool: ConstantPool,
+): number {
+  const operand =
+    op < Op.getstatic || opcodes[op].length < 3
+      ? 0
+      : op === Op.multianewarray
+        ? code[bci + 3]
+        : u2(code, bci + 1);
+  return Math.max(depth - slotsPopped(op, operand, pool), 0) + slotsPushed(op, operand, pool);
+}
+
 /** A place at which the operand stack has a known depth. */
 export type Entry = [bci: number, depth: number];
 
@@ -77,13 +95,7 @@ export function deepestStack(
       bci = next;
       next += instructionLength(code, bci);
       op = plainOpcode(code, bci);
-      const operand =
-        op < Op.getstatic || next < bci + 3
-          ? 0
-          : op === Op.multianewarray
-            ? code[bci + 3]
-            : u2(code, bci + 1);
-      depth = Math.max(depth - slotsPopped(op, operand, pool), 0) + slotsPushed(op, operand, pool);
+      depth = depthAfter(code, bci, op, depth, pool);
       deepest = Math.max(deepest, depth);
     } while (next < code.length && !starts[next]);
 
@@ -101,7 +113,35 @@ export function deepestStack(
 
 /** Sets `max_stack`, and raises `max_locals` to what the code needs. */
 export function computeSizes(method: Member, body: Code, blocks: Blocks = findBlocks(body)): void {
+  setSizes(method, body, deepestStack(body, blocks.leaders), blocks.localsUsed);
+}
+
+/** As {@link computeSizes}, in one pass, if the code has no branch or handler. Returns whether it is so. */
+export function computeSizesIfStraight(method: Member, body: Code): boolean {
+  const { code, pool } = body;
+  if (body.exceptionTable.length > 0) return false;
+  let depth = 0;
+  let deepest = 0;
+  let localsUsed = 0;
+  for (let bci = 0, next; bci < code.length; bci = next) {
+    next = bci + instructionLength(code, bci);
+    const op = plainOpcode(code, bci);
+    const touched = localsTouched(op);
+    if (touched > 0) localsUsed = Math.max(localsUsed, localIndex(code, bci) + touched);
+    const { flow } = opcodes[op];
+    if (flow !== 'next') {
+      if (next < code.length || (flow !== 'return' && flow !== 'throw')) break;
+      setSizes(method, body, deepest, localsUsed);
+      return true;
+    }
+    depth = depthAfter(code, bci, op, depth, pool);
+    deepest = Math.max(deepest, depth);
+  }
+  return false;
+}
+
+function setSizes(method: Member, body: Code, maxStack: number, localsUsed: number): void {
   const argumentSlots = parameterSlots(method.descriptor) + (isStatic(method) ? 0 : 1);
-  body.maxStack = deepestStack(body, blocks.leaders);
-  body.maxLocals = Math.max(body.maxLocals, argumentSlots, blocks.localsUsed);
+  body.maxStack = maxStack;
+  body.maxLocals = Math.max(body.maxLocals, argumentSlots, localsUsed);
 }

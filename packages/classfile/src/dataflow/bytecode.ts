@@ -68,8 +68,6 @@ export function zeros(length: number): number[] {
 export interface Blocks {
   /** 1 at each bci that starts a basic block. The same handlers cover all of a block. */
   readonly leaders: readonly number[];
-  /** Whether the code is one block that nothing jumps to, and so needs no frames. */
-  readonly isStraight: boolean;
   /** One more than the highest local that an instruction touches. */
   readonly localsUsed: number;
   readonly hasSubroutines: boolean;
@@ -77,8 +75,6 @@ export interface Blocks {
 
 export function findBlocks({ code, exceptionTable }: Code): Blocks {
   const leaders = zeros(code.length + 1);
-  let exits = 0;
-  let isStraight = false;
   let localsUsed = 0;
   let hasSubroutines = false;
   leaders[0] = leaders[code.length] = 1;
@@ -93,7 +89,6 @@ export function findBlocks({ code, exceptionTable }: Code): Blocks {
     const { flow } = opcodes[opcode];
     if (flow === 'next') continue;
     leaders[next] = 1;
-    isStraight = exits++ === 0 && next === code.length && (flow === 'return' || flow === 'throw');
     if (flow === 'jsr') hasSubroutines = true;
     if (flow === 'switch') {
       for (const target of switchTargets(code, bci)) leaders[target] = 1;
@@ -101,8 +96,7 @@ export function findBlocks({ code, exceptionTable }: Code): Blocks {
       leaders[branchTarget(code, bci)] = 1;
     }
   }
-  isStraight &&= exceptionTable.length === 0;
-  return { leaders, isStraight, localsUsed, hasSubroutines };
+  return { leaders, localsUsed, hasSubroutines };
 }
 
 /** Applies `pop`, `swap` or one of the `dup`s, which move slots whatever they hold. Returns the new top. */

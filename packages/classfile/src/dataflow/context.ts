@@ -61,6 +61,11 @@ export abstract class FlowContext {
   /** Takes it that `from` is assignable to the class `to`, which only their class files can tell. */
   protected abstract assume(site: Site, from: Type, to: Type, reason: string): void;
 
+  /** Whether it matters of which class an operand is. If not, a member's class need not be read. */
+  get heedsClasses(): boolean {
+    return true;
+  }
+
   /** Is told that a member is used through an object of type `receiver`. */
   requireAccess(_site: Site, _member: MemberReference, _receiver: Type): void {}
 

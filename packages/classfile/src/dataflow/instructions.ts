@@ -272,7 +272,9 @@ export abstract class InstructionRules extends Frame {
     const type = context.signatureAt(index).returns;
     const reads = opcode === Op.getstatic || opcode === Op.getfield;
     if (!reads) this.pop(type);
-    if (opcode >= Op.getfield) {
+    if (opcode === Op.getfield && !context.heedsClasses) {
+      this.pop(Type.object);
+    } else if (opcode >= Op.getfield) {
       const field = context.file.pool.memberReference(index);
       const holder = context.classAt(field.classIndex);
       if (!reads && this.stack.at(-1) === Type.uninitializedThis && this.declares(holder, field)) {
@@ -292,7 +294,11 @@ export abstract class InstructionRules extends Frame {
   }
 
   private invoke(opcode: Op, index: number): void {
-    if (opcode === Op.invokestatic) return this.pushResult(this.popArguments(index));
+    if (opcode === Op.invokestatic || (opcode !== Op.invokespecial && !this.context.heedsClasses)) {
+      const result = this.popArguments(index);
+      if (opcode !== Op.invokestatic) this.pop(Type.object);
+      return this.pushResult(result);
+    }
     const method = this.context.file.pool.memberReference(index);
     const holder = this.context.classAt(method.classIndex);
     const constructs = opcode === Op.invokespecial && method.name === '<init>';

@@ -1,4 +1,4 @@
-import { computeSizes } from '../assembler/limits.js';
+import { computeSizes, computeSizesIfStraight } from '../assembler/limits.js';
 import type { Code } from '../attributes/types.js';
 import type { ClassFile, Member } from '../class-file.js';
 import { type ClassSource, readClass } from '../class-source.js';
@@ -32,10 +32,9 @@ export class FrameComputer {
     for (const each of method === undefined ? file.methods : [method]) {
       const body = each.attribute('Code');
       if (body === undefined) continue;
-      const blocks = findBlocks(body);
       // Most methods have no branch, and their sizes are found faster than their types.
-      if (blocks.isStraight) omitFrames(each, body, blocks);
-      else computeFrames(context, each, body, blocks);
+      if (computeSizesIfStraight(each, body)) body.removeAttribute('StackMapTable');
+      else computeFrames(context, each, body);
     }
   }
 
@@ -66,19 +65,14 @@ export function takesFrames({ majorVersion }: ClassFile, { hasSubroutines }: Blo
   return majorVersion === stackMapVersion ? !hasSubroutines : majorVersion > stackMapVersion;
 }
 
-export function computeFrames(
-  context: FrameContext,
-  method: Member,
-  body: Code,
-  blocks: Blocks = findBlocks(body),
-): void {
-  if (!takesFrames(context.file, blocks)) return omitFrames(method, body, blocks);
-  const flow = new FrameFlow(context, method, body, blocks);
-  flow.run();
-  flow.declare();
-}
-
-function omitFrames(method: Member, body: Code, blocks: Blocks): void {
-  computeSizes(method, body, blocks);
-  body.removeAttribute('StackMapTable');
+export function computeFrames(context: FrameContext, method: Member, body: Code): void {
+  const blocks = findBlocks(body);
+  if (takesFrames(context.file, blocks)) {
+    const flow = new FrameFlow(context, method, body, blocks);
+    flow.run();
+    flow.declare();
+  } else {
+    computeSizes(method, body, blocks);
+    body.removeAttribute('StackMapTable');
+  }
 }

@@ -29,6 +29,10 @@ export class FrameContext extends FlowContext {
     super(file, file.name, false, types);
   }
 
+  override get heedsClasses(): boolean {
+    return this.assumed !== undefined;
+  }
+
   /** The index of a Class constant for the type, which is added if there is none. */
   indexOf(type: Type): number {
     const index = this.classIndices.get(type) ?? this.file.pool.addClass(this.types.nameOf(type));

@@ -1,7 +1,7 @@
 import type { Code } from '../attributes/types.js';
 import type { Member } from '../class-file.js';
 import { Type } from '../constants.js';
-import { type Blocks, zeros } from '../dataflow/bytecode.js';
+import type { Blocks } from '../dataflow/bytecode.js';
 import type { TypeState } from '../dataflow/frame.js';
 import { TypeInferrer } from '../dataflow/type-inferrer.js';
 import { blankDeadCode } from './dead-code.js';
@@ -12,8 +12,8 @@ import { stackMapTableOf } from './stack-map-table.js';
 export class FrameFlow extends TypeInferrer {
   /** The frame on entry to the method. */
   readonly initial: TypeState;
-  /** 1 at each bci that is jumped to. */
-  private readonly targets: number[];
+  /** Each bci that is jumped to. */
+  private readonly targets = new Set<number>();
 
   constructor(
     protected override readonly context: FrameContext,
@@ -24,7 +24,6 @@ export class FrameFlow extends TypeInferrer {
     super(context, method, body, blocks);
     const { locals, thisUninitialized } = this;
     this.initial = { locals: locals.slice(), stack: [], thisUninitialized };
-    this.targets = zeros(body.code.length);
     this.maxStack = 0;
   }
 
@@ -38,7 +37,7 @@ export class FrameFlow extends TypeInferrer {
       for (next = bci + 1; !leaders[next];) next++;
       const entry = entries.get(bci);
       if (entry !== undefined) {
-        if (targets[bci]) frames.set(bci, this.declarable(bci, entry));
+        if (targets.has(bci)) frames.set(bci, this.declarable(bci, entry));
       } else if (dead.at(-1)?.[1] === bci) {
         dead.at(-1)![1] = next;
       } else {
@@ -62,7 +61,7 @@ export class FrameFlow extends TypeInferrer {
 
   protected override jumpTo(bci: number, stack: readonly Type[]): void {
     if (!this.successors[bci]) this.fail('Illegal target of jump or branch');
-    this.targets[bci] = 1;
+    this.targets.add(bci);
     super.jumpTo(bci, stack);
   }
 
