@@ -44,6 +44,7 @@ public class LoadersAndLayers {
         Loader() { super("mine", ClassLoader.getSystemClassLoader()); }
         Class<?> define(String name, byte[] bytes) { return defineClass(name, bytes, 0, bytes.length); }
         Class<?> define(byte[] bytes, ProtectionDomain domain) { return defineClass(null, bytes, 0, bytes.length, domain); }
+        Class<?> define(byte[] bytes, int offset, int length) { return defineClass(null, bytes, offset, length); }
         Class<?> loaded(String name) { return findLoadedClass(name); }
         @Override public Class<?> loadClass(String name) throws ClassNotFoundException {
             asked.add(name + (Thread.holdsLock(this) ? " locked" : ""));
@@ -105,12 +106,14 @@ public class LoadersAndLayers {
         show("initiated", () -> new Object[] {loader.loaded("java.lang.StringBuilder"), loader.loaded("java.util.BitSet"), loader.loaded("[I")});
         show("again", () -> loader.define(name, bytes));
         show("wrong name", () -> loader.define("Other", bytes));
+        show("unnamed, of java", () -> loader.define(null, renamed(bytes, "LoadersAndLayers$Plugin", "java/mine/AnotherPlugin")));
+        show("past the array", () -> loader.define(new byte[8], 4, 5));
         show("slashes", () -> loader.define("a/B", bytes));
         show("cast", () -> (Plugin) plugin.getConstructor().newInstance());
         show("array", () -> Class.forName("[[L" + name + ";", false, loader).getClassLoader() == loader);
         show("declaring class", plugin::getDeclaringClass);
         show("nest", plugin::getNestHost);
-        for (String each : List.of("Liar", "Nothing", "", "[", "[V", "[Lint;", "int", "java/lang/String", "Ljava.lang.String;", "[Ljava.lang.String", "[LMissing;")) {
+        for (String each : List.of("Liar", "Nothing", "", "[", "[V", "[Lint;", "int", "java/lang/String", "Ljava.lang.String;", "[Ljava.lang.String", "[LMissing;", "Trailing.", "two..dots")) {
             show("forName " + each, () -> Class.forName(each, false, loader));
         }
         show("boot", () -> Class.forName("java.sql.Date", false, null));
@@ -158,6 +161,25 @@ public class LoadersAndLayers {
             loader.define(Body.class.getName(), bytesOf(Body.class.getName()));
             return loader.define(Body.class.getName(), bytesOf(Body.class.getName()));
         });
+    }
+
+    public interface Left { default String side() { return "left"; } }
+    public interface Right { default String sido() { return "right"; } }
+    public static class Both implements Left, Right {}
+    public static class Parent implements Left { public String side() { return "override"; } }
+    public static class Child extends Parent { static final Lookup LOOKUP = MethodHandles.lookup(); }
+    record Box<V>(V content) {}
+
+    static void selection() throws Exception {
+        MethodType text = MethodType.methodType(String.class);
+        show("special past an override", () -> Child.LOOKUP.findSpecial(Left.class, "side", text, Child.class).invoke(new Child()));
+        Loader loader = new Loader();
+        Class<?> left = loader.define(null, bytesOf(Left.class.getName()));
+        loader.define(null, renamed(bytesOf(Right.class.getName()), "sido", "side"));
+        Object both = loader.define(null, bytesOf(Both.class.getName())).getConstructor().newInstance();
+        show("a conflict by reflection", () -> left.getMethod("side").invoke(both));
+        show("a conflict by a handle", () -> MethodHandles.publicLookup().findVirtual(both.getClass(), "side", text).invoke(both));
+        show("an interned signature", () -> Box.class.getRecordComponents()[0].getGenericSignature() == "TV;");
     }
 
     static void hiddenClasses() throws Exception {
@@ -280,6 +302,7 @@ public class LoadersAndLayers {
     public static void main(String[] args) throws Exception {
         loaders();
         loaderLocks();
+        selection();
         hiddenClasses();
         layers();
         moduleDefinitions();

@@ -68,6 +68,23 @@ export const loadingCases: Cases = {
     load(),
     new ClassBuilder('A', { version: 61, accessFlags: Access.module }),
   ],
+  ...Object.fromEntries(
+    ['class', 'field', 'method'].map((kind) => [
+      `two signatures of a ${kind}`,
+      [
+        load(),
+        type('A', {}, (builder) => {
+          const owner = {
+            class: builder.file,
+            field: builder.field(0, 'f', 'I'),
+            method: builder.method(Access.native, 'm', TEXT),
+          }[kind];
+          const signature = { signatureIndex: builder.pool.addUtf8('I') };
+          for (let count = 0; count < 2; count++) owner.addAttribute('Signature', signature);
+        }),
+      ],
+    ]),
+  ),
   'a class of java.lang': [load('java/lang/Mine'), type('java/lang/Mine')],
   'its own superclass': [load(), type('A', { superName: 'A' })],
   'a cycle of classes': [load(), type('A', { superName: 'B' }), type('B', { superName: 'A' })],

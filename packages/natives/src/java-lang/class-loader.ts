@@ -46,8 +46,11 @@ function requestFor(
 }
 
 function bytesOf({ vm }: JavaThread, array: Ref, offset: number, length: number): Uint8Array {
-  if (offset < 0 || length < 0 || length > vm.objects.length(nonNull(array)) - offset) {
-    throw javaLang('ArrayIndexOutOfBoundsException');
+  const available = vm.objects.length(nonNull(array));
+  if (length < 0) throw javaLang('ArrayIndexOutOfBoundsException');
+  if (offset < 0 || offset + length > available) {
+    const message = `Array region ${offset}..${offset + length} out of bounds for length ${available}`;
+    throw javaLang('ArrayIndexOutOfBoundsException', message);
   }
   return vm.objects.bytes(array, offset, length);
 }

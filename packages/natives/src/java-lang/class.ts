@@ -72,8 +72,10 @@ function* forName(
   const given = strings.read(name);
   if (given.includes('/')) throw javaLang('ClassNotFoundException', given);
   const internal = given.replaceAll('.', '/');
-  // JVMS §4.2.1. A loader is never asked for a name that no class can have.
-  const isLegal = /^(\[+[ZBCSIJFD]|\[+L[^;[/]+(\/[^;[/]+)*;|[^;[/]+(\/[^;[/]+)*)$/.test(internal);
+  // JVMS §4.2.1. A loader is not asked for a name that no class can have, but for a final dot.
+  const isLegal = /^(\[+[ZBCSIJFD]|\[+L[^;[/]+(\/[^;[/]+)*;|[^;[/]+(\/[^;[/]+)*\/?)$/.test(
+    internal,
+  );
   const klass = isLegal ? yield* findClass(thread, loader, internal) : undefined;
   if (!klass) throw javaLang('ClassNotFoundException', internal);
   if (caller !== 0) yield* checkPackageAccess(thread, objects.klassOfMirror(caller), klass, loader);

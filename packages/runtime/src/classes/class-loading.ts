@@ -137,7 +137,8 @@ function* loadFromBytes(thread: JavaThread, request: ClassRequest): Routine<Klas
   const isOfLibrary = loader.isBoot || loader.isPlatform;
   if (!isOfLibrary && name.startsWith('java/')) {
     const packageName = name.slice(0, name.lastIndexOf('/')).replaceAll('/', '.');
-    throw javaLang('SecurityException', `Prohibited package name: ${packageName}`);
+    const message = `Class loader (instance of): ${loader.nameAndId} tried to load prohibited package name: ${packageName}`;
+    throw javaLang('SecurityException', message);
   }
   if (superName === undefined) {
     throw javaLang('ClassFormatError', `Invalid superclass index 0 in class file ${name}`);
