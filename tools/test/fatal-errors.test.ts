@@ -34,7 +34,7 @@ const classes = compileJava({
           case "wildRead" -> unsafe().getLong(1L << 40);
           case "wildReference" -> {
             Object[] holder = { victim };
-            unsafe().putInt(holder, (long) sun.misc.Unsafe.ARRAY_OBJECT_BASE_OFFSET, 0x2000_0000);
+            unsafe().putInt(holder, (long) sun.misc.Unsafe.ARRAY_OBJECT_BASE_OFFSET, Integer.decode(args[1]));
             System.exit(((int[]) holder[0]).length);
           }
           case "huge" -> "xy".repeat(270_000_000).intern();
@@ -153,6 +153,20 @@ describe('bad input', () => {
   });
 });
 
+test.each(backends)(
+  'a reference to no object is reported, and does not spin: %s',
+  async (backend) => {
+    const { stderr, status } = await runZerospot([
+      backend,
+      ...FAULTS,
+      'wildReference',
+      '0x10000000',
+    ]);
+    expect(stderr).toMatch(/the heap is damaged\n.*at checkcast in Faults.main/);
+    expect(status).toBe(134);
+  },
+);
+
 describe.runIf(hasTemplates)('a fault in machine code', () => {
   const faulty = save(
     'faulty.mjs',
@@ -176,7 +190,7 @@ describe.runIf(hasTemplates)('a fault in machine code', () => {
 
   test('Unsafe cannot read a wild address, but can forge a reference', async () => {
     expect((await runZerospot([...FAULTS, 'wildRead'])).stdout).toMatch(/^java.lang.InternalError/);
-    const { stderr, status } = await runZerospot([...FAULTS, 'wildReference']);
+    const { stderr, status } = await runZerospot([...FAULTS, 'wildReference', '0x20000000']);
     expect(stderr).toMatch(/MachineFault: SIGSEGV in the codelet ".*checkcast.*"/);
     expect(stderr).toMatch(/Java frames:\n# {3}at Faults.main\(Faults.java:19\)\n/);
     expect(status).toBe(134);

@@ -90,7 +90,12 @@ function serve(thread: JavaThread, trap: Trap): Routine | void {
 }
 
 function klassArgument({ vm, address }: JavaThread): Klass {
-  return vm.klasses.at(vm.arena.i32[address + ThreadField.trapArgument]);
+  const record = vm.arena.i32[address + ThreadField.trapArgument];
+  const klass = vm.klasses.at(record);
+  // Serving another class than the one that was asked for would only bring the same trap for ever.
+  if (klass.address !== record)
+    throw new Error('a reference points to no object: the heap is damaged');
+  return klass;
 }
 
 /** An entry that is to be retried must not count twice. */
