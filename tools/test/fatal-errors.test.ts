@@ -153,15 +153,10 @@ describe('bad input', () => {
   });
 });
 
-test.each(backends)(
-  'a reference to no object is reported, and does not spin: %s',
-  async (backend) => {
-    const { stderr, status } = await runZerospot([
-      backend,
-      ...FAULTS,
-      'wildReference',
-      '0x10000000',
-    ]);
+test.each([...backends.map((backend) => [backend, '0x10000000']), ['-zero', '0x20000000']])(
+  'a reference to no object is reported, and does not spin: %s %s',
+  async (backend, reference) => {
+    const { stderr, status } = await runZerospot([backend, ...FAULTS, 'wildReference', reference]);
     expect(stderr).toMatch(/the heap is damaged\n.*at checkcast in Faults.main/);
     expect(status).toBe(134);
   },

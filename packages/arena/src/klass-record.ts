@@ -76,7 +76,8 @@ export function lookUpSelector(i32: Int32Array, klass: Address, selector: number
   for (let entry = i32[klass + KlassField.selectorTable] + start; ; entry += 2) {
     const key = i32[entry];
     if (key === selector) return i32[entry + 1];
-    if (key === 0) return -1;
+    // What a forged reference leads to may lie outside the arena, and read as undefined.
+    if (!key) return -1;
   }
 }
 

@@ -561,7 +561,7 @@ function execute(): number {
     case Bytecode.fast_invokeinterface: {
       const selector = operandB();
       let pair = firstProbe(klassOf(receiver()), selector);
-      for (; i32[pair] !== selector; pair += Pair.units) if (i32[pair] === 0) return slowPath();
+      for (; i32[pair] !== selector; pair += Pair.units) if (!i32[pair]) return slowPath();
       return invoke(i32[pair + Pair.value]);
     }
     case Bytecode.fast_object_init: {
@@ -624,14 +624,14 @@ function execute(): number {
       if (klass === operandB() || object === 0) break;
       const selector = i32[operandB() + KlassField.selector];
       let pair = firstProbe(klass, selector);
-      for (; i32[pair] !== selector; pair += Pair.units) if (i32[pair] === 0) return slowPath();
+      for (; i32[pair] !== selector; pair += Pair.units) if (!i32[pair]) return slowPath();
       if (i32[pair + Pair.value] === 0) return slowPath();
       break;
     }
     case Bytecode.fast_instanceof_secondary: {
       const selector = i32[operandB() + KlassField.selector];
       let pair = firstProbe(klassOf(popRef()), selector);
-      for (; i32[pair] !== selector; pair += Pair.units) if (i32[pair] === 0) return slowPath();
+      for (; i32[pair] !== selector; pair += Pair.units) if (!i32[pair]) return slowPath();
       pushInt(i32[pair + Pair.value]);
       break;
     }

@@ -92,7 +92,10 @@ export const intElement = (array: Ref, index: number): Address =>
   array + index + ArrayField.elements;
 export const longElement = (array: Ref, index: number): Address =>
   array + (index << 1) + ArrayField.elements;
-/** Where the search of a class's selector table starts. */
+/**
+ * Where the search of a class's selector table starts. It ends at any falsy key, since a forged
+ * reference outside the arena reads as undefined.
+ */
 export const firstProbe = (klass: Address, selector: number): Address =>
   (selector & i32[klass + KlassField.selectorMask]) + i32[klass + KlassField.selectorTable];
 
