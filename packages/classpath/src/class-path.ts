@@ -25,7 +25,6 @@ export interface ClassPathOptions {
 
 interface Root {
   find(name: string, release?: number): Uint8Array | undefined;
-  /** Closes the jars that it has opened. */
   close?(): void;
 }
 
