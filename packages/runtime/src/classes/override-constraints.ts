@@ -1,8 +1,36 @@
+import { Access } from '@zerospot/classfile/constants';
 import type { Klass } from '../oops/klass.js';
+import { mayConstrain } from '../oops/loader-constraints.js';
 import type { Method } from '../oops/method.js';
-import { foreignOverrides, implementations } from '../oops/method-selection.js';
+import { findDefault, findImplementation, findOverrider } from '../oops/method-selection.js';
 import { describeLoaders } from '../oops/modules.js';
 import { javaLang } from '../utilities/java-error.js';
+
+/** The methods of other loaders' superclasses that a class's own override, each with its overrider. */
+function* foreignOverrides(klass: Klass): Generator<[Method, Method]> {
+  for (let above = klass.superclass; above?.superclass; above = above.superclass) {
+    if (above.loader === klass.loader) continue;
+    for (const { name, descriptor } of klass.outline!.methods) {
+      const overridden = mayConstrain(descriptor) && above.findMethod(name, descriptor);
+      if (!overridden || overridden.isStaticallyBound) continue;
+      const selected = findOverrider(klass, overridden);
+      if (selected.holder === klass) yield [overridden, selected];
+    }
+  }
+}
+
+/** The methods of a class's interfaces, each with the method that it declares or inherits for it. */
+function* implementations(klass: Klass): Generator<[Method, Method]> {
+  for (const each of klass.allInterfaces) {
+    for (const [index, { descriptor }] of each.outline!.methods.entries()) {
+      const declared = mayConstrain(descriptor) && each.methodAt(index);
+      if (!declared || declared.isStaticallyBound) continue;
+      const selected = findImplementation(klass, declared) ?? findDefault(klass, declared, true);
+      if (selected && !selected.isAbstract && selected.accessFlags & Access.public)
+        yield [declared, selected];
+    }
+  }
+}
 
 /** The name of a class on which the loaders of two methods with one descriptor differ, if any. */
 function clashOf({ holder, descriptor }: Method, other: Method): string | undefined {

@@ -4,7 +4,6 @@ import { Access } from '@zerospot/classfile/constants';
 import type { Klass } from '../oops/klass.js';
 import { externalMethodName, type Method } from '../oops/method.js';
 import { type JavaError, javaLang } from '../utilities/java-error.js';
-import { mayConstrain } from './loader-constraints.js';
 import type { Metaspace } from './metaspace.js';
 import type { Universe } from './universe.js';
 
@@ -73,7 +72,7 @@ function overridesDirectly(method: Method, overridden: Method): boolean {
 }
 
 /** The last in the line of methods that override `resolved`, from its class down to `receiver`. */
-function findOverrider(receiver: Klass, resolved: Method): Method {
+export function findOverrider(receiver: Klass, resolved: Method): Method {
   const below: Method[] = [];
   for (let klass = receiver; klass !== resolved.holder; klass = klass.superclass!) {
     const method = klass.findMethod(resolved.name, resolved.descriptor);
@@ -90,7 +89,10 @@ function findOverrider(receiver: Klass, resolved: Method): Method {
 }
 
 /** The method of a class or its superclasses that takes the place of an interface's. */
-function findImplementation(receiver: Klass, { name, descriptor }: Method): Method | undefined {
+export function findImplementation(
+  receiver: Klass,
+  { name, descriptor }: Method,
+): Method | undefined {
   for (let klass: Klass | undefined = receiver; klass; klass = klass.superclass) {
     const method = klass.findMethod(name, descriptor);
     if (method && !method.isPrivate && !method.isStatic) return method;
@@ -117,32 +119,6 @@ export function selectMethod(receiver: Klass, resolved: Method, named?: Klass): 
   }
   if (selected.isAbstract) throw abstractMethodError(receiver, resolved, selected);
   return selected;
-}
-
-/** The methods of other loaders' superclasses that a class's own override, each with its overrider. */
-export function* foreignOverrides(klass: Klass): Generator<[Method, Method]> {
-  for (let above = klass.superclass; above?.superclass; above = above.superclass) {
-    if (above.loader === klass.loader) continue;
-    for (const { name, descriptor } of klass.outline!.methods) {
-      const overridden = mayConstrain(descriptor) && above.findMethod(name, descriptor);
-      if (!overridden || overridden.isStaticallyBound) continue;
-      const selected = findOverrider(klass, overridden);
-      if (selected.holder === klass) yield [overridden, selected];
-    }
-  }
-}
-
-/** The methods of a class's interfaces, each with the method that it declares or inherits for it. */
-export function* implementations(klass: Klass): Generator<[Method, Method]> {
-  for (const each of klass.allInterfaces) {
-    for (const [index, { name, descriptor }] of each.outline!.methods.entries()) {
-      const declared = mayConstrain(descriptor) && each.methodAt(index);
-      if (!declared || declared.isStaticallyBound) continue;
-      const selected = findImplementation(klass, declared) ?? findDefault(klass, declared, true);
-      if (selected && !selected.isAbstract && selected.accessFlags & Access.public)
-        yield [declared, selected];
-    }
-  }
 }
 
 /** Selects the method for the vtable entry at `offset` in a receiver's class, and stores it there. */
