@@ -71,6 +71,25 @@ public class Management {
         show("cpu", bean.getCurrentThreadCpuTime() > start, bean.getThreadCpuTime(987654321L));
     }
 
+    static void contention() throws Exception {
+        ThreadMXBean bean = ManagementFactory.getThreadMXBean();
+        bean.setThreadContentionMonitoringEnabled(true);
+        Object lock = new Object();
+        Thread waiter = start("waiter", () -> {
+            try { synchronized (lock) { lock.wait(); } } catch (InterruptedException e) { show("unreachable"); }
+        });
+        await(Thread.State.WAITING, waiter);
+        Thread.sleep(30);
+        synchronized (lock) {
+            lock.notify();
+            Thread.sleep(30);
+            ThreadInfo info = bean.getThreadInfo(waiter.getId());
+            show("contention", info.getWaitedTime() >= 20, info.getBlockedTime() >= 20, info.getWaitedCount(), info.getBlockedCount());
+        }
+        bean.setThreadContentionMonitoringEnabled(false);
+        show("unmeasured", bean.getThreadInfo(Thread.currentThread().getId()).getWaitedTime());
+    }
+
     public static void main(String[] args) throws Exception {
         RuntimeMXBean runtime = ManagementFactory.getRuntimeMXBean();
         show("runtime", runtime.getPid() == ProcessHandle.current().pid(), runtime.getUptime() >= 0, runtime.getSpecVersion(),
@@ -105,6 +124,7 @@ public class Management {
         HotSpotDiagnosticMXBean diagnostic = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
         show("option", diagnostic.getVMOption("ObjectAlignmentInBytes").getValue());
         threads();
+        contention();
         show("server", ManagementFactory.getPlatformMBeanServer().getAttribute(new ObjectName("java.lang:type=Runtime"), "SpecVersion"));
     }
 }

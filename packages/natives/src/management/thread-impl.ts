@@ -90,7 +90,9 @@ function observe(
   const owner = subject.awaitedMonitor
     ? threads.list.get(monitors.ownerOf(lock))
     : lockOwner(subject);
-  const { blockedCount, waitedCount } = subject.statistics;
+  const { statistics } = subject;
+  const time = (kind: 'blocked' | 'waited'): bigint =>
+    threads.measuresContention ? statistics.delayMillis(kind) : UNKNOWN;
   return [
     thread.handle(subject.object),
     subject.status |
@@ -98,7 +100,8 @@ function observe(
       (isInSystemCall(subject) ? IN_NATIVE : 0),
     thread.handle(lock),
     thread.handle(owner?.object ?? 0),
-    ...[BigInt(blockedCount), UNKNOWN, BigInt(waitedCount), UNKNOWN],
+    ...[BigInt(statistics.blockedCount), time('blocked')],
+    ...[BigInt(statistics.waitedCount), time('waited')],
     thread.handle(newStackTrace(vm, frames)),
     thread.handle(
       objects.newObjectArray(
@@ -190,6 +193,11 @@ export const threadImplNatives = natives('sun/management/ThreadImpl', {
   'getThreadUserCpuTime0(J)J': cpuTime,
   'getThreadTotalCpuTime1([J[J)V': cpuTimes,
   'getThreadUserCpuTime1([J[J)V': cpuTimes,
+  'setThreadContentionMonitoringEnabled0(Z)V': ({ vm }, isOn: boolean) =>
+    void (vm.threads.measuresContention = isOn),
+  // The library calls it only for all threads at once, as it turns the measuring on.
+  'resetContentionTimes0(J)V': ({ vm }) =>
+    vm.threads.list.forEach(({ statistics }) => statistics.resetDelays()),
   'setThreadCpuTimeEnabled0(Z)V': ({ vm }, isOn: boolean) =>
     void (vm.scheduler.measuresCpuTime = isOn),
 });

@@ -10,6 +10,7 @@ const SUPPORTED = [
   'gcNotificationSupport',
   'objectMonitorUsageSupport',
   'synchronizerUsageSupport',
+  'threadContentionMonitoringSupport',
 ];
 
 /** The threads that Java can see. */
@@ -26,7 +27,7 @@ export const vmManagementNatives = natives(VM_MANAGEMENT, {
     thread.statistics.startClock();
   },
   'isThreadCpuTimeEnabled()Z': ({ vm }) => vm.scheduler.measuresCpuTime,
-  'isThreadContentionMonitoringEnabled()Z': () => false,
+  'isThreadContentionMonitoringEnabled()Z': ({ vm }) => vm.threads.measuresContention,
   'isThreadAllocatedMemoryEnabled()Z': () => false,
 
   'getTotalClassCount()J': ({ vm }) => BigInt(vm.klasses.loadedCount),

@@ -12,7 +12,7 @@ import { type Routine, Suspension } from '../utilities/routine.js';
 import type { JavaCallWrapper } from './java-call.js';
 import type { ObjectSynchronizer } from './monitors.js';
 import { Placement } from './placement.js';
-import { ThreadStatistics } from './thread-statistics.js';
+import { type Delay, ThreadStatistics } from './thread-statistics.js';
 import type { Threads } from './threads.js';
 import type { ThreadProtocol, Upcalls } from './upcalls.js';
 import type { WaitQueues } from './wait-queues.js';
@@ -28,6 +28,11 @@ export enum ThreadStatus {
   parked = 0x291,
   timedParked = 0x2a1,
   blockedOnMonitor = 0x401,
+}
+
+function delayOf(status: ThreadStatus): Delay | undefined {
+  if (status === ThreadStatus.blockedOnMonitor) return 'blocked';
+  return status > ThreadStatus.runnable ? 'waited' : undefined;
 }
 
 /** What a thread is doing, as the VM sees it. Only one that is in Java can be on an OSThread. */
@@ -189,6 +194,7 @@ export class JavaThread<Machine extends Runtime = Runtime> {
 
   set status(status: ThreadStatus) {
     this.currentStatus = status;
+    if (this.vm.threads.measuresContention) this.statistics.setDelay(delayOf(status));
     this.protocol?.setStatus(this.vm, this.object, status);
   }
 

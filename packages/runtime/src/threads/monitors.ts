@@ -86,7 +86,7 @@ export class ObjectSynchronizer {
     const wasNotified = !waitSet.delete(thread);
     entryList.delete(thread);
 
-    if (!this.tryEnter(thread, lock.ref)) yield* this.contend(thread, lock);
+    if (!this.tryEnter(thread, lock.ref)) yield* this.contend(thread, lock, wasNotified);
     thread.awaitedMonitor = undefined;
     if (recursions > 0) this.inflate(lock.ref).recursions = recursions;
     // A notified thread returns normally, so that the notification is not lost (JLS §17.2.4).
@@ -103,6 +103,7 @@ export class ObjectSynchronizer {
       waitSet.delete(waiter);
       entryList.add(waiter);
       waiter.status = ThreadStatus.blockedOnMonitor;
+      waiter.statistics.blockedCount++;
     }
   }
 
@@ -114,9 +115,9 @@ export class ObjectSynchronizer {
    * A released lock goes to whoever asks first, since handing it over makes threads take turns for
    * every entry. But a thread that was woken and lost is not overtaken twice.
    */
-  private *contend(thread: JavaThread, lock: Handle): Routine {
+  private *contend(thread: JavaThread, lock: Handle, isCounted: boolean = false): Routine {
     thread.status = ThreadStatus.blockedOnMonitor;
-    thread.statistics.blockedCount++;
+    if (!isCounted) thread.statistics.blockedCount++;
     thread.awaitedMonitor = lock;
     for (let hasLost = false; ; hasLost = true) {
       const monitor = this.inflate(lock.ref);

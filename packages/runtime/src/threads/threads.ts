@@ -8,6 +8,7 @@ export class Threads<Machine extends Runtime = Runtime> {
   /** For the management beans. */
   startedCount = 0;
   peakCount = 0;
+  measuresContention = false;
   private nonDaemonCount = 0;
   private readonly freeIds: number[] = [];
 
