@@ -22,6 +22,7 @@ export interface MemoryUsage {
   readonly maximum: number;
 }
 
+/** What `memoryUsages` gives for each kind of memory. */
 export type MemoryUsages = Readonly<Record<'heap' | 'metaspace', MemoryUsage>>;
 
 /** How full the VM's memory is now. */

@@ -298,6 +298,7 @@ export function vtableEndOf(klass: Klass | undefined): number {
   return klass ? klass.vtableStart + klass.outline!.methods.length : 0;
 }
 
+/** The package of a class, by its internal name: `java/lang`, or empty for the unnamed one. */
 export function packageOf(className: string): string {
   return className.slice(0, Math.max(0, className.lastIndexOf('/')));
 }
