@@ -1,7 +1,7 @@
-import { inJavaTerms, takeSnapshot, type Vm } from '@zerospot/runtime';
+import { inJavaTerms, takeSnapshot, type Vm, VmError } from '@zerospot/runtime';
 import { markTerminated, startThread } from '../library/threads.js';
-import { initialize, initializeLibrary } from './boot-sequence.js';
 import { recordReads } from './boot-reads.js';
+import { initialize, initializeLibrary } from './boot-sequence.js';
 import { dependenciesOf } from './environment.js';
 import preloaded from './preloaded-classes.json';
 import { warmUpCallSites } from './warm-up.js';
@@ -32,7 +32,7 @@ export function makeSnapshot(vm: Vm): Uint8Array | undefined {
       yield* warmUpCallSites(thread);
     } catch (error) {
       // A fault of the VM itself is thrown on.
-      inJavaTerms(error);
+      if (!(error instanceof VmError)) inJavaTerms(error);
       return yield* thread.block();
     }
     const { properties, stale } = dependenciesOf(stopRecording());

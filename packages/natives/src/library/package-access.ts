@@ -14,9 +14,19 @@ class PackageChecks {
   managerAddress = 0;
   /** The threads that are asking. The manager's own code must resolve its classes unasked. */
   readonly asking = new Set<JavaThread>();
+  private readonly allowed = new WeakMap<ClassLoaderData, Map<number, WeakSet<Klass>>>();
+
+  /** The classes that a loader has given to code of a domain. HotSpot asks about none of them again. */
+  allowedTo(loader: ClassLoaderData, domainHash: number): WeakSet<Klass> {
+    let byDomain = this.allowed.get(loader);
+    if (!byDomain) this.allowed.set(loader, (byDomain = new Map()));
+    let klasses = byDomain.get(domainHash);
+    if (!klasses) byDomain.set(domainHash, (klasses = new WeakSet()));
+    return klasses;
+  }
 }
 
-function* ask(thread: JavaThread, values: Ref[]): Routine {
+function* ask(thread: JavaThread, values: Ref[], onAllowed: () => void): Routine {
   const { asking } = thread.vm.attachment(PackageChecks);
   asking.add(thread);
   try {
@@ -27,6 +37,7 @@ function* ask(thread: JavaThread, values: Ref[]): Routine {
       DESCRIPTOR,
       values,
     );
+    onAllowed();
   } finally {
     asking.delete(thread);
   }
@@ -47,6 +58,8 @@ export function checkPackageAccess(
     const system = vm.dictionary.bootClass('java/lang/System');
     checks.managerAddress = system.mirror + system.findField('security')!.offset;
   }
-  if (vm.arena.i32[checks.managerAddress] === 0 || checks.asking.has(thread)) return undefined;
-  return ask(thread, [loader.object, bottom.mirror, domain]);
+  const allowed = checks.allowedTo(loader, vm.objects.identityHash(domain));
+  if (vm.arena.i32[checks.managerAddress] === 0) allowed.add(bottom);
+  if (allowed.has(bottom) || checks.asking.has(thread)) return undefined;
+  return ask(thread, [loader.object, bottom.mirror, domain], () => allowed.add(bottom));
 }

@@ -31,7 +31,8 @@ export class Pressure implements ForeignHeap {
   private restUntil = 0;
   /** The least memory that JavaScript has been seen to use since Java's last full collection. */
   private leastJavaScriptBytes = Infinity;
-  /** Java's use of its heap when the event loop last turned. */
+  /** Java's use of its heap when the latest reference was made, and that figure at the last turn. */
+  private bytesAtReference = 0;
   private bytesAtTurn = 0;
   /** Its callback runs after each of V8's full collections. */
   private readonly watcher = new FinalizationRegistry(() => this.afterJavaScriptCollection());
@@ -42,17 +43,17 @@ export class Pressure implements ForeignHeap {
     private readonly callbacks: Callbacks,
   ) {
     vm.foreignHeap = this;
+    roots.onHold = () => (this.bytesAtReference = vm.heap.usedBytes);
     this.watcher.register({}, undefined);
   }
 
   /** V8 frees no target of a WeakRef that was made or read since the event loop last turned. */
   get needsTurn(): boolean {
-    const { usedBytes, maximumBytes } = this.vm.heap;
-    return Math.abs(usedBytes - this.bytesAtTurn) > maximumBytes / 64;
+    return Math.abs(this.bytesAtReference - this.bytesAtTurn) > this.vm.heap.maximumBytes / 64;
   }
 
   noteTurn(): void {
-    this.bytesAtTurn = this.vm.heap.usedBytes;
+    this.bytesAtTurn = this.bytesAtReference;
   }
 
   beforeFullCollection(isDemanded: boolean): void {
@@ -64,6 +65,7 @@ export class Pressure implements ForeignHeap {
     if (!isUrgent && start < this.restUntil) return;
     (collectJavaScript ??= exposeCollector())();
     this.roots.sweep();
+    this.bytesAtReference = 0;
     this.bytesAtTurn = Infinity;
     this.restUntil = start + (performance.now() - start) * REST_FACTOR;
   }

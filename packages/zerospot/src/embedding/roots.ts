@@ -32,6 +32,8 @@ export class Root {
 
 /** The roots that JavaScript objects own. Each is dropped when its owner is released or collected. */
 export class Roots {
+  /** Called whenever an owner is given an object. */
+  onHold: (() => void) | undefined = undefined;
   private readonly byOwner = new WeakMap<object, Root>();
   private readonly owners = new Map<Root, WeakRef<object>>();
   private readonly finalizer = new FinalizationRegistry<Root>((root) => this.disown(root));
@@ -47,6 +49,7 @@ export class Roots {
     this.byOwner.set(owner, root);
     this.owners.set(root, new WeakRef(owner));
     this.finalizer.register(owner, root);
+    this.onHold?.();
   }
 
   /** Undefined if `owner` holds nothing in this VM. */
