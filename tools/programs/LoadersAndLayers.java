@@ -80,6 +80,14 @@ public class LoadersAndLayers {
         public Object get() { return privileged(); }
     }
 
+    public static class PryingEarly implements Supplier<Object> {
+        public Object get() { return sun.misc.Signal.class; }
+    }
+
+    public static class PryingAgain implements Supplier<Object> {
+        public Object get() { return sun.misc.Signal.class; }
+    }
+
     public static class Prying implements Supplier<Object> {
         public Object get() { return sun.misc.Signal.class; }
     }
@@ -278,6 +286,10 @@ public class LoadersAndLayers {
         };
         Class<?> prying = lax.define(bytesOf(Prying.class.getName()), nothing);
         Class<?> pryingByName = lax.define(bytesOf(PryingByName.class.getName()), nothing);
+        ProtectionDomain early = new ProtectionDomain(null, new Permissions());
+        Class<?> again = lax.define(bytesOf(PryingAgain.class.getName()), early);
+        Class<?> before = lax.define(bytesOf(PryingEarly.class.getName()), early);
+        show("a restricted package before there is a manager", () -> get(before));
         AccessControlContext restricted = new AccessControlContext(new ProtectionDomain[] {nothing});
         Policy.setPolicy(new Policy() { @Override public boolean implies(ProtectionDomain domain, Permission permission) { return true; } });
         System.setSecurityManager(new SecurityManager());
@@ -295,6 +307,7 @@ public class LoadersAndLayers {
         show("domain", () -> untrusted.getProtectionDomain() == nothing);
         show("an array's domain", () -> untrusted.arrayType().getProtectionDomain() == Object.class.getProtectionDomain());
         show("a restricted package", () -> get(prying));
+        show("a restricted package that its domain has had", () -> get(again));
         show("a restricted package by name", () -> get(pryingByName));
         show("a restricted package with permission", () -> get(Prying.class));
     }

@@ -1,15 +1,19 @@
-import {
-  Access,
-  instructionLength,
-  parseClassFile,
-  parseMethodDescriptor,
-  VerificationTag,
-} from '@zerospot/classfile';
-import { JImage } from '@zerospot/classpath';
-import { FrameMaps, SlotKind, Verifier } from '@zerospot/verifier';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { jdkModules } from './support/jdk.js';
+import { bundleClassFiles } from './support/planted-faults.js';
+
+const {
+  Access,
+  FrameMaps,
+  instructionLength,
+  JImage,
+  parseClassFile,
+  parseMethodDescriptor,
+  SlotKind,
+  VerificationTag,
+  Verifier,
+} = await bundleClassFiles();
 
 const image = JImage.open(jdkModules);
 const classes = [...image.resources()].filter(

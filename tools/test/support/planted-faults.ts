@@ -94,16 +94,23 @@ async function bundle(entry: string, fault?: PlantedFault): Promise<string> {
   return outDir;
 }
 
-/** Both backends and `@zerospot/arbitraries`, built as they are shipped, or else with a fault. */
-export async function bundleBackends(
-  fault?: PlantedFault,
-): Promise<typeof import('./backends.js')> {
-  const directory = await bundle('tools/test/support/backends.ts', fault);
+async function importBundle<Module>(entry: string, fault?: PlantedFault): Promise<Module> {
+  const directory = await bundle(entry, fault);
   try {
     return await import(pathToFileURL(join(directory, 'main.mjs')).href);
   } finally {
     rmSync(directory, { recursive: true });
   }
+}
+
+/** Both backends and `@zerospot/arbitraries`, built as they are shipped, or else with a fault. */
+export function bundleBackends(fault?: PlantedFault): Promise<typeof import('./backends.js')> {
+  return importBundle('tools/test/support/backends.ts', fault);
+}
+
+/** For sweeps of the whole JDK, which take far longer on source that vitest has transformed. */
+export function bundleClassFiles(): Promise<typeof import('./class-files.js')> {
+  return importBundle('tools/test/support/class-files.ts');
 }
 
 /** Builds a launcher with a fault. `use` runs `node path ...` with `env`, which gives it its own cache. */
