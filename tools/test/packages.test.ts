@@ -49,8 +49,6 @@ const given = join(scratch, 'given');
 const MY_INTERPRETER = `import fc from 'fast-check';
   fc.configureGlobal({ numRuns: 5, seed: 17 });
   export { CppInterpreter as MyInterpreter } from '@zerospot/cpp-interpreter';`;
-/** What examples import from other makers, besides fast-check. */
-const othersIn = (page) => (page.includes("from 'fflate'") ? ['fflate@0.8.4'] : []);
 
 async function runExamples(page, cwd) {
   fs.cpSync(given, cwd, { recursive: true });
@@ -95,12 +93,7 @@ describe.each(names)('%s', (name) => {
     const cwd = join(scratch, 'alone', name);
     const readme = read(folder, 'README.md');
     const imported = names.filter((it) => readme.includes(`from '${it}'`));
-    await install(
-      cwd,
-      '--ignore-scripts',
-      ...new Set([name, ...imported].flatMap(tarballsFor)),
-      ...othersIn(readme),
-    );
+    await install(cwd, '--ignore-scripts', ...new Set([name, ...imported].flatMap(tarballsFor)));
     await runExamples(read(cwd, 'node_modules', name, 'README.md'), cwd);
   });
 
@@ -129,10 +122,7 @@ describe('installed together', () => {
   }
 
   beforeAll(async () => {
-    const needed = [...packages.values()].flatMap(({ folder, tarball }) => [
-      tarball,
-      ...othersIn(read(folder, 'README.md')),
-    ]);
+    const needed = [...packages.values()].map(({ tarball }) => tarball);
     await install(cwd, '--ignore-scripts', ...needed);
     fs.cpSync(given, cwd, { recursive: true });
   });
