@@ -15,9 +15,10 @@ const SLICES_PER_TURN = 32;
 
 /** Natives take time but no ticks, so a slice, and a turn, also end after this long. */
 const SLICE_MILLIS = 10;
+const TURN_MILLIS = 30;
 
 /** It asks no Host, since a run that is recorded or repeated must not depend on the answer. */
-const hasLastedSince = (start: number): boolean => Math.abs(Date.now() - start) >= SLICE_MILLIS;
+const millisSince = (start: number): number => Math.abs(Date.now() - start);
 
 /**
  * Shares the VM thread among the Java threads, a slice at a time. When several use up their slices,
@@ -108,7 +109,7 @@ export class Scheduler<Machine extends ScheduledRuntime> {
     for (;;) {
       let turnStart = Date.now();
       for (let slices = SLICES_PER_TURN; slices > 0 && this.runNext(); slices--) {
-        if (!hasLastedSince(turnStart)) continue;
+        if (millisSince(turnStart) < TURN_MILLIS) continue;
         await vm.host.wait(0);
         turnStart = Date.now();
       }
@@ -119,7 +120,7 @@ export class Scheduler<Machine extends ScheduledRuntime> {
 
   /** Whether the slice that is running has had its time. */
   get isSliceLate(): boolean {
-    return this.vm.flags.timedSlices && hasLastedSince(this.sliceStart);
+    return this.vm.flags.timedSlices && millisSince(this.sliceStart) >= SLICE_MILLIS;
   }
 
   /** How long nothing can run, unless the Host has news. */
