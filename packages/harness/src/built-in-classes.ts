@@ -2,7 +2,14 @@ import type { Ref } from '@zerospot/arena';
 import { ClassBuilder, type ClassOptions } from '@zerospot/classfile';
 import { Access, Op } from '@zerospot/classfile/constants';
 import { MethodKind } from '@zerospot/interpreter/constants';
-import { arraycopy, clone, intrinsic, natives, type NativeTable } from '@zerospot/runtime';
+import {
+  arraycopy,
+  clone,
+  intrinsic,
+  mathIntrinsics,
+  natives,
+  type NativeTable,
+} from '@zerospot/runtime';
 
 const OBJECT = 'Ljava/lang/Object;';
 
@@ -48,18 +55,7 @@ export const builtInNatives: readonly NativeTable[] = [
     'doubleToRawLongBits(D)J': intrinsic(MethodKind.bitCast_wide),
     'longBitsToDouble(J)D': intrinsic(MethodKind.bitCast_wide),
   }),
-  natives('java/lang/Math', {
-    'sin(D)D': intrinsic(MethodKind.java_lang_math_sin),
-    'cos(D)D': intrinsic(MethodKind.java_lang_math_cos),
-    'tan(D)D': intrinsic(MethodKind.java_lang_math_tan),
-    'log(D)D': intrinsic(MethodKind.java_lang_math_log),
-    'log10(D)D': intrinsic(MethodKind.java_lang_math_log10),
-    'exp(D)D': intrinsic(MethodKind.java_lang_math_exp),
-    'pow(DD)D': intrinsic(MethodKind.java_lang_math_pow),
-    'abs(D)D': intrinsic(MethodKind.java_lang_math_abs),
-    'sqrt(D)D': intrinsic(MethodKind.java_lang_math_sqrt),
-    'fma(DDD)D': intrinsic(MethodKind.java_lang_math_fma),
-  }),
+  mathIntrinsics,
 ];
 
 function optionsOf(name: string): ClassOptions | undefined {

@@ -1,4 +1,4 @@
-import type { MethodKind } from '@zerospot/interpreter/constants';
+import { MethodKind } from '@zerospot/interpreter/constants';
 import type { JavaClasses } from './oops/java-classes.js';
 import type * as Lookup from './oops/native-lookup.js';
 import type * as Threading from './threads/java-thread.js';
@@ -44,3 +44,17 @@ export function intrinsic(
 
 /** For `registerNatives`, `initIDs` and the like, whose work in C has no counterpart here. */
 export function nothingToDo(): void {}
+
+/** The methods of `java.lang.Math` that are MethodKinds, which mean the same in every library. */
+export const mathIntrinsics: NativeTable = natives('java/lang/Math', {
+  'sin(D)D': intrinsic(MethodKind.java_lang_math_sin),
+  'cos(D)D': intrinsic(MethodKind.java_lang_math_cos),
+  'tan(D)D': intrinsic(MethodKind.java_lang_math_tan),
+  'log(D)D': intrinsic(MethodKind.java_lang_math_log),
+  'log10(D)D': intrinsic(MethodKind.java_lang_math_log10),
+  'exp(D)D': intrinsic(MethodKind.java_lang_math_exp),
+  'pow(DD)D': intrinsic(MethodKind.java_lang_math_pow),
+  'abs(D)D': intrinsic(MethodKind.java_lang_math_abs),
+  'sqrt(D)D': intrinsic(MethodKind.java_lang_math_sqrt),
+  'fma(DDD)D': intrinsic(MethodKind.java_lang_math_fma),
+});

@@ -3,6 +3,7 @@ export {
   type Intrinsic,
   intrinsic,
   type JavaThread,
+  mathIntrinsics,
   type NativeFunction,
   natives,
   type NativeTable,

@@ -1,5 +1,5 @@
 import { MethodKind } from '@zerospot/interpreter/constants';
-import { intrinsic, type NativeFunction, natives } from '@zerospot/runtime';
+import { intrinsic, mathIntrinsics, type NativeFunction, natives } from '@zerospot/runtime';
 import { cosh, expm1, sinh, tanh } from './strict-math/exponential.js';
 import { acos, asin, atan, atan2 } from './strict-math/inverse-trigonometric.js';
 import { log, log10, log1p } from './strict-math/logarithmic.js';
@@ -24,18 +24,7 @@ export function ieeeRemainder(x: number, y: number): number {
 }
 
 export const mathNatives = [
-  natives('java/lang/Math', {
-    'sin(D)D': intrinsic(MethodKind.java_lang_math_sin),
-    'cos(D)D': intrinsic(MethodKind.java_lang_math_cos),
-    'tan(D)D': intrinsic(MethodKind.java_lang_math_tan),
-    'log(D)D': intrinsic(MethodKind.java_lang_math_log),
-    'log10(D)D': intrinsic(MethodKind.java_lang_math_log10),
-    'exp(D)D': intrinsic(MethodKind.java_lang_math_exp),
-    'pow(DD)D': intrinsic(MethodKind.java_lang_math_pow),
-    'abs(D)D': intrinsic(MethodKind.java_lang_math_abs),
-    'sqrt(D)D': intrinsic(MethodKind.java_lang_math_sqrt),
-    'fma(DDD)D': intrinsic(MethodKind.java_lang_math_fma),
-  }),
+  mathIntrinsics,
   natives('java/lang/StrictMath', {
     'sin(D)D': unary(sin),
     'cos(D)D': unary(cos),
