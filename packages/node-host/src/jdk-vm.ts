@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Address } from '@zerospot/arena';
 import { ClassPath, isUnreadable, JImage, type Resource } from '@zerospot/classpath';
-import { jdk17 } from '@zerospot/natives';
+import { jdkLibraries } from '@zerospot/natives';
 import {
   javaLang,
   type Snapshot,
@@ -18,7 +18,7 @@ import {
   type Pacing,
 } from './backends.js';
 import { NodeHost } from './host/node-host.js';
-import { findJdk, type Jdk } from './jdk.js';
+import { findJdk, type Jdk, releaseOf } from './jdk.js';
 import { workerThreads } from './os-threads.js';
 import { obtainSnapshot } from './snapshots.js';
 
@@ -98,7 +98,7 @@ function openVm(jdk: Jdk, options: JdkVmOptions & Interpreters, snapshot?: Snaps
       {
         ...options,
         host: options.host ?? new NodeHost(),
-        library: jdk17,
+        library: jdkLibraries.get(releaseOf(jdk.version)),
         javaHome: jdk.home,
         image,
         bootClassPath: appended,

@@ -5,6 +5,14 @@ import { delimiter, join } from 'node:path';
 /** The release of the class library that zerospot boots. */
 export const JDK_RELEASE = 17;
 
+/** The releases whose class libraries zerospot boots, oldest first. */
+export const JDK_RELEASES: readonly number[] = [17, 21, 25];
+
+/** The feature release of a version: 21 for `21.0.4`, and 8 for `1.8.0`. */
+export function releaseOf(version: string): number {
+  return parseInt(version.replace(/^1\./, ''));
+}
+
 /** An installed JDK. zerospot reads its data files and runs none of its programs. */
 export interface Jdk {
   /** The absolute path, with links resolved: the value of `java.home`. */
@@ -83,9 +91,8 @@ function inspect(home: string, needs: readonly string[]): Jdk | string | undefin
   const release = attempt(() => readFileSync(join(home, 'release'), 'utf8'));
   const version = release && /^JAVA_VERSION="?([^"\s]+)/m.exec(release)?.[1];
   if (!version) return undefined;
-  // Up to release 8, versions read 1.8.0.
-  const feature = parseInt(version.replace(/^1\./, ''));
-  if (feature !== JDK_RELEASE) return `is JDK ${feature} (${version})`;
+  const feature = releaseOf(version);
+  if (!JDK_RELEASES.includes(feature)) return `is JDK ${feature} (${version})`;
   const missing = needs.filter((file) => !existsSync(join(home, file)));
   return missing.length > 0 ? `lacks ${missing.join(' and ')}` : { home, version };
 }

@@ -11,7 +11,7 @@ import {
 import { backtraceField, depthField } from '../java-lang/throwable.js';
 import { attachCurrent } from '../library/threads.js';
 
-// The order of these steps is what JDK 17's class library expects of a VM.
+// The order of these steps is what the JDK's class library expects of a VM.
 
 const SYSTEM = 'java/lang/System';
 const THREAD_GROUP = 'java/lang/ThreadGroup';
@@ -96,12 +96,14 @@ function* preallocateOutOfMemoryError(thread: JavaThread): Routine {
 export function* initializeLibrary(thread: JavaThread): Routine {
   const { vm } = thread;
   for (const name of ['Object', 'Class', 'String']) vm.dictionary.bootClass(`java/lang/${name}`);
+  // Those classes and their supertypes came before their mirrors' fields were known.
+  for (const klass of vm.klasses.byId) vm.library.fillMirror!(klass!);
   describeReferences(vm);
   yield* initialize(thread, 'java/lang/String', SYSTEM, 'java/lang/Class');
   yield* createMainThread(thread);
   yield* initialize(thread, 'java/lang/Module');
   yield* setUnsafeConstants(thread);
-  // This starts the Reference Handler and the Finalizer.
+  // This or the first phase starts the Reference Handler and the Finalizer.
   yield* initialize(thread, 'java/lang/reflect/Method', 'java/lang/ref/Finalizer');
   yield* JavaCalls.callStatic(thread, SYSTEM, 'initPhase1', '()V');
   yield* initialize(thread, ...VM_EXCEPTIONS, ...METHOD_HANDLE_CLASSES);

@@ -9,7 +9,7 @@ import {
 } from '@zerospot/runtime';
 import { backtraceDepth, backtraceFrame } from '../java-lang/backtrace.js';
 import { backtraceField } from '../java-lang/throwable.js';
-import { resumeThreads, startThread } from '../library/threads.js';
+import { resumeMainThread, resumeThreads, startThread } from '../library/threads.js';
 import { threadDump } from '../management/thread-dump.js';
 import { finishBoot, initializeLibrary } from './boot-sequence.js';
 import { adoptEnvironment } from './environment.js';
@@ -44,8 +44,9 @@ export function startMainThread(vm: Vm, main: (thread: JavaThread) => Routine): 
   return startThread(vm, false, function* (thread) {
     try {
       if (vm.savedThreads) {
-        resumeThreads(thread, vm.savedThreads);
+        resumeMainThread(thread, vm.savedThreads[0]);
         yield* adoptEnvironment(thread);
+        yield* resumeThreads(thread, vm.savedThreads.slice(1));
       } else {
         yield* initializeLibrary(thread);
       }

@@ -1,4 +1,5 @@
 import { JavaCalls, javaField, type JavaThread, type Routine, type Vm } from '@zerospot/runtime';
+import { jdkOf } from '../library/release.js';
 import type { BootRead } from './boot-reads.js';
 
 const SYSTEM = 'java/lang/System';
@@ -18,7 +19,7 @@ export const PER_RUN_PROPERTY = new RegExp(
     'os\\..*',
     'java\\.(class|library)\\.path',
     'java\\.io\\.tmpdir',
-    '(file|native|sun\\.(jnu|stdout|stderr))\\.encoding',
+    '(file|native|sun\\.jnu|(sun\\.)?std(in|out|err))\\.encoding',
     'sun\\.java\\.(command|launcher)',
     'sun\\.nio\\.MaxDirectMemorySize',
     'jdk\\.serialFilter(Factory)?',
@@ -68,10 +69,7 @@ function clearStatic(vm: Vm, className: string, name: string): void {
 function* repeatPhase1(thread: JavaThread): Routine {
   const { vm } = thread;
   for (const [className, name] of FILLED_ONCE) clearStatic(vm, className, name);
-  // It adds the main thread to its group.
-  const group = vm.arena.i32[vm.roots.mainThreadGroup];
-  javaField('java/lang/ThreadGroup', 'nthreads').set(vm, group, 0);
-  javaField('java/lang/ThreadGroup', 'nUnstartedThreads').set(vm, group, 1);
+  yield* jdkOf(vm).forgetPhase1(thread) ?? [];
   yield* JavaCalls.callStatic(thread, SYSTEM, 'initPhase1', '()V');
   yield* JavaCalls.callStatic(thread, STATIC_PROPERTY, '<clinit>', '()V');
 
@@ -127,7 +125,7 @@ export function* adoptEnvironment(thread: JavaThread): Routine {
   yield* repeatPhase1(thread);
   yield* skipPhase2(thread);
 
-  const fileSystem = javaField('java/io/File', 'fs').getStatic(vm);
+  const fileSystem = javaField('java/io/File', jdkOf(vm).fileSystemField).getStatic(vm);
   const directory = javaField(STATIC_PROPERTY, 'USER_DIR').getStatic(vm);
   javaField('java/io/UnixFileSystem', 'userDir').set(vm, fileSystem, directory);
 

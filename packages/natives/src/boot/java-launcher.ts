@@ -6,6 +6,7 @@ import {
   type Routine,
   type Vm,
 } from '@zerospot/runtime';
+import { jdkOf } from '../library/release.js';
 import { attachThread } from '../library/threads.js';
 import { encodeUtf8, Environment } from '../system/environment.js';
 
@@ -34,8 +35,12 @@ export const JavaLauncher = {
 
   *callMain(thread: JavaThread, mainClass: Klass, programArguments: readonly string[]): Routine {
     yield* initializeClass(thread, mainClass);
-    const values = [thread.vm.strings.createArray(programArguments)];
-    yield* JavaCalls.callStatic(thread, mainClass, 'main', '([Ljava/lang/String;)V', values);
+    const { isStatic, takesArguments } = jdkOf(thread.vm).mainShape(thread.vm);
+    const receiver = isStatic ? [] : [yield* JavaCalls.construct(thread, mainClass, '()V')];
+    const values = takesArguments ? [thread.vm.strings.createArray(programArguments)] : [];
+    const descriptor = takesArguments ? '([Ljava/lang/String;)V' : '()V';
+    const call = isStatic ? JavaCalls.callStatic : JavaCalls.callVirtual;
+    yield* call(thread, mainClass, 'main', descriptor, [...receiver, ...values]);
   },
 
   *printVersion(thread: JavaThread, toStandardError: boolean): Routine {

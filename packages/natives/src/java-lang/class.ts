@@ -37,7 +37,7 @@ const CLASS_FLAGS = 0x7611;
 const INNER_CLASS_FLAGS = 0x761f;
 
 /** A nested class has the flags of its InnerClasses entry (JVMS §4.7.6). */
-function modifiersOf(klass: Klass): number {
+export function modifiersOf(klass: Klass): number {
   const { file, component } = klass;
   if (component) return (modifiersOf(klass.bottom) & VISIBILITY) | Access.final | Access.abstract;
   const entry = file
@@ -150,4 +150,14 @@ export const classNatives = natives('java/lang/Class', {
   },
   'desiredAssertionStatus0(Ljava/lang/Class;)Z': ({ vm }, mirror: Ref) =>
     areAssertionsEnabled(vm.objects.klassOfMirror(mirror)),
+});
+
+/** What a class's file says of it, since release 21. An array has no file. */
+export const classFileNatives = natives('java/lang/Class', {
+  'getClassAccessFlagsRaw0()I': ({ vm }, self: Ref) =>
+    vm.objects.klassOfMirror(self).accessFlags & (CLASS_FLAGS | Access.super),
+  'getClassFileVersion0()I': ({ vm }, self: Ref) => {
+    const { file } = vm.objects.klassOfMirror(self);
+    return file ? (file.minorVersion << 16) | file.majorVersion : vm.library.newestClassVersion;
+  },
 });

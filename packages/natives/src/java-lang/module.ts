@@ -12,7 +12,6 @@ import {
   packageOf,
   type Vm,
 } from '@zerospot/runtime';
-import { fillMirror } from '../library/java-classes.js';
 
 const nameField = javaField('java/lang/Module', 'name');
 const loaderField = javaField('java/lang/Module', 'loader');
@@ -85,7 +84,7 @@ function defineModule(
   for (const each of packages) loader.packages.set(each, { module, exportedTo: [] });
   if (name === 'java.base') {
     modules.isJavaBaseDefined = true;
-    for (const klass of vm.klasses.byId) fillMirror(klass!);
+    for (const klass of vm.klasses.byId) vm.library.fillMirror!(klass!);
   }
 }
 

@@ -48,19 +48,21 @@ export function newStackTrace(vm: Vm, frames: readonly JavaFrame[]): Ref {
   return vm.objects.newObjectArray(klass, elements);
 }
 
+/** Fills the elements of a `StackTraceElement[]` from an exception's backtrace. */
+export function fillStackTrace(vm: Vm, elements: Ref, backtrace: Ref): void {
+  if (vm.objects.length(nonNull(elements)) !== backtraceDepth(vm, backtrace)) {
+    throw javaLang('IndexOutOfBoundsException');
+  }
+  vm.objects.elements(elements).forEach((element, index) => {
+    const { method, bci } = backtraceFrame(vm, backtrace, index);
+    fillStackTraceElement(vm, nonNull(element), method, bci);
+  });
+}
+
 export const stackTraceElementNatives = natives(STACK_TRACE_ELEMENT, {
   'initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V': (
     { vm },
     elements: Ref,
     throwable: Ref,
-  ) => {
-    const backtrace = backtraceField.get(vm, nonNull(throwable));
-    if (vm.objects.length(nonNull(elements)) !== backtraceDepth(vm, backtrace)) {
-      throw javaLang('IndexOutOfBoundsException');
-    }
-    vm.objects.elements(elements).forEach((element, index) => {
-      const { method, bci } = backtraceFrame(vm, backtrace, index);
-      fillStackTraceElement(vm, nonNull(element), method, bci);
-    });
-  },
+  ) => fillStackTrace(vm, elements, backtraceField.get(vm, nonNull(throwable))),
 });

@@ -6,6 +6,7 @@ import {
   javaFrames,
   type JavaThread,
   JavaThrowable,
+  type NativeFunction,
   natives,
   nonNull,
   nothingToDo,
@@ -16,8 +17,7 @@ import { JVM_StartThread, stillbornField, threadOf } from '../library/threads.js
 import { checkedTimeout } from './object.js';
 import { newStackTrace, STACK_TRACE_ELEMENT } from './stack-trace-element.js';
 
-function* sleep(thread: JavaThread, millis: bigint): Routine {
-  const timeout = checkedTimeout(millis);
+function* sleep(thread: JavaThread, timeout: number): Routine {
   thread.checkInterrupt('sleep interrupted');
   yield* thread.blockInterruptibly(ThreadStatus.sleeping, timeout, () => false);
   thread.checkInterrupt('sleep interrupted');
@@ -56,7 +56,7 @@ export const threadNatives = natives('java/lang/Thread', {
   'currentThread()Ljava/lang/Thread;': intrinsic(MethodKind.currentThread),
   'start0()V': ({ vm }, self: Ref) => JVM_StartThread(vm, self),
   'yield()V': (thread) => thread.yieldSlice(),
-  'sleep(J)V': sleep,
+  'sleep(J)V': (thread, millis: bigint) => sleep(thread, checkedTimeout(millis)),
   'holdsLock(Ljava/lang/Object;)Z': ({ vm, id }, object: Ref) =>
     vm.monitors.ownerOf(nonNull(object)) === id,
   // Java has set the flag already.
@@ -75,3 +75,31 @@ export const threadNatives = natives('java/lang/Thread', {
   'setNativeName(Ljava/lang/String;)V': nothingToDo,
   'clearInterruptEvent()V': nothingToDo,
 });
+
+/** Above the id that the library gives the main thread, which is 1 or 3. */
+const FIRST_COUNTED_ID = 4n;
+
+const sleepNanos: NativeFunction = (thread, nanos: bigint) =>
+  sleep(thread, checkedTimeout(nanos) / 1e6);
+
+/** What release 21 adds. */
+export const threadNatives21 = natives('java/lang/Thread', {
+  'currentCarrierThread()Ljava/lang/Thread;': intrinsic(MethodKind.currentThread),
+  'sleep0(J)V': sleepNanos,
+  'getNextThreadIdOffset()J': ({ vm: { nativeMemory } }) => {
+    const address = nativeMemory.allocate(8);
+    nativeMemory.write(address, new Uint8Array(BigInt64Array.of(FIRST_COUNTED_ID).buffer));
+    return BigInt(address);
+  },
+  'ensureMaterializedForStackWalk(Ljava/lang/Object;)V': intrinsic(MethodKind.empty),
+  *'getStackTrace0()Ljava/lang/Object;'(thread, self: Ref) {
+    const { vm } = thread;
+    const asked = thread.handle(self);
+    yield* initializeClass(thread, vm.dictionary.bootClass(STACK_TRACE_ELEMENT));
+    const target = threadOf(vm, asked.ref);
+    return target ? newStackTrace(vm, javaFrames(target)) : 0;
+  },
+});
+
+/** What release 25 adds. */
+export const threadNatives25 = natives('java/lang/Thread', { 'sleepNanos0(J)V': sleepNanos });

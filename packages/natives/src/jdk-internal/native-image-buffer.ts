@@ -1,5 +1,6 @@
 import type { Ref } from '@zerospot/arena';
-import { JavaCalls, natives } from '@zerospot/runtime';
+import { natives } from '@zerospot/runtime';
+import { newDirectByteBuffer } from '../library/direct-buffers.js';
 import { platformBytes } from '../system/environment.js';
 import { orUndefined } from '../system/errors.js';
 import { ImageMapping } from '../system/image-mapping.js';
@@ -11,9 +12,6 @@ export const nativeImageBufferNatives = natives('jdk/internal/jimage/NativeImage
     if (descriptor === undefined) return 0;
     const { size } = vm.host.status(descriptor);
     const address = BigInt(vm.attachment(ImageMapping).map(descriptor, size));
-    return (yield* JavaCalls.construct(thread, 'java/nio/DirectByteBuffer', '(JI)V', [
-      address,
-      size,
-    ])).ref;
+    return (yield* newDirectByteBuffer(thread, address, size)).ref;
   },
 });

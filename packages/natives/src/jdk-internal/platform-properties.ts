@@ -1,14 +1,16 @@
-import { javaField, natives, type Vm } from '@zerospot/runtime';
+import { natives, type Vm } from '@zerospot/runtime';
 import { Environment } from '../system/environment.js';
 
 const RAW = 'jdk/internal/util/SystemProps$Raw';
 
-/** By the names of the constants that give their indices, which differ from release to release. */
+/** By the names of the constants that give their indices, of which each release has some. */
 function platformProperties(vm: Vm): Record<string, string | undefined> {
   const { host } = vm;
   const platform = host.platform();
   const environment = vm.attachment(Environment);
   const { display, format } = environment.locales;
+  const ofTerminal = (stream: number): string | undefined =>
+    host.isTerminal(stream) ? format.encoding : undefined;
   return {
     display_language: display.language,
     display_country: display.country,
@@ -20,8 +22,12 @@ function platformProperties(vm: Vm): Record<string, string | undefined> {
     format_variant: format.variant,
     file_encoding: format.encoding,
     sun_jnu_encoding: format.encoding,
-    sun_stdout_encoding: host.isTerminal(1) ? format.encoding : undefined,
-    sun_stderr_encoding: host.isTerminal(2) ? format.encoding : undefined,
+    native_encoding: format.encoding,
+    sun_stdout_encoding: ofTerminal(1),
+    sun_stderr_encoding: ofTerminal(2),
+    stdin_encoding: ofTerminal(0),
+    stdout_encoding: ofTerminal(1),
+    stderr_encoding: ofTerminal(2),
     file_separator: '/',
     line_separator: '\n',
     path_separator: ':',
@@ -40,10 +46,13 @@ function platformProperties(vm: Vm): Record<string, string | undefined> {
 
 export const platformPropertiesNatives = natives(RAW, {
   'platformProperties()[Ljava/lang/String;': ({ vm }) => {
-    const constant = (name: string): number => javaField(RAW, name).getStatic(vm);
-    const values = new Array<string | undefined>(constant('FIXED_LENGTH')).fill(undefined);
+    const raw = vm.dictionary.bootClass(RAW);
+    const constant = (name: string): number | undefined =>
+      raw.findField(name)?.get(raw.mirror) as number | undefined;
+    const values = new Array<string | undefined>(constant('FIXED_LENGTH')!).fill(undefined);
     for (const [name, value] of Object.entries(platformProperties(vm))) {
-      values[constant(`_${name}_NDX`)] = value;
+      const index = constant(`_${name}_NDX`);
+      if (index !== undefined) values[index] = value;
     }
     return vm.strings.createArray(values);
   },

@@ -1,7 +1,9 @@
 import { natives, type Vm } from '@zerospot/runtime';
+import { jdkOf } from '../library/release.js';
 
 /** The system properties that come from the VM and its options, not from the platform. */
-function vmProperties({ options, properties, arena, flags }: Vm): Map<string, string> {
+function vmProperties(vm: Vm): Map<string, string> {
+  const { options, properties, arena, flags } = vm;
   // The library frees dead direct buffers only at this limit, so it must come before memory ends.
   // The last quarter is left for stacks and for what Unsafe allocates.
   const directBytes = Math.min(flags.heapBytes, (arena.malloc.end - arena.malloc.start) * 3);
@@ -18,7 +20,7 @@ function vmProperties({ options, properties, arena, flags }: Vm): Map<string, st
     ['java.vm.info', 'interpreted mode'],
     ['java.vm.specification.name', 'Java Virtual Machine Specification'],
     ['java.vm.specification.vendor', 'Oracle Corporation'],
-    ['java.vm.specification.version', '17'],
+    ['java.vm.specification.version', String(jdkOf(vm).release)],
     ['jdk.debug', 'release'],
     ['sun.nio.MaxDirectMemorySize', String(directBytes)],
     ...properties,

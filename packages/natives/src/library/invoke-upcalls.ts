@@ -10,6 +10,7 @@ import {
   type Routine,
 } from '@zerospot/runtime';
 import { targetOf } from '../java-lang-invoke/member-name.js';
+import { jdkOf } from './release.js';
 
 function upcall(thread: JavaThread, name: string, values: JavaArgument[]): Routine<Ref> {
   const owner = thread.vm.dictionary.bootClass('java/lang/invoke/MethodHandleNatives');
@@ -24,7 +25,9 @@ function bootstrapArguments({ vm }: JavaThread, bootstrap: BootstrapInfo): JavaA
   const isBare = refs.length === 1 && refs[0] !== 0 && !objects.klassOf(refs[0]).isArray;
   const packed =
     refs.length === 0 ? 0 : isBare ? refs[0] : objects.newObjectArray('java/lang/Object', refs);
-  return [caller.mirror, index, method, strings.intern(name), type, packed];
+  // Release 17 alone is told the index, and makes no use of it.
+  const place = jdkOf(vm).release === 17 ? [index] : [];
+  return [caller.mirror, ...place, method, strings.intern(name), type, packed];
 }
 
 /** Calls a linker that answers with a MemberName and an appendix. */

@@ -59,9 +59,8 @@ function isMagicAccessor(klass: Klass): boolean {
   return false;
 }
 
-/** How JDK 17's objects look. */
-export const javaClasses: JavaClasses = {
-  newestClassVersion: 61,
+/** How the JDK's objects look. */
+export const javaClasses: Omit<JavaClasses, 'newestClassVersion'> = {
   trustsBootClasses: true,
   stringValue: javaField('java/lang/String', 'value'),
   stringCoder: javaField('java/lang/String', 'coder'),

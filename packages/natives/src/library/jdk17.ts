@@ -1,4 +1,4 @@
-import { type ClassLibrary, JavaCalls, type NativeTable } from '@zerospot/runtime';
+import { JavaCalls, javaField, type NativeTable } from '@zerospot/runtime';
 import { coreNatives } from '../core.js';
 import { backtraceField, depthField } from '../java-lang/throwable.js';
 import { outsideNatives } from '../outside.js';
@@ -6,18 +6,31 @@ import { reflectiveNatives } from '../reflective.js';
 import { invokeUpcalls } from './invoke-upcalls.js';
 import { javaClasses } from './java-classes.js';
 import { checkPackageAccess } from './package-access.js';
+import { classVersionOf, type JdkLibrary } from './release.js';
 import { threadProtocol } from './threads.js';
 
 const LOADER = 'java/lang/ClassLoader';
 const STRING = 'Ljava/lang/String;';
 
 /** OpenJDK 17's class library, for the option `library` of a Vm. */
-export const jdk17: ClassLibrary = {
+export const jdk17: JdkLibrary = {
   ...javaClasses,
+  release: 17,
+  newestClassVersion: classVersionOf(17),
   natives: [...coreNatives, ...reflectiveNatives, ...outsideNatives],
   invoke: invokeUpcalls,
   threads: threadProtocol,
   checkPackageAccess,
+  hasThreadHolder: false,
+  fileSystemField: 'fs',
+  mainShape: () => ({ isStatic: true, takesArguments: true }),
+
+  // It adds the main thread to its group.
+  forgetPhase1({ vm }) {
+    const group = vm.arena.i32[vm.roots.mainThreadGroup];
+    javaField('java/lang/ThreadGroup', 'nthreads').set(vm, group, 0);
+    javaField('java/lang/ThreadGroup', 'nUnstartedThreads').set(vm, group, 1);
+  },
 
   newThrowable(thread, klass, message) {
     if (message === undefined) return JavaCalls.construct(thread, klass, '()V');

@@ -4,6 +4,7 @@ import {
   type Handle,
   initializeClass,
   JavaCalls,
+  type JavaField,
   javaField,
   javaLang,
   type JavaThread,
@@ -13,16 +14,38 @@ import {
   ThreadStatus,
   type Vm,
 } from '@zerospot/runtime';
+import { jdkOf } from './release.js';
 
 // The steps of a `java.lang.Thread`'s life.
 
 const THREAD = 'java/lang/Thread';
+const IDENTIFIERS = `${THREAD}$ThreadIdentifiers`;
+const idField = javaField<bigint>(THREAD, 'tid');
 const eetopField = javaField<bigint>(THREAD, 'eetop');
-const statusField = javaField(THREAD, 'threadStatus');
+const holderField = javaField(THREAD, 'holder');
+
+/** A field of a platform thread, which later releases keep in its `holder`, once it has one. */
+function platformField<Value extends number | bigint = number>(
+  name: string,
+): Pick<JavaField<Value>, 'get' | 'set'> {
+  const own = javaField<Value>(THREAD, name);
+  const held = javaField<Value>(`${THREAD}$FieldHolder`, name);
+  return {
+    get: (vm, object) =>
+      jdkOf(vm).hasThreadHolder ? held.get(vm, holderField.get(vm, object)) : own.get(vm, object),
+    set(vm, object, value) {
+      if (!jdkOf(vm).hasThreadHolder) return own.set(vm, object, value);
+      const holder = holderField.get(vm, object);
+      if (holder !== 0) held.set(vm, holder, value);
+    },
+  };
+}
+
+const statusField = platformField('threadStatus');
 const nameField = javaField(THREAD, 'name');
-const daemonField = javaField(THREAD, 'daemon');
-const priorityField = javaField(THREAD, 'priority');
-const stackSizeField = javaField<bigint>(THREAD, 'stackSize');
+const daemonField = platformField('daemon');
+export const priorityField = platformField('priority');
+const stackSizeField = platformField<bigint>('stackSize');
 /** Set by a `stop` that comes before `start`. */
 export const stillbornField = javaField(THREAD, 'stillborn');
 const parentField = javaField('java/lang/ThreadGroup', 'parent');
@@ -66,7 +89,7 @@ export function JVM_StartThread(vm: Vm, threadObject: Ref): void {
 }
 
 function* threadEntry(thread: JavaThread): Routine {
-  if (stillbornField.get(thread.vm, thread.object)) return;
+  if (!jdkOf(thread.vm).hasThreadHolder && stillbornField.get(thread.vm, thread.object)) return;
   thread.vm.threads.log(thread, 'threadEntry: JavaCalls.callVirtual(run)');
   yield* JavaCalls.callVirtual(thread, THREAD, 'run', '()V', [thread.object]);
 }
@@ -102,8 +125,16 @@ export function attachThread(
     const main = vm.arena.i32[vm.roots.mainThreadGroup];
     const group = thread.handle(groupName === 'main' ? main : parentField.get(vm, main));
     yield* attachCurrent(thread, name, group);
-    const values = [group, thread.object];
-    yield* JavaCalls.callSpecial(thread, 'java/lang/ThreadGroup', 'add', `(L${THREAD};)V`, values);
+    if (!jdkOf(vm).hasThreadHolder) {
+      const values = [group, thread.object];
+      yield* JavaCalls.callSpecial(
+        thread,
+        'java/lang/ThreadGroup',
+        'add',
+        `(L${THREAD};)V`,
+        values,
+      );
+    }
     yield* entry(thread);
   });
 }
@@ -119,16 +150,30 @@ export function* attachCurrent(thread: JavaThread, name: string, group: Handle):
   const values = [thread.object, group, vm.strings.create(name)];
   yield* JavaCalls.callSpecial(thread, klass, '<init>', descriptor, values);
   daemonField.set(vm, thread.object, +thread.isDaemon);
+  statusField.set(vm, thread.object, thread.status);
 }
 
-/** Makes `thread` the one that took the snapshot, and starts those that were waiting to run. */
-export function resumeThreads(thread: JavaThread, roots: readonly Address[]): void {
+/** Makes `thread` the one that took the snapshot. */
+export function resumeMainThread(thread: JavaThread, root: Address): void {
+  prepare(thread, thread.vm.arena.i32[root]);
+  thread.vm.heap.freeRoot(root);
+}
+
+/** Starts the threads that were waiting to run in the snapshot, unless the library has done so anew. */
+export function* resumeThreads(thread: JavaThread, roots: readonly Address[]): Routine {
   const { vm } = thread;
-  roots.forEach((root, index) => {
-    if (index > 0) JVM_StartThread(vm, vm.arena.i32[root]);
-    else prepare(thread, vm.arena.i32[root]);
+  const running = Array.from(vm.threads.list.values(), ({ name }) => name);
+  for (const root of roots) {
+    if (!running.includes(threadProtocol.nameOf(vm, vm.arena.i32[root]))) {
+      // Ids come from a counter in raw memory there, which starts again in each run.
+      if (jdkOf(vm).hasThreadHolder) {
+        const id = yield* JavaCalls.callStatic<bigint>(thread, IDENTIFIERS, 'next', '()J');
+        idField.set(vm, vm.arena.i32[root], id);
+      }
+      JVM_StartThread(vm, vm.arena.i32[root]);
+    }
     vm.heap.freeRoot(root);
-  });
+  }
 }
 
 function* dispatchUncaught(thread: JavaThread, exception: Handle): Routine {

@@ -8,10 +8,10 @@ import {
   ThreadStatus,
   type Vm,
 } from '@zerospot/runtime';
+import { priorityField } from '../library/threads.js';
 import { awaitedLock, findDeadlocks, lockOwner, parkBlockerOf } from './deadlocks.js';
 
 const idField = javaField<bigint>('java/lang/Thread', 'tid');
-const priorityField = javaField('java/lang/Thread', 'priority');
 
 /** The end of a thread's first line, and its `Thread.State`. */
 const STATUS_TEXTS: Record<ThreadStatus, readonly [string, string]> = {

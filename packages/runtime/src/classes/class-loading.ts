@@ -189,6 +189,7 @@ function* loadFromBytes(thread: JavaThread, request: ClassRequest): Routine<Klas
   klass.nestHost = request.nestHost;
   const domain = request.protectionDomain?.ref ?? 0;
   vm.arena.storeReference(klass.mirror + MirrorField.protectionDomain, domain);
+  if (domain !== 0) vm.library.fillMirror?.(klass);
   if (!isHidden && !loader.isBoot) yield* vm.library.addClass!(thread, klass);
   return klass;
 }

@@ -49,7 +49,7 @@ export interface JavaClasses {
     readonly parent: JavaField;
     readonly unnamedModule: JavaField;
   };
-  /** Sets the declared fields of a new class's `java.lang.Class`. */
+  /** Sets the declared fields of a new class's `java.lang.Class`, and again once it has a domain. */
   fillMirror?(klass: Klass): void;
   /** Whether a class may use all others and their members. */
   isExemptFromAccessChecks?(klass: Klass): boolean;

@@ -285,7 +285,7 @@ export class KlassTable {
     for (const offset of parts.layout?.staticReferences ?? []) {
       metaspace.addReference(mirror + offset);
     }
-    universe.library.fillMirror?.(klass);
+    if (this.mirrorKlass !== 0) universe.library.fillMirror?.(klass);
     return klass;
   }
 }

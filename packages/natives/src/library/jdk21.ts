@@ -1,0 +1,85 @@
+import type { Ref } from '@zerospot/arena';
+import { JavaCalls, javaField, natives, nothingToDo } from '@zerospot/runtime';
+import { classFileNatives } from '../java-lang/class.js';
+import { fillStackTrace } from '../java-lang/stack-trace-element.js';
+import { threadNatives21 } from '../java-lang/thread.js';
+import { fileNatives21 } from './files21.js';
+import { jdk17 } from './jdk17.js';
+import { inherited, laterRelease, moved, suffixed } from './release.js';
+
+const LIBRARIES = 'jdk/internal/loader/NativeLibraries';
+const LIBRARY = `L${LIBRARIES}$NativeLibraryImpl;`;
+const REFLECT = 'jdk/internal/reflect/';
+
+const mainTypeField = javaField('sun/launcher/LauncherHelper', 'mainType');
+const enum MainType {
+  withoutArguments = 1,
+  instance = 2,
+}
+
+/** OpenJDK 21's class library, as it differs from 17's. */
+export const jdk21 = laterRelease(jdk17, {
+  release: 21,
+  hasThreadHolder: true,
+  fileSystemField: 'FS',
+
+  mainShape(vm) {
+    const type = mainTypeField.getStatic(vm);
+    return {
+      isStatic: !(type & MainType.instance),
+      takesArguments: !(type & MainType.withoutArguments),
+    };
+  },
+
+  // The counter of thread ids lies in raw memory, which no snapshot holds.
+  *forgetPhase1(thread) {
+    yield* JavaCalls.callStatic(thread, 'java/lang/Thread$ThreadIdentifiers', '<clinit>', '()V');
+  },
+
+  natives: [
+    ...fileNatives21,
+    threadNatives21,
+    classFileNatives,
+    suffixed(jdk17, 'java/lang/Object', 'wait'),
+    suffixed(jdk17, 'java/lang/Thread', 'yield'),
+    moved(
+      jdk17,
+      `${REFLECT}NativeMethodAccessorImpl`,
+      `${REFLECT}DirectMethodHandleAccessor$NativeAccessor`,
+    ),
+    moved(
+      jdk17,
+      `${REFLECT}NativeConstructorAccessorImpl`,
+      `${REFLECT}DirectConstructorHandleAccessor$NativeAccessor`,
+    ),
+    natives('java/lang/ref/Finalizer', {
+      'isFinalizationEnabled()Z': () => true,
+      'reportComplete(Ljava/lang/Object;)V': nothingToDo,
+    }),
+    natives('java/lang/StackTraceElement', {
+      'initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Object;I)V': (
+        { vm },
+        elements: Ref,
+        backtrace: Ref,
+      ) => fillStackTrace(vm, elements, backtrace),
+    }),
+    natives('jdk/internal/misc/PreviewFeatures', {
+      'isPreviewEnabled()Z': ({ vm }) => vm.flags.enablePreview,
+    }),
+    natives(LIBRARIES, {
+      [`load(${LIBRARY}Ljava/lang/String;ZZ)Z`]: inherited(
+        jdk17,
+        LIBRARIES,
+        `load(${LIBRARY}Ljava/lang/String;ZZZ)Z`,
+      ),
+      'unload(Ljava/lang/String;ZJ)V': nothingToDo,
+    }),
+    natives('jdk/internal/loader/NativeLibrary', {
+      'findEntry0(JLjava/lang/String;)J': inherited(
+        jdk17,
+        LIBRARIES,
+        `findEntry0(${LIBRARY}Ljava/lang/String;)J`,
+      ),
+    }),
+  ],
+});

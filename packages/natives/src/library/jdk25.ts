@@ -1,0 +1,41 @@
+import { javaField, natives } from '@zerospot/runtime';
+import { modifiersOf } from '../java-lang/class.js';
+import { threadNatives25 } from '../java-lang/thread.js';
+import { fillMirror } from './java-classes.js';
+import { jdk21 } from './jdk21.js';
+import { laterRelease, moved } from './release.js';
+
+const CLASS = 'java/lang/Class';
+const modifiersField = javaField(CLASS, 'modifiers');
+const primitiveField = javaField(CLASS, 'primitive');
+const domainField = javaField(CLASS, 'protectionDomain');
+
+const HELPER = 'sun/launcher/LauncherHelper';
+const isStaticMainField = javaField(HELPER, 'isStaticMain');
+const noArgMainField = javaField(HELPER, 'noArgMain');
+
+/** OpenJDK 25's class library, as it differs from 21's. */
+export const jdk25 = laterRelease(jdk21, {
+  release: 25,
+  // The security manager is gone.
+  checkPackageAccess: undefined,
+
+  mainShape: (vm) => ({
+    isStatic: isStaticMainField.getStatic(vm) !== 0,
+    takesArguments: noArgMainField.getStatic(vm) === 0,
+  }),
+
+  fillMirror(klass) {
+    const { universe: vm, mirror } = klass;
+    fillMirror(klass);
+    modifiersField.set(vm, mirror, modifiersOf(klass));
+    primitiveField.set(vm, mirror, +klass.isPrimitive);
+    domainField.set(vm, mirror, klass.bottom.protectionDomain);
+  },
+
+  natives: [
+    threadNatives25,
+    moved(jdk21, 'java/lang/ref/Reference', 'java/lang/ref/PhantomReference'),
+    natives('jdk/internal/misc/CDS', { 'getCDSConfigStatus()I': () => 0 }),
+  ],
+});
