@@ -13,9 +13,9 @@ import {
 import { reflectionNatives } from './java-lang-reflect/reflection.js';
 import { classReflectionNatives } from './java-lang/class-reflection.js';
 import { nullPointerExceptionNatives } from './java-lang/null-pointer-exception.js';
+import { stackFrameElementNatives } from './java-lang/stack-frame-info.js';
 import {
   securityManagerNatives,
-  stackFrameElementNatives,
   stackStreamFactoryNatives,
   stackWalkerNatives,
 } from './java-lang/stack-stream-factory.js';

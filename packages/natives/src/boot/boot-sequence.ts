@@ -29,9 +29,12 @@ const VM_EXCEPTIONS = [
   'IllegalArgumentException',
 ].map((name) => `java/lang/${name}`);
 
-const METHOD_HANDLE_CLASSES = ['MethodHandle', 'MemberName', 'MethodHandleNatives'].map(
-  (name) => `java/lang/invoke/${name}`,
-);
+const METHOD_HANDLE_CLASSES = [
+  'MethodHandle',
+  'MemberName',
+  'ResolvedMethodName',
+  'MethodHandleNatives',
+].map((name) => `java/lang/invoke/${name}`);
 
 export function* initialize(thread: JavaThread, ...classNames: string[]): Routine {
   for (const name of classNames)

@@ -12,6 +12,7 @@ export const enum MemberFlag {
   field = 0x4_0000,
   callerSensitive = 0x10_0000,
   trustedFinal = 0x20_0000,
+  hidden = 0x40_0000,
   referenceKindShift = 24,
 }
 

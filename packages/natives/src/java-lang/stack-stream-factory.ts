@@ -1,32 +1,51 @@
 import type { Ref } from '@zerospot/arena';
 import {
   JavaCalls,
-  javaField,
   type JavaFrame,
   javaFrames,
   javaLang,
+  type JavaThread,
   natives,
   nonNull,
+  type Routine,
   type Vm,
 } from '@zerospot/runtime';
-import { initMethod, isCallerSensitive, targetOf } from '../java-lang-invoke/member-name.js';
+import { isCallerSensitive } from '../java-lang-invoke/member-name.js';
 import { isCallPlumbing } from '../java-lang-reflect/callers.js';
 import { classArray } from '../java-lang-reflect/members.js';
 import { isHiddenFrame } from './backtrace.js';
-import { fillStackTraceElement, STACK_TRACE_ELEMENT } from './stack-trace-element.js';
+import { classFrames, type FrameStore, memberFrames } from './stack-frame-info.js';
 
 const FACTORY = 'java/lang/StackStreamFactory';
 const WALKER = `${FACTORY}$AbstractStackWalker`;
+const BUFFER = '[Ljava/lang/Object;';
+const CONTINUATION = 'Ljdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;';
 
-const memberNameField = javaField('java/lang/StackFrameInfo', 'memberName');
-const bciField = javaField('java/lang/StackFrameInfo', 'bci');
+/** The modes of a walk, by the names of the library's constants, of which each release has some. */
+const MODES = {
+  FILL_CLASS_REFS_ONLY: 2,
+  CLASS_INFO_ONLY: 2,
+  GET_CALLER_CLASS: 4,
+  SHOW_HIDDEN_FRAMES: 0x20,
+};
 
-/** The modes of a walk, by the names of the library's constants. */
-const MODES = { FILL_CLASS_REFS_ONLY: 2, GET_CALLER_CLASS: 4, SHOW_HIDDEN_FRAMES: 0x20 };
+/** A walk in progress. */
+interface Walk {
+  readonly mode: number;
+  readonly store: FrameStore;
+  /** Those that are yet to be fetched, oldest first. */
+  readonly frames: JavaFrame[];
+}
 
-/** The walks in progress, by anchor. Each has the frames that are yet to be fetched, oldest first. */
+/** The part of the library's buffer that a batch of frames may fill. */
+interface Batch {
+  readonly buffer: Ref;
+  readonly start: number;
+  readonly end: number;
+}
+
 class StackWalks {
-  readonly byAnchor = new Map<bigint, JavaFrame[]>();
+  readonly byAnchor = new Map<bigint, Walk>();
   lastAnchor = 0n;
 }
 
@@ -38,106 +57,142 @@ function isOfWalker({ method: { holder } }: JavaFrame): boolean {
   );
 }
 
-/** Moves up to `count` frames into the library's buffer, and returns the index after the last. */
-function fetchFrames(
-  vm: Vm,
-  frames: JavaFrame[],
-  mode: number,
+function beginWalk(thread: JavaThread, store: FrameStore, mode: number, skip: number): Walk {
+  const showsHidden = mode & MODES.SHOW_HIDDEN_FRAMES && !(mode & MODES.GET_CALLER_CLASS);
+  const all = javaFrames(thread);
+  const frames = all.slice(all.findIndex((frame) => !isOfWalker(frame)) + skip).reverse();
+  const shown = showsHidden ? frames : frames.filter(({ method }) => !isHiddenFrame(method));
+  return { mode, store, frames: shown };
+}
+
+/** Moves frames into the library's buffer, and returns how many. */
+function fetchFrames(vm: Vm, { mode, store, frames }: Walk, { buffer, start, end }: Batch): number {
+  if (vm.objects.length(nonNull(buffer)) < end) {
+    throw javaLang('IllegalArgumentException', 'not enough space in buffers');
+  }
+  const first = frames.at(-1)?.method;
+  if (mode & MODES.GET_CALLER_CLASS && first && isCallerSensitive(first)) {
+    const message = `StackWalker::getCallerClass called from @CallerSensitive '${first.externalName}' method`;
+    throw javaLang('UnsupportedOperationException', message);
+  }
+  const count = Math.min(end - start, frames.length);
+  const isClassOnly = (mode & MODES.CLASS_INFO_ONLY) !== 0;
+  for (let index = 0; index < count; index++) {
+    store(vm, buffer, start + index, frames[frames.length - 1 - index], isClassOnly);
+  }
+  // Only now, since a store that finds no room has all of this done again.
+  frames.length -= count;
+  return count;
+}
+
+/** Fetches the first batch, and has the library consume the frames. */
+function* runWalk(
+  thread: JavaThread,
+  walker: Ref,
+  walk: Walk,
+  skip: number,
+  batch: Batch,
+  isCounted: boolean,
+): Routine<Ref> {
+  const { vm } = thread;
+  const { start, end } = batch;
+  const count = fetchFrames(vm, walk, batch);
+  const walks = vm.attachment(StackWalks);
+  const anchor = ++walks.lastAnchor;
+  walks.byAnchor.set(anchor, walk);
+  try {
+    const values = [walker, anchor, skip, isCounted ? count : end - start, start, start + count];
+    const descriptor = '(JIIII)Ljava/lang/Object;';
+    return yield* JavaCalls.callSpecial(thread, WALKER, 'doStackWalk', descriptor, values);
+  } finally {
+    walks.byAnchor.delete(anchor);
+  }
+}
+
+function walkAt(vm: Vm, anchor: bigint): Walk {
+  const walk = vm.attachment(StackWalks).byAnchor.get(anchor);
+  if (!walk) throw javaLang('InternalError', 'doStackWalk: corrupted buffers');
+  return walk;
+}
+
+function callStackWalk(
+  thread: JavaThread,
+  self: Ref,
+  mode: bigint,
+  skip: number,
   count: number,
   start: number,
   buffer: Ref,
-): number {
-  const wantsCaller = (mode & MODES.GET_CALLER_CLASS) !== 0;
-  const showsHidden = (mode & MODES.SHOW_HIDDEN_FRAMES) !== 0 && !wantsCaller;
-  if (vm.objects.length(nonNull(buffer)) < start + count) {
-    throw javaLang('IllegalArgumentException', 'not enough space in buffers');
-  }
-  let end = start;
-  while (end < start + count && frames.length > 0) {
-    const { method, bci } = frames.pop()!;
-    if (isHiddenFrame(method) && !showsHidden) continue;
-    if (wantsCaller && end === start && isCallerSensitive(method)) {
-      const message = `StackWalker::getCallerClass called from @CallerSensitive '${method.externalName}' method`;
-      throw javaLang('UnsupportedOperationException', message);
-    }
-    if (mode & MODES.FILL_CLASS_REFS_ONLY) {
-      vm.objects.setElement(buffer, end++, method.holder.mirror);
-    } else {
-      const info = vm.objects.element(buffer, end++);
-      initMethod(vm, memberNameField.get(vm, info), method);
-      bciField.set(vm, info, Math.max(bci, 0));
-    }
-  }
-  return end;
+): Routine<Ref> {
+  const walk = beginWalk(thread, memberFrames, Number(mode), skip);
+  return runWalk(thread, self, walk, skip, { buffer, start, end: start + count }, false);
 }
 
 export const stackStreamFactoryNatives = natives(FACTORY, {
   'checkStackWalkModes()Z': ({ vm }) => {
     const factory = vm.dictionary.bootClass(FACTORY);
     return Object.entries(MODES).every(
-      ([name, bit]) => factory.findField(name)?.get(factory.mirror) === bit,
+      ([name, bit]) => (factory.findField(name)?.get(factory.mirror) ?? bit) === bit,
     );
   },
 });
 
 export const stackWalkerNatives = natives(WALKER, {
-  *'callStackWalk(JIII[Ljava/lang/Object;)Ljava/lang/Object;'(
-    thread,
-    self: Ref,
-    mode: bigint,
-    skip: number,
-    count: number,
-    start: number,
-    buffer: Ref,
-  ) {
-    const { vm } = thread;
-    const all = javaFrames(thread);
-    const frames = all.slice(all.findIndex((frame) => !isOfWalker(frame)) + skip).reverse();
-    const end = fetchFrames(vm, frames, Number(mode), count, start, buffer);
-    const walks = vm.attachment(StackWalks);
-    const anchor = ++walks.lastAnchor;
-    walks.byAnchor.set(anchor, frames);
-    try {
-      const values = [self, anchor, skip, count, start, end];
-      return yield* JavaCalls.callSpecial(
-        thread,
-        WALKER,
-        'doStackWalk',
-        '(JIIII)Ljava/lang/Object;',
-        values,
-      );
-    } finally {
-      walks.byAnchor.delete(anchor);
-    }
-  },
+  [`callStackWalk(JIII${BUFFER})Ljava/lang/Object;`]: callStackWalk,
 
-  'fetchStackFrames(JJII[Ljava/lang/Object;)I': (
+  [`fetchStackFrames(JJII${BUFFER})I`]: (
     { vm },
     _: Ref,
-    mode: bigint,
+    _mode: bigint,
     anchor: bigint,
     count: number,
     start: number,
     buffer: Ref,
-  ) => {
-    const frames = vm.attachment(StackWalks).byAnchor.get(anchor);
-    if (!frames) throw javaLang('InternalError', 'doStackWalk: corrupted buffers');
-    return fetchFrames(vm, frames, Number(mode), count, start, buffer);
-  },
+  ) => start + fetchFrames(vm, walkAt(vm, anchor), { buffer, start, end: start + count }),
 });
 
-export const stackFrameElementNatives = natives(STACK_TRACE_ELEMENT, {
-  'initStackTraceElement(Ljava/lang/StackTraceElement;Ljava/lang/StackFrameInfo;)V': (
+/** Since release 21 a walk may name a continuation. */
+export const stackWalkerNatives21 = natives(WALKER, {
+  [`callStackWalk(JI${CONTINUATION}II${BUFFER})Ljava/lang/Object;`]: (
+    thread,
+    self: Ref,
+    mode: bigint,
+    skip: number,
+    _scope: Ref,
+    _continuation: Ref,
+    count: number,
+    start: number,
+    buffer: Ref,
+  ) => callStackWalk(thread, self, mode, skip, count, start, buffer),
+});
+
+/** Release 25 gives the end of the buffer, and wants to be told counts of frames. */
+export const stackWalkerNatives25 = natives(WALKER, {
+  [`callStackWalk(II${CONTINUATION}II${BUFFER})Ljava/lang/Object;`]: (
+    thread,
+    self: Ref,
+    mode: number,
+    skip: number,
+    _scope: Ref,
+    _continuation: Ref,
+    end: number,
+    start: number,
+    buffer: Ref,
+  ) => {
+    const walk = beginWalk(thread, classFrames, mode, skip);
+    return runWalk(thread, self, walk, skip, { buffer, start, end }, true);
+  },
+
+  [`fetchStackFrames(IJIII${BUFFER})I`]: (
     { vm },
-    element: Ref,
-    info: Ref,
-  ) =>
-    fillStackTraceElement(
-      vm,
-      element,
-      targetOf(vm, memberNameField.get(vm, info)),
-      bciField.get(vm, info),
-    ),
+    _: Ref,
+    _mode: number,
+    anchor: bigint,
+    _lastCount: number,
+    end: number,
+    start: number,
+    buffer: Ref,
+  ) => fetchFrames(vm, walkAt(vm, anchor), { buffer, start, end }),
 });
 
 export const securityManagerNatives = natives('java/lang/SecurityManager', {

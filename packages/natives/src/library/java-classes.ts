@@ -70,6 +70,7 @@ export const javaClasses: Omit<JavaClasses, 'newestClassVersion'> = {
     [LOADER, { injectedEnd: INJECTED_ID + 1, instanceKind: KlassFlag.classLoader }],
     ['java/lang/Module', { injectedEnd: INJECTED_ID + 1 }],
     ['java/lang/invoke/MemberName', { injectedEnd: MemberNameField.end }],
+    ['java/lang/invoke/ResolvedMethodName', { injectedEnd: MemberNameField.end }],
     [`${REFERENCE}Reference`, { untracedFields: ['referent', 'discovered'] }],
     [`${REFERENCE}SoftReference`, { instanceKind: KlassFlag.softReference }],
     [`${REFERENCE}WeakReference`, { instanceKind: KlassFlag.weakReference }],

@@ -1,6 +1,7 @@
 import type { Ref } from '@zerospot/arena';
 import { JavaCalls, javaField, natives, nothingToDo } from '@zerospot/runtime';
 import { classFileNatives } from '../java-lang/class.js';
+import { stackWalkerNatives21 } from '../java-lang/stack-stream-factory.js';
 import { fillStackTrace } from '../java-lang/stack-trace-element.js';
 import { threadNatives21 } from '../java-lang/thread.js';
 import { fileNatives21 } from './files21.js';
@@ -40,6 +41,7 @@ export const jdk21 = laterRelease(jdk17, {
     ...fileNatives21,
     threadNatives21,
     classFileNatives,
+    stackWalkerNatives21,
     suffixed(jdk17, 'java/lang/Object', 'wait'),
     suffixed(jdk17, 'java/lang/Thread', 'yield'),
     moved(

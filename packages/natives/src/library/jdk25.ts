@@ -1,5 +1,7 @@
 import { javaField, natives } from '@zerospot/runtime';
 import { modifiersOf } from '../java-lang/class.js';
+import { stackFrameNatives25 } from '../java-lang/stack-frame-info.js';
+import { stackWalkerNatives25 } from '../java-lang/stack-stream-factory.js';
 import { threadNatives25 } from '../java-lang/thread.js';
 import { fillMirror } from './java-classes.js';
 import { jdk21 } from './jdk21.js';
@@ -35,6 +37,8 @@ export const jdk25 = laterRelease(jdk21, {
 
   natives: [
     threadNatives25,
+    stackWalkerNatives25,
+    ...stackFrameNatives25,
     moved(jdk21, 'java/lang/ref/Reference', 'java/lang/ref/PhantomReference'),
     natives('jdk/internal/misc/CDS', { 'getCDSConfigStatus()I': () => 0 }),
   ],
