@@ -159,7 +159,7 @@ describe('the JDK', () => {
   });
 
   test.each([
-    [{ release: 'JAVA_VERSION="21.0.4"' }, /^Error: .*is JDK 21 \(21.0.4\)[^]*apt-get install/],
+    [{ release: 'JAVA_VERSION="22.0.2"' }, /^Error: .*is JDK 22 \(22.0.2\)[^]*JDK 17, 21 or 25/],
     [{ 'lib/modules': 'not what its name says it is' }, /^Error: .*modules: not a JDK image\n$/],
   ])('is refused with %j', async (replaced, message) => {
     const outcome = await zerospot('Heir', onlyData(replaced));

@@ -18,7 +18,7 @@ import {
   type Pacing,
 } from './backends.js';
 import { NodeHost } from './host/node-host.js';
-import { findJdk, type Jdk, releaseOf } from './jdk.js';
+import { findJdk, type Jdk, JdkNotFoundError, releaseOf } from './jdk.js';
 import { workerThreads } from './os-threads.js';
 import { obtainSnapshot } from './snapshots.js';
 
@@ -86,6 +86,9 @@ class BootClassPath extends ClassPath {
 
 function openVm(jdk: Jdk, options: JdkVmOptions & Interpreters, snapshot?: Snapshot): Vm {
   const { bootClassPath = [], modulePatches = [], properties = [] } = options;
+  const library = jdkLibraries.get(releaseOf(jdk.version));
+  if (!library)
+    throw new JdkNotFoundError(`zerospot cannot boot JDK ${jdk.version} (${jdk.home}).`);
   const image = JImage.open(join(jdk.home, 'lib', 'modules'));
   // The boot loader reads only the base entries of a multi-release jar (JEP 238).
   const appended = new BootClassPath(bootClassPath);
@@ -98,7 +101,7 @@ function openVm(jdk: Jdk, options: JdkVmOptions & Interpreters, snapshot?: Snaps
       {
         ...options,
         host: options.host ?? new NodeHost(),
-        library: jdkLibraries.get(releaseOf(jdk.version)),
+        library,
         javaHome: jdk.home,
         image,
         bootClassPath: appended,

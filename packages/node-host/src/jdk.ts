@@ -2,9 +2,6 @@
 import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
-/** The release of the class library that zerospot boots. */
-export const JDK_RELEASE = 17;
-
 /** The releases whose class libraries zerospot boots, oldest first. */
 export const JDK_RELEASES: readonly number[] = [17, 21, 25];
 
@@ -37,53 +34,101 @@ type Environment = Readonly<Record<string, string | undefined>>;
 
 const DATA_FILES = ['conf', 'lib/modules', 'lib/tzdb.dat'];
 
-const HOW_TO_INSTALL = `Install it with one of these, or set JAVA_HOME to a JDK ${JDK_RELEASE}:
-  sudo apt-get install openjdk-${JDK_RELEASE}-jdk-headless    (Debian, Ubuntu)
-  sudo dnf install java-${JDK_RELEASE}-openjdk-devel          (Fedora, RHEL)
-  brew install openjdk@${JDK_RELEASE}                         (macOS)
-  conda install -c conda-forge openjdk=${JDK_RELEASE}         (anywhere)`;
+/** Where a JDK lies in what an installer makes: in the folder itself, as on macOS, or as by conda. */
+const HOMES_INSIDE = ['.', 'Contents/Home', 'lib/jvm', 'Library/lib/jvm'];
+
+const NEWEST = JDK_RELEASES.at(-1)!;
+const ANY_RELEASE = `JDK ${JDK_RELEASES.slice(0, -1).join(', ')} or ${NEWEST}`;
+
+/** The commands that install a release. Each Linux distribution has only some releases. */
+export function howToInstall(releases: readonly number[] = JDK_RELEASES): string {
+  const newest = releases.at(-1)!;
+  return `  sudo apt-get install openjdk-${releases[0]}-jdk-headless    (Debian, Ubuntu)
+  sudo dnf install java-${newest}-openjdk-devel          (Fedora, RHEL)
+  brew install openjdk@${newest}                         (macOS)
+  conda install -c conda-forge openjdk=${newest}         (anywhere)`;
+}
+
+const WHAT_TO_DO = `Set JAVA_HOME to one, or install one, as with:\n${howToInstall()}`;
 
 /**
- * Finds the JDK: the one that `JAVA_HOME` names, else the first of the right release that a `java`
- * on `PATH` belongs to, else one in the usual install folders.
+ * Finds the JDK: the one that `JAVA_HOME` names, else the first of a known release that a `java`
+ * on `PATH` belongs to, else the newest in the usual install folders.
  *
  * @throws JdkNotFoundError
  */
 export function findJdk(environment: Environment = process.env, search: JdkSearch = {}): Jdk {
-  const needs = [...DATA_FILES, ...(search.alsoNeeds ?? [])];
-
+  const needs = needsOf(search);
   const named = environment.JAVA_HOME;
   if (named) {
     const home = realPath(named);
     const found = home === undefined ? 'does not exist' : inspect(home, needs);
     if (typeof found === 'object') return found;
+    const others = listed(installedJdks(environment, search));
     throw new JdkNotFoundError(
       `JAVA_HOME is ${named}, which ${found ?? 'is not a JDK: it has no release file'}.\n` +
-        `zerospot needs the class library of JDK ${JDK_RELEASE}. ` +
-        `Unset JAVA_HOME to have an installed one found.\n${HOW_TO_INSTALL}`,
+        `zerospot needs the class library of ${ANY_RELEASE}. ` +
+        (others ? `Unset JAVA_HOME, or set it to one of these:\n${others}` : WHAT_TO_DO),
     );
   }
 
   const passedOver = new Set<string>();
-  for (const candidate of candidateHomes(environment, search)) {
-    const home = realPath(candidate);
-    const found = home && inspect(home, needs);
-    if (typeof found === 'object') return found;
-    if (found) passedOver.add(`  ${home} ${found}\n`);
-  }
+  const [first] = usable(homesOnPath(environment), needs, passedOver);
+  const found =
+    first ?? newestFirst(usable(homesInFolders(environment, search), needs, passedOver))[0];
+  if (found) return found;
   throw new JdkNotFoundError(
-    `zerospot needs the class library of JDK ${JDK_RELEASE}, and found none ` +
+    `zerospot needs the class library of ${ANY_RELEASE}, and found none ` +
       `through JAVA_HOME, PATH or the usual install folders.\n` +
       [...passedOver].join('') +
-      HOW_TO_INSTALL,
+      WHAT_TO_DO,
   );
 }
 
-/** The conda environment that set-up creates on a machine without a JDK. */
-export function setupPrefix(environment: Environment): string | undefined {
+/** Each JDK on `PATH` or in the usual install folders that zerospot can boot, newest first. */
+export function installedJdks(
+  environment: Environment = process.env,
+  search: JdkSearch = {},
+): Jdk[] {
+  const homes = [...homesOnPath(environment), ...homesInFolders(environment, search)];
+  const jdks = newestFirst(usable(homes, needsOf(search), new Set()));
+  return jdks.filter(({ home }, index) => jdks.findIndex((jdk) => jdk.home === home) === index);
+}
+
+/** A line for each. */
+export function listed(jdks: readonly Jdk[]): string {
+  return jdks.map(({ home, version }) => `  ${home} (JDK ${version})`).join('\n');
+}
+
+/** The folder of the conda environments that set-up creates. */
+export function setupFolder(environment: Environment): string | undefined {
   const home = environment.HOME ?? environment.USERPROFILE;
   const data = environment.XDG_DATA_HOME || (home && join(home, '.local/share'));
-  return data ? join(data, 'zerospot', `jdk-${JDK_RELEASE}`) : undefined;
+  return data ? join(data, 'zerospot') : undefined;
+}
+
+function needsOf(search: JdkSearch): string[] {
+  return [...DATA_FILES, ...(search.alsoNeeds ?? [])];
+}
+
+function newestFirst(jdks: Iterable<Jdk>): Jdk[] {
+  // Not by locale: that would load ICU's collation in every run.
+  const rank = ({ version }: Jdk): string => version.replace(/\d+/g, (n) => n.padStart(6, '0'));
+  return [...jdks].sort((one, other) => +(rank(one) < rank(other)) - +(rank(one) > rank(other)));
+}
+
+/** The JDKs among these that will do. For each other one, `passedOver` gets a line that says why not. */
+function* usable(
+  candidates: Iterable<string>,
+  needs: readonly string[],
+  passedOver: Set<string>,
+): Generator<Jdk> {
+  for (const candidate of candidates) {
+    const home = realPath(candidate);
+    const found = home && inspect(home, needs);
+    if (typeof found === 'object') yield found;
+    else if (found) passedOver.add(`  ${home} ${found}\n`);
+  }
 }
 
 /** The JDK at `home`, or why it will not do, or undefined if it is no JDK at all. */
@@ -97,17 +142,19 @@ function inspect(home: string, needs: readonly string[]): Jdk | string | undefin
   return missing.length > 0 ? `lacks ${missing.join(' and ')}` : { home, version };
 }
 
-function* candidateHomes(environment: Environment, search: JdkSearch): Generator<string> {
+function* homesOnPath(environment: Environment): Generator<string> {
   const command = process.platform === 'win32' ? 'java.exe' : 'java';
   for (const directory of environment.PATH?.split(delimiter) ?? []) {
     const java = realPath(join(directory, command));
     if (java) yield join(java, '../..');
   }
+}
+
+function* homesInFolders(environment: Environment, search: JdkSearch): Generator<string> {
   for (const folder of search.installFolders ?? usualInstallFolders(environment)) {
     const children = attempt(() => readdirSync(folder).sort().reverse()) ?? [];
     for (const root of [folder, ...children.map((child) => join(folder, child))]) {
-      yield root;
-      yield join(root, 'Contents/Home');
+      for (const inside of HOMES_INSIDE) yield join(root, inside);
     }
   }
 }
@@ -116,17 +163,20 @@ function* candidateHomes(environment: Environment, search: JdkSearch): Generator
 function usualInstallFolders(environment: Environment): string[] {
   const under = (base: string | undefined, ...paths: string[]): string[] =>
     base ? paths.map((path) => join(base, path)) : [];
-  const condaHomes = ['lib/jvm', 'Library/lib/jvm'];
+  const formulas = ['', ...JDK_RELEASES.map((release) => `@${release}`)].map(
+    (suffix) => `openjdk${suffix}/libexec`,
+  );
   return [
-    ...under(environment.CONDA_PREFIX, ...condaHomes),
-    ...under(setupPrefix(environment), ...condaHomes),
+    ...under(environment.CONDA_PREFIX, 'lib/jvm', 'Library/lib/jvm'),
+    ...under(setupFolder(environment), '.'),
     '/usr/lib/jvm',
     '/usr/lib64/jvm',
     '/usr/java',
+    '/opt',
     '/opt/java',
     '/Library/Java/JavaVirtualMachines',
-    `/opt/homebrew/opt/openjdk@${JDK_RELEASE}/libexec`,
-    `/usr/local/opt/openjdk@${JDK_RELEASE}/libexec`,
+    ...under('/opt/homebrew/opt', ...formulas),
+    ...under('/usr/local/opt', ...formulas),
     ...under(environment.SDKMAN_DIR, 'candidates/java'),
     ...under(
       environment.HOME ?? environment.USERPROFILE,

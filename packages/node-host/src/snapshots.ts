@@ -16,7 +16,7 @@ const SNAPSHOT_BYTES = 16 << 20;
 
 /** The options that choose the boot layer without naming a file. Each choice has its snapshot. */
 const MODULE_OPTION =
-  /^jdk\.module\.(main|limitmods|(addmods|addopens|addexports|addreads|enable\.native\.access)\.\d+)$/;
+  /^jdk\.module\.(main|limitmods|illegal\.native\.access|(addmods|addopens|addexports|addreads|enable\.native\.access)\.\d+)$/;
 
 /** What the VM that takes a snapshot sees in place of the user's own. */
 const NEUTRAL_PROPERTIES = ['user.home', 'user.name', 'os.version'].map(
@@ -47,6 +47,7 @@ function needsOwnBoot(options: JdkVmOptions): boolean {
     options.natives?.length ||
     options.bootClassPath?.length ||
     options.modulePatches?.size ||
+    flags.finalization === false ||
     flags.verboseClass ||
     flags.verify === 'all' ||
     flags.systemAssertions ||
@@ -72,7 +73,9 @@ export async function obtainSnapshot(
     return undefined;
   }
   const { size, mtimeMs, ino } = statSync(join(jdk.home, 'lib', 'modules'));
-  const identity = JSON.stringify([jdk, size, mtimeMs, ino, moduleOptions]);
+  // Later releases ask once whether preview features are on, and keep the answer.
+  const flags = { enablePreview: options.flags?.enablePreview ?? false };
+  const identity = JSON.stringify([jdk, size, mtimeMs, ino, moduleOptions, flags]);
   const key = `snapshot-${crc32(identity).toString(16)}`;
 
   const cache = userCache();
@@ -85,7 +88,7 @@ export async function obtainSnapshot(
     let hasPrinted = false;
     const host = new NeutralHost(() => (hasPrinted = true));
     const neutral = new Map([...NEUTRAL_PROPERTIES, ...moduleOptions]);
-    const vm = await newVm({ host, properties: neutral });
+    const vm = await newVm({ host, properties: neutral, flags });
     const bytes = makeSnapshot(vm);
     vm.dispose();
     if (hasPrinted) cache.set(mark, new Uint8Array(1), identity);

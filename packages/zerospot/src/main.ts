@@ -1,5 +1,13 @@
 import { ArchiveError } from '@zerospot/classpath';
-import { BackendError, isBuiltIn, JdkNotFoundError, NodeHost } from '@zerospot/node-host';
+import {
+  adviceOnVersions,
+  BackendError,
+  findJdk,
+  isBuiltIn,
+  JdkNotFoundError,
+  NodeHost,
+  releaseOf,
+} from '@zerospot/node-host';
 import { FatalError, VmError } from '@zerospot/runtime';
 import { prepareVm } from './launch.js';
 import {
@@ -36,9 +44,12 @@ async function run(commandLine: CommandLine): Promise<number> {
   const pacing = new OptimizerPacing();
   const vm = await prepareVm(commandLine, { host, pacing });
   pacing.watch(vm.scheduler);
+  let status = 1;
   try {
-    return await vm.scheduler.run();
+    return (status = await vm.scheduler.run());
   } finally {
+    const advice = status === 1 ? adviceOnVersions(vm) : undefined;
+    if (advice) say('stderr', [advice]);
     vm.dispose();
     pacing.end();
   }
@@ -82,7 +93,13 @@ function report(error: unknown, suspect: string | undefined): number {
 export async function main(onSuccess: () => void): Promise<number> {
   let suspect: string | undefined;
   try {
-    const commandLine = parseCommandLine(process.argv.slice(2), process.env, nodeLauncherFiles);
+    const release = (): number => releaseOf(findJdk().version);
+    const commandLine = parseCommandLine(
+      process.argv.slice(2),
+      process.env,
+      nodeLauncherFiles,
+      release,
+    );
     say('stderr', commandLine.warnings);
     const backends = commandLine.compareSides ?? [commandLine.vm.interpreter];
     suspect = backends.find((backend) => !isBuiltIn(backend))?.toString();

@@ -1,10 +1,13 @@
+import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { fail, isOnPath, root, succeeds } from './commands.js';
 
+const aptPackage = (release) => `openjdk-${release}-jdk-headless`;
+
 /**
- * Points `JAVA_HOME` at a JDK of the right release, installing one if there is none.
+ * Points `JAVA_HOME` at a JDK that zerospot can boot, installing one if there is none.
  *
  * @param alsoNeeds Files that it must have besides the class library, such as `bin/javac`.
  */
@@ -25,11 +28,13 @@ export async function provideJdk(alsoNeeds = []) {
     delete process.env.JAVA_HOME;
     found = search();
   }
-  for (const commands of installers(launcher)) {
-    if (!(found instanceof Error)) break;
+  for (const commands of found instanceof Error ? installers(launcher) : []) {
     const line = commands.map((command) => command.join(' ')).join(' && ');
-    console.error(`No JDK ${launcher.JDK_RELEASE} was found. To install one:\n  ${line}`);
+    console.error(
+      `No JDK ${launcher.JDK_RELEASES.join(' or ')} was found. To install one:\n  ${line}`,
+    );
     if ((await userAgrees()) && commands.every((command) => succeeds(...command))) found = search();
+    if (!(found instanceof Error)) break;
   }
   if (found instanceof Error) fail(found.message);
   process.env.JAVA_HOME = found.home;
@@ -43,22 +48,34 @@ async function importLauncherSearch() {
   return import(`data:text/javascript,${encodeURIComponent(code)}`);
 }
 
-/** For each package manager that this machine has, the commands that install the JDK. */
-function* installers({ JDK_RELEASE, setupPrefix }) {
+/** The first release that Debian's package lists offer, if they have been fetched. */
+function offeredByApt(releases) {
+  return releases.find((release) => {
+    const { stdout } = spawnSync('apt-cache', ['show', aptPackage(release)], { encoding: 'utf8' });
+    return Boolean(stdout);
+  });
+}
+
+/** For each package manager that this machine has, the commands that install a JDK. */
+function* installers({ JDK_RELEASES, setupFolder }) {
   const isRoot = process.getuid?.() === 0;
   if (isOnPath('apt-get') && (isRoot || isOnPath('sudo'))) {
     const sudo = process.stdin.isTTY ? ['sudo'] : ['sudo', '--non-interactive'];
     const apt = [...(isRoot ? [] : sudo), 'apt-get'];
-    yield [
-      [...apt, 'update'],
-      [...apt, 'install', '--yes', `openjdk-${JDK_RELEASE}-jdk-headless`],
-    ];
+    const install = (release) => [...apt, 'install', '--yes', aptPackage(release)];
+    const guess = offeredByApt(JDK_RELEASES) ?? JDK_RELEASES[0];
+    yield [[...apt, 'update'], install(guess)];
+    // A new machine has its lists only now.
+    const offered = offeredByApt(JDK_RELEASES);
+    if (offered && offered !== guess) yield [install(offered)];
   }
   const conda = ['micromamba', 'mamba', 'conda'].find(isOnPath);
-  const prefix = setupPrefix(process.env);
-  if (conda && prefix) {
+  const folder = setupFolder(process.env);
+  if (conda && folder) {
+    const newest = JDK_RELEASES.at(-1);
+    const prefix = join(folder, `jdk-${newest}`);
     const from = ['--override-channels', '--channel', 'conda-forge'];
-    yield [[conda, 'create', '--yes', '--prefix', prefix, ...from, `openjdk=${JDK_RELEASE}`]];
+    yield [[conda, 'create', '--yes', '--prefix', prefix, ...from, `openjdk=${newest}`]];
   }
 }
 

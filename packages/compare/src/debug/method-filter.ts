@@ -44,5 +44,5 @@ export class MatchedMethods extends Set<Method> {
 /** The program's own `main`. For a source file, javac's launcher has one that runs before it. */
 export const isMain: MethodFilter = ({ holder, name, descriptor }) =>
   name === 'main' &&
-  descriptor === '([Ljava/lang/String;)V' &&
-  holder.name !== 'com/sun/tools/javac/launcher/Main';
+  (descriptor === '([Ljava/lang/String;)V' || descriptor === '()V') &&
+  !holder.name.startsWith('com/sun/tools/javac/launcher/');

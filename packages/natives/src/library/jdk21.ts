@@ -55,7 +55,7 @@ export const jdk21 = laterRelease(jdk17, {
       `${REFLECT}DirectConstructorHandleAccessor$NativeAccessor`,
     ),
     natives('java/lang/ref/Finalizer', {
-      'isFinalizationEnabled()Z': () => true,
+      'isFinalizationEnabled()Z': ({ vm }) => vm.flags.finalization,
       'reportComplete(Ljava/lang/Object;)V': nothingToDo,
     }),
     natives('java/lang/StackTraceElement', {

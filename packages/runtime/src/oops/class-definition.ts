@@ -67,6 +67,10 @@ export function parseClass(
     if (!loader.isTrusted || file.majorVersion < 49) markSynthetic(file);
     if (name === undefined || isHidden || file.name === name) return file;
   } catch (error) {
+    if (error instanceof VerificationError && error.javaClass.endsWith('ClassVersionError')) {
+      const external = name?.replaceAll('/', '.') ?? 'A class';
+      universe.unsupportedClass = { name: external, header: bytes.slice(0, 8) };
+    }
     throw asLinkageError(error, name);
   }
   throw javaLang('NoClassDefFoundError', `${name} (wrong name: ${file.name})`);

@@ -296,7 +296,7 @@ function instanceFlags(klass: Klass, instanceKind: number): number {
   const inheritable = KlassFlag.anyReference | KlassFlag.hasFinalizer | KlassFlag.classLoader;
   let flags = instanceKind | (inherited & inheritable);
   const finalize = klass.findMethod('finalize', '()V');
-  if (finalize && !finalize.isStatic) {
+  if (finalize && !finalize.isStatic && klass.universe.flags.finalization) {
     const isEmpty = finalize.code?.code.length === 1 && finalize.code.code[0] === Op.return;
     flags = isEmpty ? flags & ~KlassFlag.hasFinalizer : flags | KlassFlag.hasFinalizer;
   }

@@ -53,6 +53,8 @@ export class Universe {
   readonly declinedKinds = new Set<MethodKind>();
   /** Roots that the library's boot fills. */
   readonly roots: { mainThreadGroup: Address; outOfMemoryError: Address };
+  /** The last class that was refused for its version, with the start of its file. */
+  unsupportedClass: { readonly name: string; readonly header: Uint8Array } | undefined = undefined;
   /** Takes part in each collection. */
   foreignHeap: ForeignHeap | undefined = undefined;
 

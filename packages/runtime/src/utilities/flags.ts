@@ -15,6 +15,8 @@ export interface VmFlags {
   /** `remote` verifies all but the boot loader's classes. */
   readonly verify: 'none' | 'remote' | 'all';
   readonly enablePreview: boolean;
+  /** False if no `finalize` method is ever to run (JEP 421). */
+  readonly finalization: boolean;
   readonly userAssertions: boolean;
   readonly systemAssertions: boolean;
   /** In the order given; a later one wins. */
@@ -57,6 +59,7 @@ export const defaultFlags: VmFlags = {
   stackBytes: 1 << 20,
   verify: 'remote',
   enablePreview: false,
+  finalization: true,
   userAssertions: false,
   systemAssertions: false,
   assertionDirectives: [],

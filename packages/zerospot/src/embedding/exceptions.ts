@@ -1,3 +1,4 @@
+import { adviceOnVersions } from '@zerospot/node-host';
 import {
   type Handle,
   JavaCalls,
@@ -29,7 +30,10 @@ export function* describeThrown(
   let message = throwable.className;
   try {
     message = yield* textOf(thread, exception);
-    return { message, javaStack: yield* traceOf(thread, exception), throwable };
+    const isTooNew = throwable.className === 'java.lang.UnsupportedClassVersionError';
+    const advice = isTooNew ? adviceOnVersions(thread.vm) : undefined;
+    const trace = yield* traceOf(thread, exception);
+    return { message, javaStack: advice ? `${trace}\n${advice}` : trace, throwable };
   } catch (failure) {
     // Its own methods threw, or the heap is full. The first exception is the one to report.
     yield* materialize(thread, failure);

@@ -6,6 +6,7 @@ import {
   type JdkVmOptions,
   loadBuiltInBackend,
   newJdkVm,
+  releaseOf,
 } from '@zerospot/node-host';
 import { nodeLauncherFiles, parseJavaOptions, parseSize } from '../launcher/index.js';
 import type { JavaVm, VmOptions } from './api.js';
@@ -24,7 +25,9 @@ function heapBytesOf(maxHeap: number | string): number {
 function jdkVmOptions(options: VmOptions, warnings: string[]): JdkVmOptions {
   const { classPath = '.', maxHeap, properties = {}, javaOptions = [], javaHome } = options;
   const elements = [classPath].flat().flatMap((path) => path.split(delimiter));
+  const jdk = findJdk({ ...process.env, JAVA_HOME: javaHome ?? process.env.JAVA_HOME });
   const preset = {
+    release: () => releaseOf(jdk.version),
     interpreter: options.interpreter as Backend,
     heapBytes: maxHeap === undefined ? undefined : heapBytesOf(maxHeap),
     properties: Object.entries({
@@ -35,7 +38,7 @@ function jdkVmOptions(options: VmOptions, warnings: string[]): JdkVmOptions {
   const { vm } = parseJavaOptions(javaOptions, preset, nodeLauncherFiles, warnings);
   return {
     ...vm,
-    jdk: findJdk({ ...process.env, JAVA_HOME: javaHome ?? process.env.JAVA_HOME }),
+    jdk,
     // Ticks are counted on the VM thread alone.
     flags: { ...vm.flags, useOSThreads: options.budget === undefined },
   };

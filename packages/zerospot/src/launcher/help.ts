@@ -19,6 +19,7 @@ const STANDARD_OPTIONS: readonly Row[] = [
   ['--upgrade-module-path PATH', "modules that replace the JDK's upgradeable ones"],
   ['--add-modules MODULE,...', 'further root modules'],
   ['--enable-native-access MODULE,...', 'modules that may use restricted methods'],
+  ['--illegal-native-access=MODE', 'allow, warn or deny for the other modules (JDK 25)'],
   ['--list-modules', 'list the observable modules'],
   ['-d, --describe-module MODULE', 'describe a module'],
   ['--validate-modules', 'check the module path for conflicts'],
@@ -53,6 +54,8 @@ const EXTRA_OPTIONS: readonly Row[] = [
   ['--add-reads MODULE=TARGET', 'let one module read another'],
   ['--limit-modules MODULE,...', 'limit the observable modules'],
   ['--patch-module MODULE=PATH', "add to a module's classes, or replace them"],
+  ['--finalization=enabled|disabled', 'whether finalize methods run (JDK 21 and 25)'],
+  ['--sun-misc-unsafe-memory-access=MODE', 'allow, warn, debug or deny (JDK 25)'],
   ['--source RELEASE', 'run a source file of any name, at this language level'],
 ];
 

@@ -5,7 +5,9 @@ import { CommandLineError } from './errors.js';
 import type { LauncherFiles } from './files.js';
 import { extraHelp, usage } from './help.js';
 
-const SOURCE_LAUNCHER = 'jdk.compiler/com.sun.tools.javac.launcher.Main';
+/** The class of javac that runs a source file. */
+const sourceLauncher = (release: number): string =>
+  `jdk.compiler/com.sun.tools.javac.launcher.${release < 22 ? 'Main' : 'SourceLauncher'}`;
 
 /** Options that take the next argument: the long name of each, and what it lacks without one. */
 const VALUE_OPTIONS: Readonly<Record<string, readonly [name: string, requires: string]>> = {
@@ -75,6 +77,7 @@ export class LauncherOptions {
     args: readonly string[],
     classPath: string | undefined,
     private readonly files: LauncherFiles,
+    private readonly release: () => number,
   ) {
     if (classPath !== undefined) this.#setClassPath(classPath);
     this.action = this.#readArguments(args);
@@ -180,7 +183,7 @@ export class LauncherOptions {
     } else if (mode === LaunchMode.source) {
       this.vmOptions.push('--add-modules=ALL-DEFAULT');
       if (operand !== undefined) programArguments.unshift(operand);
-      what = SOURCE_LAUNCHER;
+      what = sourceLauncher(this.release());
     }
     this.properties.set('sun.java.command', [what, ...programArguments].join(' '));
     return { kind: 'run', mode, what, programArguments, isDryRun: this.#isDryRun };

@@ -4,7 +4,7 @@ import { expandArguments } from './expand.js';
 import { type LauncherFiles, readOptionFile } from './files.js';
 import { LauncherOptions, namesMainOrExits } from './launcher-options.js';
 import { splitOptions } from './tokens.js';
-import { parseVmOptions, type Preset } from './vm-options.js';
+import { oldestRelease, parseVmOptions, type Preset } from './vm-options.js';
 
 const OPTIONS_FILE = '-XX:VMOptionsFile=';
 
@@ -12,12 +12,14 @@ const OPTIONS_FILE = '-XX:VMOptionsFile=';
  * Reads a `java` command line, in java's two stages: the launcher takes what says which program to
  * run, and the VM takes the rest. It prints nothing and touches only `files`.
  *
+ * @param release Gives the release of the JDK. It is asked only if the options depend on that.
  * @throws CommandLineError
  */
 export function parseCommandLine(
   args: readonly string[],
   environment: Readonly<Record<string, string | undefined>>,
   files: LauncherFiles,
+  release: () => number = oldestRelease,
 ): CommandLine {
   const warnings: string[] = [];
 
@@ -34,14 +36,14 @@ export function parseCommandLine(
       warnings.push(`NOTE: Picked up JDK_JAVA_OPTIONS: ${JDK_JAVA_OPTIONS}`);
     }
     const expanded = expandArguments(args, JDK_JAVA_OPTIONS, files);
-    const launcher = new LauncherOptions(expanded, CLASSPATH, files);
+    const launcher = new LauncherOptions(expanded, CLASSPATH, files, release);
 
     const options = [
       ...optionsIn('JAVA_TOOL_OPTIONS'),
       ...launcher.vmOptions,
       ...optionsIn('_JAVA_OPTIONS'),
     ];
-    const settings = parseVmOptions(includeFiles(options, files), warnings);
+    const settings = parseVmOptions(includeFiles(options, files), warnings, { release });
     for (const [name, value] of launcher.properties) settings.vm.properties.set(name, value);
 
     const { action, showVersion, showSettings } = launcher;
@@ -67,7 +69,7 @@ export function parseJavaOptions(
   const expanded = expandArguments(args, undefined, files);
   const launcher = expanded.some(namesMainOrExits)
     ? undefined
-    : new LauncherOptions(expanded, undefined, files);
+    : new LauncherOptions(expanded, undefined, files, preset.release ?? oldestRelease);
   if (launcher?.action.kind === 'help') {
     const settings = parseVmOptions(includeFiles(launcher.vmOptions, files), warnings, preset);
     if (!settings.compare) return settings;

@@ -16,7 +16,15 @@ interface State {
 }
 
 /** The first rule whose pattern matches a whole option is applied, with the pattern's groups. */
-type Rule = readonly [pattern: RegExp, apply: (state: State, ...groups: string[]) => unknown];
+type Rule = readonly [
+  pattern: RegExp,
+  apply: (state: State, ...groups: string[]) => unknown,
+  /** The first release that has the option, unless all do. */
+  since?: number,
+];
+
+/** What the options are read for when nobody names a release. */
+export const oldestRelease = (): number => 17;
 
 /** The class library learns of each use of these options from a numbered property. */
 const NUMBERED_PROPERTIES: Readonly<Record<string, string>> = {
@@ -32,6 +40,7 @@ const SINGLE_PROPERTIES: Readonly<Record<string, string>> = {
   'module-path': 'jdk.module.path',
   'upgrade-module-path': 'jdk.module.upgrade.path',
   'limit-modules': 'jdk.module.limitmods',
+  'illegal-native-access': 'jdk.module.illegal.native.access',
 };
 
 const ignore = (): void => {};
@@ -58,13 +67,13 @@ const RULES: readonly Rule[] = [
     ({ vm }, highest) => vm.properties.set('java.lang.Integer.IntegerCache.high', highest),
   ],
   [/^--enable-preview$/, ({ vm }) => (vm.flags.enablePreview = true)],
+  [/^--finalization=(.*)$/s, setFinalization, 18],
+  [/^--sun-misc-unsafe-memory-access=(.*)$/s, setUnsafeMemoryAccess, 23],
 
   [/^--patch-module=(.*)$/s, patchModule],
   [/^--(add-(?:modules|opens|exports|reads)|enable-native-access)=(.*)$/s, addNumberedProperty],
-  [
-    /^--(module-path|upgrade-module-path|limit-modules)=(.*)$/s,
-    ({ vm }, name, value) => vm.properties.set(SINGLE_PROPERTIES[name], value),
-  ],
+  [/^--(module-path|upgrade-module-path|limit-modules)=(.*)$/s, setSingleProperty],
+  [/^--(illegal-native-access)=(.*)$/s, setSingleProperty, 24],
   [/^-Xbootclasspath\/a:(.*)$/s, appendBootClassPath],
 
   [/^-verbose(?::class)?$/, ({ vm }) => (vm.flags.verboseClass = true)],
@@ -90,6 +99,8 @@ const RULES: readonly Rule[] = [
 /** What an embedder has chosen. Options are read on top of it. */
 export interface Preset extends Pick<VmSettings, 'interpreter'> {
   readonly heapBytes?: number;
+  /** Gives the release of the JDK. */
+  readonly release?: () => number;
   readonly properties?: Iterable<readonly [name: string, value: string]>;
 }
 
@@ -101,6 +112,7 @@ export function parseVmOptions(
 ): Settings {
   const settings = defaultSettings(options, preset);
   const { vm } = settings;
+  const { release = oldestRelease } = preset;
   const warn = (message: string): void => {
     const line = `zerospot warning: ${message}`;
     if (!warnings.includes(line)) warnings.push(line);
@@ -116,7 +128,14 @@ export function parseVmOptions(
   for (const option of options) {
     const rule = RULES.find(([pattern]) => pattern.test(option));
     if (rule) {
-      rule[1]({ settings, vm, option, warn }, ...rule[0].exec(option)!.slice(1));
+      const [pattern, apply, since] = rule;
+      if (since === undefined || release() >= since) {
+        apply({ settings, vm, option, warn }, ...pattern.exec(option)!.slice(1));
+      } else if (!isLenient) {
+        refuse(
+          `Unrecognized option: ${option}\nIt came with JDK ${since}, and this is JDK ${release()}.`,
+        );
+      }
     } else if (option.startsWith('-XX:')) {
       const setting = option.slice('-XX:'.length);
       if (!applyFlag(settings.flags, setting) && !isLenient) throw unrecognizedFlag(setting);
@@ -213,6 +232,24 @@ function addNumberedProperty({ vm }: State, option: string, value: string): void
   let number = 0;
   while (vm.properties.has(`${prefix}.${number}`)) number++;
   vm.properties.set(`${prefix}.${number}`, value);
+}
+
+function setSingleProperty({ vm }: State, option: string, value: string): void {
+  vm.properties.set(SINGLE_PROPERTIES[option], value);
+}
+
+function setFinalization({ vm }: State, value: string): void {
+  if (value !== 'enabled' && value !== 'disabled') {
+    refuse(`Invalid finalization value '${value}', must be 'disabled' or 'enabled'.`);
+  }
+  vm.flags.finalization = value === 'enabled';
+}
+
+function setUnsafeMemoryAccess({ vm }: State, value: string): void {
+  if (!['allow', 'warn', 'debug', 'deny'].includes(value)) {
+    refuse(`Value specified to --sun-misc-unsafe-memory-access not recognized: '${value}'`);
+  }
+  vm.properties.set('sun.misc.unsafe.memory.access', value);
 }
 
 function patchModule(state: State, value: string): void {
