@@ -55,6 +55,7 @@ const runtimeLayers = [
   'threads',
   'oops',
   'utilities',
+  'host',
 ];
 
 export default defineConfig(

@@ -42,7 +42,6 @@ public class Outside {
             }
             case "unsupported" -> {
                 refuse(() -> new ServerSocket().getReuseAddress(), SocketChannel::open, DatagramChannel::open, Selector::open,
-                    () -> FileChannel.open(Path.of("café"), StandardOpenOption.WRITE).tryLock(),
                     () -> { System.load(new File("café").getAbsolutePath()); return null; },
                     () -> new java.awt.image.BufferedImage(1, 1, 1));
             }
@@ -120,7 +119,6 @@ test('what is not supported says so', async () => {
   const reasons = [...stdout.matchAll(/^([\w.]+): zerospot does not support ([\w ]+)/gm)];
   expect(reasons.map(([, exception, what]) => `${exception} ${what}`)).toEqual([
     ...Array(4).fill('java.net.SocketException sockets'),
-    'java.io.IOException file locks',
     'java.lang.UnsatisfiedLinkError JNI',
     'java.lang.UnsatisfiedLinkError AWT',
   ]);

@@ -3,16 +3,19 @@ import { deterministicHost } from '../src/hosts/deterministic-host.js';
 import { DepartureError, Recording } from '../src/hosts/recording.js';
 
 function fakeHost() {
-  const buffer = new Uint8Array(1);
+  let reads = 0;
   return {
     events: [],
-    open: (path) => {
-      if (path === 'missing') throw new Error('ENOENT');
-      return 3;
+    files: {
+      open: (path) => {
+        if (path === 'missing') throw new Error('ENOENT');
+        return 3;
+      },
+      read: (_, into) => into.fill(++reads, 0, 1) && 1,
+      write: vi.fn((_, bytes) => bytes.length),
+      close() {},
     },
-    read: () => buffer.fill(buffer[0] + 1),
-    write: vi.fn((_, bytes) => bytes.length),
-    close() {},
+    monotonicNanos() {},
     takeEvents() {
       return this.events.splice(0);
     },
@@ -20,11 +23,16 @@ function fakeHost() {
   };
 }
 
+function read(host, descriptor, length) {
+  const bytes = new Uint8Array(length);
+  return [...bytes.subarray(0, host.files.read(descriptor, bytes))];
+}
+
 describe('a recording', () => {
   const program = (host) => [
-    [...host.read(3, 1)],
-    [...host.read(3, 1)],
-    host.write(1, Uint8Array.of(7)),
+    read(host, 3, 1),
+    read(host, 3, 1),
+    host.files.write(1, Uint8Array.of(7)),
   ];
 
   test('replays answers any number of times, with no effects', async () => {
@@ -34,23 +42,23 @@ describe('a recording', () => {
       await replay.wait(Infinity);
       expect(program(replay)).toEqual([[1], [2], 1]);
     }
-    expect(host.write).toHaveBeenCalledOnce();
+    expect(host.files.write).toHaveBeenCalledOnce();
     expect(host.wait).not.toHaveBeenCalled();
   });
 
   test('replays a failure', () => {
     const recording = new Recording();
-    expect(() => recording.record(fakeHost()).open('missing')).toThrow('ENOENT');
-    expect(() => recording.replay().open('missing')).toThrow('ENOENT');
+    expect(() => recording.record(fakeHost()).files.open('missing')).toThrow('ENOENT');
+    expect(() => recording.replay().files.open('missing')).toThrow('ENOENT');
   });
 
   test('refuses another call, other output, and a call past its end', () => {
     const recording = new Recording();
-    recording.record(fakeHost()).write(1, Uint8Array.of(7));
-    expect(() => recording.replay().read(3, 1)).toThrow(DepartureError);
-    expect(() => recording.replay().write(1, Uint8Array.of(8))).toThrow(DepartureError);
+    recording.record(fakeHost()).files.write(1, Uint8Array.of(7));
+    expect(() => read(recording.replay(), 3, 1)).toThrow(DepartureError);
+    expect(() => recording.replay().files.write(1, Uint8Array.of(8))).toThrow(DepartureError);
     const replay = recording.replay();
-    replay.write(1, Uint8Array.of(7));
+    replay.files.write(1, Uint8Array.of(7));
     expect(() => replay.takeEvents()).toThrow('the recording has ended');
   });
 });
@@ -86,10 +94,10 @@ describe('the deterministic Host', () => {
   test('draws entropy from the seed, and leaves other files alone', () => {
     const draw = (seed) => {
       const host = deterministicHost(fakeHost(), seed);
-      const descriptor = host.open('/dev/urandom');
-      const draws = [host.read(descriptor, 8), host.read(descriptor, 8)];
-      host.close(descriptor);
-      expect([...host.read(host.open('file'), 8)]).toEqual([1]);
+      const descriptor = host.files.open('/dev/urandom');
+      const draws = [read(host, descriptor, 8), read(host, descriptor, 8)];
+      host.files.close(descriptor);
+      expect(read(host, host.files.open('file'), 8)).toEqual([1]);
       return draws;
     };
     expect(draw(1)).toEqual(draw(1));

@@ -23,6 +23,31 @@ export { JavaCalls } from './classes/java-calls.js';
 export { findSignaturePolymorphic, type LinkInfo, LinkResolver } from './classes/link-resolver.js';
 export { linkClass } from './classes/linking.js';
 export { canAccessMember, nestHostOf } from './classes/member-access.js';
+export type { ByteString } from './host/bytes.js';
+export { describeErrno, Errno, HostError, refusing, unsupported } from './host/errors.js';
+export {
+  type Attributes,
+  type Files,
+  type Locks,
+  type OpenOptions,
+  Readiness,
+  type Watches,
+  type Whence,
+} from './host/files.js';
+export type { Capabilities, Host, HostEvent, InterfaceAddress, Platform } from './host/host.js';
+export { type HostMethod, interpose } from './host/interpose.js';
+export type { Job } from './host/job.js';
+export type { MappingMode, Mappings } from './host/mappings.js';
+export type { FileStatus, FileSystemStatus, FileTarget, Paths } from './host/paths.js';
+export {
+  type Child,
+  type Processes,
+  SIGQUIT,
+  type SignalAction,
+  type Signals,
+  type SpawnRequest,
+} from './host/processes.js';
+export type { Accounts, Locales } from './host/settings.js';
 export {
   allocateOrCollect,
   collect,
@@ -33,7 +58,7 @@ export {
   memoryUsages,
   PENDING_REFERENCES,
 } from './memory/collection.js';
-export type { Mapping } from './memory/native-memory.js';
+export { type Mapping, memoryFault } from './memory/native-memory.js';
 export { box, unbox } from './oops/boxing.js';
 export { classAccessError } from './oops/class-access.js';
 export type { ClassRequest } from './oops/class-definition.js';
@@ -87,21 +112,6 @@ export { linkMethod } from './traps/method-linker.js';
 export { abandon } from './traps/unwinding.js';
 export type { AssertionDirective, VmFlags } from './utilities/flags.js';
 export type { ForeignHeap } from './utilities/foreign-heap.js';
-export {
-  type ByteString,
-  type ChildState,
-  type FileStatus,
-  type FileSystemStatus,
-  type FileTarget,
-  type Host,
-  HostError,
-  type HostEvent,
-  type InterfaceAddress,
-  type OpenOptions,
-  type Platform,
-  SIGQUIT,
-  type SpawnRequest,
-} from './utilities/host.js';
 export {
   type Handle,
   JavaError,

@@ -20,7 +20,7 @@ import { Threads } from './threads/threads.js';
 import { WaitQueues } from './threads/wait-queues.js';
 import { withdrawKinds } from './traps/declined-kinds.js';
 import { defaultFlags, type VmFlags } from './utilities/flags.js';
-import type { Host } from './utilities/host.js';
+import type { Host } from './host/host.js';
 
 const METADATA_BYTES = 160 << 20;
 const IMMORTAL_BYTES = 32 << 20;

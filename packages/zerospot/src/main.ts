@@ -34,7 +34,7 @@ async function run(commandLine: CommandLine): Promise<number> {
     say(action.stream, [action.text.trimEnd()]);
     return action.status;
   }
-  const host = new NodeHost({ handleSignals: !flags.ReduceSignalUsage });
+  const host = new NodeHost({ ownsProcess: true, handleSignals: !flags.ReduceSignalUsage });
   if (commandLine.compare) {
     return (await import('./inspection/compare-command.js')).runCompared(commandLine, host);
   }

@@ -1,5 +1,11 @@
 import { createHash } from 'node:crypto';
-import type { Host, HostEvent } from '@zerospot/runtime';
+import {
+  type Files,
+  type Host,
+  type HostEvent,
+  type HostMethod,
+  interpose,
+} from '@zerospot/runtime';
 
 /** The day on which JDK 17 came out. */
 const EPOCH_NANOS = BigInt(Date.UTC(2021, 8, 14)) * 1_000_000n;
@@ -42,27 +48,31 @@ export function deterministicHost(host: Host, seed: number): Host {
       heldEvents.push(...host.takeEvents());
       if (heldEvents.length === 0 && millis !== Infinity) nanos += Math.ceil(millis * 1e6);
     },
+  };
 
+  const files: Partial<Files> = {
     open(path, options) {
-      const descriptor = host.open(path, options);
-      if (ENTROPY_SOURCES.includes(path)) entropyDescriptors.add(descriptor);
+      const descriptor = host.files.open(path, options);
+      if (ENTROPY_SOURCES.includes(path)) entropyDescriptors.add(descriptor as number);
       return descriptor;
     },
 
     close(descriptor) {
       entropyDescriptors.delete(descriptor);
-      host.close(descriptor);
+      host.files.close(descriptor);
     },
 
-    read(descriptor, length, position) {
-      if (!entropyDescriptors.has(descriptor)) return host.read(descriptor, length, position);
-      return createHash('shake256', { outputLength: length })
-        .update(`${seed} ${entropyReads++}`)
-        .digest();
+    read(descriptor, into, position) {
+      if (!entropyDescriptors.has(descriptor)) return host.files.read(descriptor, into, position);
+      const hash = createHash('shake256', { outputLength: into.length });
+      return hash.update(`${seed} ${entropyReads++}`).digest().copy(into);
     },
   };
 
-  return new Proxy(overrides as Record<string | symbol, unknown>, {
-    get: (methods, name) => (methods[name] ??= host[name as keyof Host]?.bind(host)),
-  }) as unknown as Host;
+  return interpose(host, (name, method) => {
+    const override = name.startsWith('files.')
+      ? files[name.slice('files.'.length) as keyof Files]
+      : overrides[name as keyof Host];
+    return (override as HostMethod | undefined) ?? method;
+  });
 }

@@ -1,7 +1,5 @@
 import { crc32 } from 'node:zlib';
-import type { Host } from '@zerospot/runtime';
-
-type HostMethod = (...values: unknown[]) => unknown;
+import { type Host, type HostMethod, interpose } from '@zerospot/runtime';
 
 /** The calls that concern the process and not the program. A replay has nothing to wait for. */
 const UNRECORDED: Readonly<Record<string, HostMethod>> = {
@@ -23,20 +21,22 @@ class Failure {
   constructor(readonly error: unknown) {}
 }
 
-/** A Host whose every method is `method(name)`. */
-function hostOf(method: (name: string) => HostMethod): Host {
-  const methods: Record<string, HostMethod> = {};
-  // `then` is not a method: a Host must survive being the value of a promise.
-  return new Proxy(methods, {
-    get: (_, name) =>
-      typeof name === 'string' && name !== 'then' ? (methods[name] ??= method(name)) : undefined,
-  }) as unknown as Host;
+/** The answer of a call that fills an array, with what it put there. */
+class Filled {
+  constructor(
+    readonly answer: unknown,
+    readonly bytes: Uint8Array,
+  ) {}
 }
 
+const isBytes = (value: unknown): value is Uint8Array => value instanceof Uint8Array;
+const fills = (name: string): boolean => /\.(read|receive)/.test(name);
+
 /** What a call is known by. What is written counts too, since native memory is not compared. */
-function signatureOf(name: string, [descriptor, bytes]: unknown[]): string {
-  if (name !== 'write') return name;
-  return `write(${descriptor}, bytes with the CRC ${crc32(bytes as Uint8Array)})`;
+function signatureOf(name: string, values: unknown[]): string {
+  const bytes = values.find(isBytes);
+  if (!bytes || fills(name)) return name;
+  return `${name}(${String(values[0])}, bytes with the CRC ${crc32(bytes)})`;
 }
 
 /** Every answer that a Host gave to one VM, so that others can run the same with no effects. */
@@ -44,6 +44,8 @@ export class Recording {
   private readonly signatures: string[] = [];
   private readonly answers: unknown[] = [];
   private bytes = 0;
+  /** The Host that is recorded. A replay has the same methods. */
+  private host: Host | undefined;
 
   /** Whether it has outgrown what may be kept in memory. */
   get isFull(): boolean {
@@ -52,15 +54,16 @@ export class Recording {
 
   /** A Host that passes each call on to `host`, and records the answer. */
   record(host: Host): Host {
-    return hostOf((name) => {
-      const method = (host[name as keyof Host] as HostMethod).bind(host);
+    this.host = host;
+    return interpose(host, (name, method) => {
       if (Object.hasOwn(UNRECORDED, name)) return method;
+      const isFilling = fills(name);
       return (...values) => {
         this.signatures.push(signatureOf(name, values));
         try {
           const answer = method(...values);
-          if (answer instanceof Uint8Array) this.bytes += answer.length;
-          this.answers.push(answer instanceof Uint8Array ? new Uint8Array(answer) : answer);
+          const into = isFilling && answer !== undefined ? values.find(isBytes) : undefined;
+          this.answers.push(into ? this.keep(answer, into) : answer);
           return answer;
         } catch (error) {
           this.answers.push(new Failure(error));
@@ -73,7 +76,7 @@ export class Recording {
   /** A Host that gives the recorded answers from the first on. It may follow one still recording. */
   replay(): Host {
     let next = 0;
-    return hostOf((name) => {
+    return interpose(this.host!, (name) => {
       if (Object.hasOwn(UNRECORDED, name)) return UNRECORDED[name];
       return (...values) => {
         const [signature, recorded] = [signatureOf(name, values), this.signatures[next]];
@@ -84,8 +87,17 @@ export class Recording {
         }
         const answer = this.answers[next++];
         if (answer instanceof Failure) throw answer.error;
-        return answer;
+        if (!(answer instanceof Filled)) return answer;
+        values.find(isBytes)!.set(answer.bytes);
+        return answer.answer;
       };
     });
+  }
+
+  private keep(answer: unknown, into: Uint8Array): Filled {
+    const count = typeof answer === 'number' ? answer : (answer as { count: number }).count;
+    const bytes = new Uint8Array(into.subarray(0, count));
+    this.bytes += bytes.length;
+    return new Filled(answer, bytes);
   }
 }

@@ -29,25 +29,26 @@ export class ProgressLine {
 
   /** A Host that makes way for what the program prints, and for what is typed in answer. */
   sharedWith(host: Host): Host {
+    const { files } = host;
     const [write, read, print] = [
-      host.write.bind(host),
-      host.read.bind(host),
+      files.write.bind(files),
+      files.read.bind(files),
       host.print.bind(host),
     ];
-    host.write = (descriptor, bytes, position) => {
-      if (descriptor <= STDERR && bytes.length > 0 && host.isTerminal(descriptor)) {
+    files.write = (descriptor, bytes, position) => {
+      if (descriptor <= STDERR && bytes.length > 0 && files.isTerminal(descriptor)) {
         this.clear();
         this.isAtLineStart = bytes.at(-1) === 0x0a;
       }
       return write(descriptor, bytes, position);
     };
-    host.read = (descriptor, length, position) => {
-      const bytes = read(descriptor, length, position);
-      if (descriptor === 0 && host.isTerminal(0)) {
+    files.read = (descriptor, into, position) => {
+      const count = read(descriptor, into, position);
+      if (descriptor === 0 && files.isTerminal(0)) {
         this.clear();
-        this.isAtLineStart = bytes !== undefined;
+        this.isAtLineStart = count !== undefined;
       }
-      return bytes;
+      return count;
     };
     host.print = (text) => {
       this.clear();

@@ -1,7 +1,7 @@
 import { MethodField, ThreadField } from '@zerospot/arena/constants';
 import { MethodKind, Trap } from '@zerospot/interpreter/constants';
 import {
-  type Host,
+  interpose,
   javaField,
   javaFrames,
   type JavaThread,
@@ -69,12 +69,10 @@ export function recordReads(thread: JavaThread): () => BootRead[] {
     if (name !== undefined && reader !== undefined) reads.push({ kind, name, reader });
   };
 
-  const recordingHost = new Proxy(host, {
-    get(_, name: keyof Host) {
-      // The scheduler asks between slices, and tells Java nothing.
-      if (thread.isInNative && name !== 'takeEvents') note('host', name);
-      return host[name].bind(host);
-    },
+  const recordingHost = interpose(host, (name, method) => (...values) => {
+    // The scheduler asks between slices, and tells Java nothing.
+    if (thread.isInNative && name !== 'takeEvents') note('host', name);
+    return method(...values);
   });
   Object.assign(vm, { host: recordingHost });
 

@@ -32,7 +32,8 @@ const LEARNED_AGAIN: Readonly<Record<string, RegExp | undefined>> = {
   [STATIC_PROPERTY]: /./,
   [CONCURRENT_MAP]: /^availableProcessors$/,
   [IMMUTABLE_COLLECTIONS]: /^monotonicNanos$/,
-  [CLASS_LOADERS]: /^(java\.class\.path|realPath|status)$/,
+  [CLASS_LOADERS]: /^(java\.class\.path|paths\.(realPath|status))$/,
+  [DESCRIPTOR]: /^files\.isAppending$/,
   [LOCALE]: /^user\./,
   'java/io/File': /^user\.dir$/,
 };

@@ -1,6 +1,8 @@
 import type { Ref } from '@zerospot/arena';
 import { JavaError, javaField, natives, nonNull, nothingToDo, type Vm } from '@zerospot/runtime';
-import { orIoException, succeeds } from '../system/errors.js';
+import { Channels } from '../system/channel-io.js';
+import { failureOf, orIoException, orUndefined } from '../system/errors.js';
+import { syncFile } from '../system/files.js';
 
 export const descriptorField = javaField('java/io/FileDescriptor', 'fd');
 export const appendField = javaField('java/io/FileDescriptor', 'append');
@@ -10,20 +12,24 @@ export function descriptorOf(vm: Vm, fileDescriptor: Ref): number {
   return descriptorField.get(vm, nonNull(fileDescriptor));
 }
 
-export function closeDescriptor({ host }: Vm, descriptor: number): void {
-  if (descriptor !== -1) orIoException(() => host.close(descriptor));
+export function closeDescriptor(vm: Vm, descriptor: number): void {
+  if (descriptor !== -1) orIoException(() => vm.attachment(Channels).close(descriptor));
 }
 
 export const fileDescriptorNatives = natives('java/io/FileDescriptor', {
   'initIDs()V': nothingToDo,
   // Only Windows has handles.
   'getHandle(I)J': () => -1n,
-  // Asked only of the standard streams, which are written at the kernel's position in any case.
-  'getAppend(I)Z': () => false,
+  'getAppend(I)Z': ({ vm }, descriptor: number) =>
+    orUndefined(() => vm.host.files.isAppending(descriptor)) ?? false,
 
-  'sync()V': ({ vm }, self: Ref) => {
-    if (succeeds(() => vm.host.sync(descriptorOf(vm, self), true))) return;
-    throw new JavaError('java/io/SyncFailedException', 'sync failed');
+  *'sync()V'(thread, self: Ref) {
+    try {
+      yield* syncFile(thread, descriptorOf(thread.vm, self), true);
+    } catch (error) {
+      failureOf(error);
+      throw new JavaError('java/io/SyncFailedException', 'sync failed');
+    }
   },
 
   'close0()V': ({ vm }, self: Ref) => {

@@ -1,6 +1,5 @@
 import type { Ref } from '@zerospot/arena';
 import { natives, nothingToDo } from '@zerospot/runtime';
-import { describeErrno, Errno, ioException } from '../system/errors.js';
 import { FileStream } from './file-stream.js';
 
 const stream = new FileStream('java/io/FileInputStream');
@@ -16,13 +15,12 @@ export const fileInputStreamNatives = natives('java/io/FileInputStream', {
 
   'skip0(J)J': ({ vm }, self: Ref, count: bigint) =>
     stream.use(vm, self, (descriptor) => {
-      const target = vm.host.position(descriptor) + Number(count);
-      if (target < 0 || !Number.isSafeInteger(target))
-        throw ioException(describeErrno(Errno.invalid));
-      vm.host.seek(descriptor, target);
-      return count;
+      const start = vm.host.files.seek(descriptor, 0n, 'current');
+      return vm.host.files.seek(descriptor, count, 'current') - start;
     }),
 
   'available0()I': ({ vm }, self: Ref) =>
-    stream.use(vm, self, (descriptor) => Math.min(vm.host.available(descriptor), 2 ** 31 - 1)),
+    stream.use(vm, self, (descriptor) =>
+      Math.min(vm.host.files.available(descriptor), 2 ** 31 - 1),
+    ),
 });

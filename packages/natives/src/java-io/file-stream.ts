@@ -1,19 +1,24 @@
 import type { Ref } from '@zerospot/arena';
 import {
+  Errno,
   type Handle,
+  HostError,
   JavaError,
   type JavaField,
   javaField,
   type JavaThread,
   type OpenOptions,
+  Readiness,
   type Routine,
   type Vm,
 } from '@zerospot/runtime';
+import { Channels } from '../system/channel-io.js';
 import { platformBytes } from '../system/environment.js';
-import { describeErrno, Errno, errnoOf, ioException, orIoException } from '../system/errors.js';
-import { noteFileChange } from '../system/file-mapping.js';
+import { failureOf, ioException, orIoException, withIoException } from '../system/errors.js';
 import { FileType, openFile, typeOf } from '../system/files.js';
 import { appendField, descriptorField, descriptorOf } from './file-descriptor.js';
+
+const oneByte = new Uint8Array(new ArrayBuffer(1));
 
 /** What FileInputStream, FileOutputStream and RandomAccessFile have in common. */
 export class FileStream {
@@ -40,24 +45,28 @@ export class FileStream {
     const { host } = vm;
     const file = thread.handle(this.field.get(vm, self));
     const path = vm.strings.read(name);
-    const notFound = (errno: number): JavaError =>
-      new JavaError('java/io/FileNotFoundException', `${path} (${describeErrno(errno)})`);
     let descriptor: number;
     try {
       descriptor = yield* openFile(thread, platformBytes(vm, name), options);
+      if (typeOf(host.paths.status(descriptor)) === FileType.directory) {
+        host.files.close(descriptor);
+        throw new HostError(Errno.EISDIR);
+      }
     } catch (error) {
-      throw notFound(errnoOf(error));
-    }
-    if (typeOf(orIoException(() => host.status(descriptor))) === FileType.directory) {
-      host.close(descriptor);
-      throw notFound(Errno.isDirectory);
+      throw new JavaError('java/io/FileNotFoundException', `${path} (${failureOf(error).message})`);
     }
     descriptorField.set(vm, file.ref, descriptor);
     appendField.set(vm, file.ref, options.append ? 1 : 0);
   }
 
   readonly readByte = (thread: JavaThread, stream: Ref): number | Routine<number> =>
-    this.read(thread, stream, 0, 1, (bytes) => bytes[0]);
+    this.read(
+      thread,
+      stream,
+      0,
+      () => oneByte,
+      () => oneByte[0],
+    );
 
   readonly readBytes = (
     thread: JavaThread,
@@ -68,10 +77,13 @@ export class FileStream {
   ): number | Routine<number> => {
     const { objects } = thread.vm;
     if (objects.bytes(array, offset, length).length === 0) return 0;
-    return this.read(thread, stream, array, length, (bytes, target) => {
-      objects.bytes(target, offset, length).set(bytes);
-      return bytes.length;
-    });
+    return this.read(
+      thread,
+      stream,
+      array,
+      (target) => objects.bytes(target, offset, length),
+      (count) => count,
+    );
   };
 
   readonly writeByte = (thread: JavaThread, stream: Ref, byte: number): number | Routine<number> =>
@@ -87,37 +99,40 @@ export class FileStream {
     this.write(thread, stream, thread.vm.objects.bytes(array, offset, length));
 
   readonly length = ({ vm }: JavaThread, stream: Ref): bigint =>
-    BigInt(this.use(vm, stream, (descriptor) => vm.host.status(descriptor).size));
+    this.use(vm, stream, (descriptor) => vm.host.paths.status(descriptor).size);
 
   readonly position = ({ vm }: JavaThread, stream: Ref): bigint =>
-    BigInt(this.use(vm, stream, (descriptor) => vm.host.position(descriptor)));
+    this.use(vm, stream, (descriptor) => vm.host.files.seek(descriptor, 0n, 'current'));
 
-  /** Becomes a routine only if it has to wait. `deliver` is given the array where it then lies. */
+  /** Becomes a routine only if it has to wait. `into` is given the array where it then lies. */
   private read(
     thread: JavaThread,
     stream: Ref,
     array: Ref,
-    length: number,
-    deliver: (bytes: Uint8Array, array: Ref) => number,
+    into: (array: Ref) => Uint8Array,
+    resultOf: (count: number) => number,
   ): number | Routine<number> {
     const { vm } = thread;
     const tryRead = (source: Ref, target: Ref): number | undefined => {
-      const bytes = this.use(vm, source, (descriptor) => vm.host.read(descriptor, length));
-      return bytes && (bytes.length === 0 ? -1 : deliver(bytes, target));
+      const count = this.use(vm, source, (descriptor) =>
+        vm.host.files.read(descriptor, into(target)),
+      );
+      return count === undefined ? undefined : count === 0 ? -1 : resultOf(count);
     };
     const result = tryRead(stream, array);
     if (result !== undefined) return result;
     const target = thread.handle(array);
-    return this.retry(thread, thread.handle(stream), (source) => tryRead(source, target.ref));
+    return this.retry(thread, thread.handle(stream), Readiness.read, (source) =>
+      tryRead(source, target.ref),
+    );
   }
 
   private write(thread: JavaThread, stream: Ref, bytes: Uint8Array): number | Routine<number> {
     const { vm } = thread;
     let rest = bytes;
     const tryWrite = (sink: Ref): number | undefined => {
-      noteFileChange(vm);
       while (rest.length > 0) {
-        const count = this.use(vm, sink, (descriptor) => vm.host.write(descriptor, rest));
+        const count = this.use(vm, sink, (descriptor) => vm.host.files.write(descriptor, rest));
         if (count === undefined) return undefined;
         rest = rest.subarray(count);
       }
@@ -126,16 +141,20 @@ export class FileStream {
     if (tryWrite(stream) !== undefined) return bytes.length;
     // The array may move while the thread waits.
     rest = rest.slice();
-    return this.retry(thread, thread.handle(stream), tryWrite);
+    return this.retry(thread, thread.handle(stream), Readiness.write, tryWrite);
   }
 
   private *retry(
     thread: JavaThread,
     stream: Handle,
+    readiness: Readiness,
     attempt: (stream: Ref) => number | undefined,
   ): Routine<number> {
     for (;;) {
-      yield* thread.awaitHost(this.descriptor(thread.vm, stream.ref));
+      const { vm } = thread;
+      yield* withIoException(
+        vm.attachment(Channels).await(thread, [this.descriptor(vm, stream.ref)], readiness),
+      );
       const result = attempt(stream.ref);
       if (result !== undefined) return result;
     }

@@ -28,12 +28,12 @@ export const randomAccessFileNatives = natives('java/io/RandomAccessFile', {
   'length()J': file.length,
 
   'seek0(J)V': ({ vm }, self: Ref, position: bigint) =>
-    file.use(vm, self, (descriptor) => vm.host.seek(descriptor, Number(position))),
+    file.use(vm, self, (descriptor) => void vm.host.files.seek(descriptor, position, 'start')),
 
   'setLength(J)V': ({ vm }, self: Ref, length: bigint) =>
     file.use(vm, self, (descriptor) => {
-      const size = Number(length);
-      vm.host.truncate(descriptor, size);
-      if (vm.host.position(descriptor) > size) vm.host.seek(descriptor, size);
+      const { files } = vm.host;
+      files.truncate(descriptor, length);
+      if (files.seek(descriptor, 0n, 'current') > length) files.seek(descriptor, length, 'start');
     }),
 });

@@ -1,6 +1,7 @@
 import type { Ref } from '@zerospot/arena';
 import {
   type ByteString,
+  Errno,
   type FileStatus,
   type Host,
   javaField,
@@ -10,14 +11,7 @@ import {
   type Vm,
 } from '@zerospot/runtime';
 import { platformBytes, platformString } from '../system/environment.js';
-import {
-  describeErrno,
-  Errno,
-  errnoOf,
-  ioException,
-  orUndefined,
-  succeeds,
-} from '../system/errors.js';
+import { errnoOf, failureOf, ioException, orUndefined, succeeds } from '../system/errors.js';
 import { FileType, typeOf } from '../system/files.js';
 
 /** The constants of `java.io.FileSystem`. */
@@ -41,12 +35,14 @@ function pathOf(vm: Vm, file: Ref): ByteString {
 }
 
 function statusOf(vm: Vm, file: Ref): FileStatus | undefined {
-  return orUndefined(() => vm.host.status(pathOf(vm, file)));
+  return orUndefined(() => vm.host.paths.status(pathOf(vm, file)));
 }
 
 function changeMode(vm: Vm, file: Ref, change: (mode: number) => number): boolean {
   const path = pathOf(vm, file);
-  return succeeds(() => vm.host.setMode(path, change(vm.host.status(path).mode & ~FileType.mask)));
+  return succeeds(() =>
+    vm.host.paths.setMode(path, change(vm.host.paths.status(path).mode & ~FileType.mask)),
+  );
 }
 
 /** Resolves the longest part of an absolute path that exists, and tidies the rest as text. */
@@ -56,13 +52,13 @@ function canonicalize(host: Host, path: ByteString): ByteString {
   let real = '';
   for (; known > 1; known--) {
     try {
-      real = host.realPath(names.slice(0, known).join('/'));
+      real = host.paths.realPath(names.slice(0, known).join('/'));
       break;
     } catch (error) {
       const errno = errnoOf(error);
-      const isAbsent = [Errno.noEntry, Errno.notDirectory, Errno.noAccess].includes(errno);
+      const isAbsent = [Errno.ENOENT, Errno.ENOTDIR, Errno.EACCES].includes(errno);
       // The whole path may fail in any way; a part of it only by being out of reach.
-      if (!isAbsent && known < names.length) throw ioException(describeErrno(errno));
+      if (!isAbsent && known < names.length) throw ioException(failureOf(error).message);
     }
   }
   const result = real.split('/').filter((name) => name !== '');
@@ -88,13 +84,12 @@ export const unixFileSystemNatives = natives('java/io/UnixFileSystem', {
   },
 
   'checkAccess(Ljava/io/File;I)Z': ({ vm }, _self: Ref, file: Ref, access: number) =>
-    succeeds(() => vm.host.checkAccess(pathOf(vm, file), access)),
+    succeeds(() => vm.host.paths.checkAccess(pathOf(vm, file), access)),
 
   'getLastModifiedTime(Ljava/io/File;)J': ({ vm }, _self: Ref, file: Ref) =>
     (statusOf(vm, file)?.modifiedNanos ?? 0n) / NANOS_PER_MILLI,
 
-  'getLength(Ljava/io/File;)J': ({ vm }, _self: Ref, file: Ref) =>
-    BigInt(statusOf(vm, file)?.size ?? 0),
+  'getLength(Ljava/io/File;)J': ({ vm }, _self: Ref, file: Ref) => statusOf(vm, file)?.size ?? 0n,
 
   'setPermission(Ljava/io/File;IZZ)Z': (
     { vm },
@@ -114,23 +109,30 @@ export const unixFileSystemNatives = natives('java/io/UnixFileSystem', {
   'createFileExclusively(Ljava/lang/String;)Z': ({ vm }, _self: Ref, path: Ref) => {
     const { host } = vm;
     try {
-      host.close(
-        host.open(platformBytes(vm, path), { access: 'readWrite', create: true, exclusive: true }),
+      host.files.close(
+        host.files.open(platformBytes(vm, path), {
+          access: 'readWrite',
+          create: true,
+          exclusive: true,
+        }) as number,
       );
       return true;
     } catch (error) {
-      if (errnoOf(error) === Errno.exists) return false;
-      throw ioException(describeErrno(errnoOf(error)));
+      if (errnoOf(error) === Errno.EEXIST) return false;
+      throw ioException(failureOf(error).message);
     }
   },
 
   'delete0(Ljava/io/File;)Z': ({ vm }, _self: Ref, file: Ref) => {
     const path = pathOf(vm, file);
-    return succeeds(() => vm.host.unlink(path)) || succeeds(() => vm.host.removeDirectory(path));
+    return (
+      succeeds(() => vm.host.paths.unlink(path)) ||
+      succeeds(() => vm.host.paths.removeDirectory(path))
+    );
   },
 
   'list(Ljava/io/File;)[Ljava/lang/String;': ({ vm }, _self: Ref, file: Ref) => {
-    const names = orUndefined(() => vm.host.list(pathOf(vm, file)));
+    const names = orUndefined(() => vm.host.paths.list(pathOf(vm, file)));
     if (names === undefined) return 0;
     return vm.objects.newObjectArray(
       'java/lang/String',
@@ -139,21 +141,21 @@ export const unixFileSystemNatives = natives('java/io/UnixFileSystem', {
   },
 
   'createDirectory(Ljava/io/File;)Z': ({ vm }, _self: Ref, file: Ref) =>
-    succeeds(() => vm.host.makeDirectory(pathOf(vm, file), 0o777)),
+    succeeds(() => vm.host.paths.makeDirectory(pathOf(vm, file), 0o777)),
 
   'rename0(Ljava/io/File;Ljava/io/File;)Z': ({ vm }, _self: Ref, from: Ref, to: Ref) =>
-    succeeds(() => vm.host.rename(pathOf(vm, from), pathOf(vm, to))),
+    succeeds(() => vm.host.paths.rename(pathOf(vm, from), pathOf(vm, to))),
 
   'setLastModifiedTime(Ljava/io/File;J)Z': ({ vm }, _self: Ref, file: Ref, millis: bigint) => {
     const { host } = vm;
     const path = pathOf(vm, file);
     return succeeds(() =>
-      host.setTimes(path, host.status(path).accessedNanos, millis * NANOS_PER_MILLI),
+      host.paths.setTimes(path, host.paths.status(path).accessedNanos, millis * NANOS_PER_MILLI),
     );
   },
 
   'getSpace(Ljava/io/File;I)J': ({ vm }, _self: Ref, file: Ref, kind: Space) => {
-    const status = orUndefined(() => vm.host.fileSystemStatus(pathOf(vm, file)));
+    const status = orUndefined(() => vm.host.paths.fileSystemStatus(pathOf(vm, file)));
     if (status === undefined) return 0n;
     const blocks = {
       [Space.total]: status.blocks,

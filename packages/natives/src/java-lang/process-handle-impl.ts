@@ -1,12 +1,12 @@
 import type { Ref } from '@zerospot/arena';
 import { ArrayField } from '@zerospot/arena/constants';
 import { type Host, natives, nothingToDo, type Vm } from '@zerospot/runtime';
-import { accountName } from '../system/accounts.js';
 import { Environment, platformString } from '../system/environment.js';
-import { orUndefined, succeeds } from '../system/errors.js';
+import { orUndefined, succeeds, withIoException } from '../system/errors.js';
 import { setFields } from '../system/fields.js';
-import { noteFileChange } from '../system/file-mapping.js';
 import { readSystemFile } from '../system/files.js';
+import { awaitJob } from '../system/jobs.js';
+import { ChildExits } from './process-impl.js';
 
 const NOT_A_CHILD = -2;
 const SIGKILL = 9;
@@ -59,7 +59,7 @@ function identify(vm: Vm, id: bigint, startMillis: bigint): ProcessStatus | unde
 }
 
 function allProcessIds(host: Host): bigint[] {
-  return (orUndefined(() => host.list('/proc')) ?? [])
+  return (orUndefined(() => host.paths.list('/proc')) ?? [])
     .filter((name) => /^\d+$/.test(name))
     .map(BigInt);
 }
@@ -73,23 +73,24 @@ function storeLongs(vm: Vm, array: Ref, values: readonly bigint[]): void {
 export const processHandleNatives = natives('java/lang/ProcessHandleImpl', {
   'initNative()V': nothingToDo,
   'getCurrentPid0()J': ({ vm }) => BigInt(vm.host.platform().processId),
-  'isAlive0(J)J': ({ vm }, id: bigint) => statusOf(vm, id)?.startMillis ?? -1n,
+  'isAlive0(J)J': ({ vm }, id: bigint) =>
+    // Where there is no /proc, the start time is unknown, which is 0.
+    statusOf(vm, id)?.startMillis ??
+    (id > 0n && id < 2n ** 31n && succeeds(() => vm.host.processes.kill(Number(id), 0)) ? 0n : -1n),
   'parent0(JJ)J': ({ vm }, id: bigint, startMillis: bigint) =>
     identify(vm, id, startMillis)?.parent ?? -1n,
 
   *'waitForProcessExit0(JZ)I'(thread, id: bigint) {
-    for (;;) {
-      const state = thread.vm.host.childState(Number(id));
-      noteFileChange(thread.vm);
-      if (state === undefined) return NOT_A_CHILD;
-      if ('status' in state) return state.status;
-      yield* thread.awaitHost(state.channel);
-    }
+    const { byProcessId } = thread.vm.attachment(ChildExits);
+    const exit = byProcessId.get(Number(id));
+    if (exit === undefined) return NOT_A_CHILD;
+    byProcessId.delete(Number(id));
+    return yield* withIoException(awaitJob(thread, exit));
   },
 
   'destroy0(JJZ)Z': ({ vm }, id: bigint, startMillis: bigint, isForced: boolean) =>
-    identify(vm, id, startMillis) !== undefined &&
-    succeeds(() => vm.host.kill(Number(id), isForced ? SIGKILL : SIGTERM)),
+    (startMillis === 0n || identify(vm, id, startMillis) !== undefined) &&
+    succeeds(() => vm.host.processes.kill(Number(id), isForced ? SIGKILL : SIGTERM)),
 
   // The children of a process, or for 0 all processes. Java asks again if its arrays were too short.
   'getProcessPids0(J[J[J[J)I': ({ vm }, parent: bigint, ids: Ref, parents: Ref, starts: Ref) => {
@@ -128,8 +129,9 @@ export const processInfoNatives = natives('java/lang/ProcessHandleImpl$Info', {
       .decode(readSystemFile(host, `${folder}/cmdline`) ?? '')
       .split('\0')
       .slice(0, -1);
-    const command = orUndefined(() => environment.decode(host.readLink(`${folder}/exe`))) ?? name;
-    const user = orUndefined(() => accountName(host, 'passwd', host.status(folder).user));
+    const command =
+      orUndefined(() => environment.decode(host.paths.readLink(`${folder}/exe`))) ?? name;
+    const user = orUndefined(() => host.accounts.nameOf('user', host.paths.status(folder).user));
     setFields(vm, self, {
       startTime: status.startMillis,
       totalTime: status.cpuMillis * 1_000_000n,

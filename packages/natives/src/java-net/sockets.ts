@@ -34,11 +34,15 @@ export const socketNatives: NativeTable[] = [
   // Standard input is never taken for a socket, so no channel is inherited.
   natives('sun/nio/ch/InheritedChannel', {
     'initIDs()V': nothingToDo,
-    'dup(I)I': ({ vm }, descriptor: number) => orIoException(() => vm.host.duplicate(descriptor)),
+    'dup(I)I': ({ vm }, descriptor: number) =>
+      orIoException(() => vm.host.files.duplicate(descriptor)),
     'open0(Ljava/lang/String;I)I': ({ vm }, path: Ref) =>
-      orIoException(() => vm.host.open(platformBytes(vm, path), { access: 'readWrite' })),
+      orIoException(
+        () => vm.host.files.open(platformBytes(vm, path), { access: 'readWrite' }) as number,
+      ),
     'soType0(I)I': () => -1,
-    'close0(I)V': ({ vm }, descriptor: number) => orIoException(() => vm.host.close(descriptor)),
+    'close0(I)V': ({ vm }, descriptor: number) =>
+      orIoException(() => vm.host.files.close(descriptor)),
   }),
   natives('sun/nio/ch/EPoll', {
     'eventSize()I': () => 12,

@@ -24,8 +24,8 @@ function takeBytes(vm: Vm, values: unknown[]): { bytes: Uint8Array; address?: nu
   if (typeof values[0] === 'bigint') {
     const [start, length] = values.splice(0, 2) as [bigint, number];
     const address = Number(start);
-    const bytes = vm.nativeMemory.read(address, length);
-    return vm.nativeMemory.mappingAt(address) ? { bytes: bytes.slice(), address } : { bytes };
+    const bytes = vm.nativeMemory.view(address, length);
+    return bytes ? { bytes } : { bytes: vm.nativeMemory.read(address, length), address };
   }
   const [array, offset, length] = values.splice(0, 3) as [Ref, number, number];
   return { bytes: vm.objects.bytes(array, offset, length) };

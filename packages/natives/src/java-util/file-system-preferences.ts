@@ -1,25 +1,48 @@
 import type { Ref } from '@zerospot/arena';
-import { JavaError, natives } from '@zerospot/runtime';
+import { Errno, HostError, JavaError, natives, type OpenOptions } from '@zerospot/runtime';
 import { platformBytes } from '../system/environment.js';
-import { errnoOf } from '../system/errors.js';
+import { errnoOf, failureOf, succeeds } from '../system/errors.js';
+import { openFile } from '../system/files.js';
 
-function noFileLocks(): never {
-  throw new JavaError(
-    'java/util/prefs/BackingStoreException',
-    'zerospot does not support file locks',
-  );
+/** 0, or the number of the error. */
+function errnoFrom(call: () => void): number {
+  try {
+    call();
+    return 0;
+  } catch (error) {
+    return errnoOf(error);
+  }
 }
 
-/** Preferences can be read, and changed in memory. Saving them takes a file lock. */
+/** Preferences are saved under a file lock, so that programs which share them lose no change. */
 export const preferencesNatives = natives('java/util/prefs/FileSystemPreferences', {
-  'chmod(Ljava/lang/String;I)I': ({ vm }, path: Ref, mode: number) => {
+  'chmod(Ljava/lang/String;I)I': ({ vm }, path: Ref, mode: number) =>
+    errnoFrom(() => vm.host.paths.setMode(platformBytes(vm, path), mode)),
+
+  // Gives the descriptor, which is 0 on failure, and the error.
+  *'lockFile0(Ljava/lang/String;IZ)[I'(thread, path: Ref, mode: number, isShared: boolean) {
+    const { vm } = thread;
+    const { files, locks, paths } = vm.host;
+    const options: OpenOptions = isShared
+      ? { access: 'read' }
+      : { access: 'write', create: true, mode };
+    let descriptor = 0;
     try {
-      vm.host.setMode(platformBytes(vm, path), mode);
-      return 0;
+      descriptor = yield* openFile(thread, platformBytes(vm, path), options);
+      // The umask must not keep other users from a lock that is theirs too.
+      if (!isShared) succeeds(() => paths.setMode(descriptor, mode));
+      if (!locks.set(descriptor, isShared ? 'shared' : 'exclusive', 0n, 0n))
+        throw new HostError(Errno.EAGAIN);
+      return vm.objects.newIntArray([descriptor, 0]);
     } catch (error) {
-      return errnoOf(error);
+      if (descriptor !== 0) files.close(descriptor);
+      const { errno, message } = failureOf(error);
+      if (errno === Errno.ENOTSUP)
+        throw new JavaError('java/util/prefs/BackingStoreException', message);
+      return vm.objects.newIntArray([0, errno]);
     }
   },
-  'lockFile0(Ljava/lang/String;IZ)[I': noFileLocks,
-  'unlockFile0(I)I': noFileLocks,
+
+  'unlockFile0(I)I': ({ vm }, descriptor: number) =>
+    errnoFrom(() => vm.host.files.close(descriptor)),
 });

@@ -5,8 +5,6 @@ import { readSystemFile } from '../system/files.js';
 
 const LOCAL_ZONE = '/etc/localtime';
 const ZONE_FOLDER = '/usr/share/zoneinfo';
-/** A TZ such as `JST-9`: a name, and the hours and minutes to add to get UTC. */
-const POSIX_ZONE = /^(?:[a-z]{3,}|<[^>]*>)([+-]?)(\d\d?)(?::(\d\d))?/i;
 
 function zoneVariable(vm: Vm): ByteString | undefined {
   return vm.attachment(Environment).variables.get('TZ');
@@ -14,9 +12,9 @@ function zoneVariable(vm: Vm): ByteString | undefined {
 
 /** The name of the first zone, at or under `path`, whose file has these contents. */
 function findZone(host: Host, path: ByteString, contents: ByteString): ByteString | undefined {
-  const names = orUndefined(() => host.list(path));
+  const names = orUndefined(() => host.paths.list(path));
   if (names === undefined) {
-    const isSame = orUndefined(() => host.status(path).size) === contents.length;
+    const isSame = orUndefined(() => Number(host.paths.status(path).size)) === contents.length;
     return isSame && readSystemFile(host, path) === contents ? path : undefined;
   }
   // The names of zones begin with a capital, unlike `posixrules` and the folder `right`.
@@ -28,9 +26,7 @@ function findZone(host: Host, path: ByteString, contents: ByteString): ByteStrin
 }
 
 function systemZone(host: Host): ByteString | undefined {
-  const declared = readSystemFile(host, '/etc/timezone')?.split('\n')[0];
-  if (declared) return declared;
-  const linked = orUndefined(() => host.readLink(LOCAL_ZONE))?.split('zoneinfo/')[1];
+  const linked = orUndefined(() => host.paths.readLink(LOCAL_ZONE))?.split('zoneinfo/')[1];
   if (linked) return linked.replace(/\/+/g, '/');
   const contents = readSystemFile(host, LOCAL_ZONE);
   return contents && findZone(host, ZONE_FOLDER, contents)?.slice(ZONE_FOLDER.length + 1);
@@ -44,8 +40,9 @@ export const timeZoneNatives = natives('java/util/TimeZone', {
 
   // Asked when the zone is not one that Java knows by name.
   'getSystemGMTOffsetID()Ljava/lang/String;': ({ vm }) => {
-    const [, sign, hours = '0', minutes = '00'] = POSIX_ZONE.exec(zoneVariable(vm) ?? '') ?? [];
-    const offset = `${sign === '-' ? '+' : '-'}${hours.padStart(2, '0')}:${minutes}`;
-    return vm.strings.create(offset.endsWith('00:00') ? 'GMT' : `GMT${offset}`);
+    const minutes = Math.trunc(vm.host.locales.utcOffset(zoneVariable(vm)) / 60);
+    const digits = (value: number): string => String(Math.abs(Math.trunc(value))).padStart(2, '0');
+    const offset = `${minutes < 0 ? '-' : '+'}${digits(minutes / 60)}:${digits(minutes % 60)}`;
+    return vm.strings.create(minutes === 0 ? 'GMT' : `GMT${offset}`);
   },
 });

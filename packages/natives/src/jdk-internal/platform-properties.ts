@@ -10,7 +10,7 @@ function platformProperties(vm: Vm): Record<string, string | undefined> {
   const environment = vm.attachment(Environment);
   const { display, format } = environment.locales;
   const ofTerminal = (stream: number): string | undefined =>
-    host.isTerminal(stream) ? format.encoding : undefined;
+    host.files.isTerminal(stream) ? format.encoding : undefined;
   return {
     display_language: display.language,
     display_country: display.country,

@@ -1,16 +1,15 @@
 import type { Ref } from '@zerospot/arena';
 import { ArrayField } from '@zerospot/arena/constants';
-import { type NativeTable, natives } from '@zerospot/runtime';
-import { ownIds } from '../system/accounts.js';
+import { natives, type NativeTable } from '@zerospot/runtime';
 import { readSystemFile } from '../system/files.js';
 
 /** The few natives by which the VM's own classes ask the operating system. */
 export const systemQueryNatives: NativeTable[] = [
   natives('jdk/internal/misc/VM', {
-    'getuid()J': ({ vm }) => ownIds(vm.host, 'Uid')[0] ?? -1n,
-    'geteuid()J': ({ vm }) => ownIds(vm.host, 'Uid')[1] ?? -1n,
-    'getgid()J': ({ vm }) => ownIds(vm.host, 'Gid')[0] ?? -1n,
-    'getegid()J': ({ vm }) => ownIds(vm.host, 'Gid')[1] ?? -1n,
+    'getuid()J': ({ vm }) => BigInt(vm.host.platform().userIds[0]),
+    'geteuid()J': ({ vm }) => BigInt(vm.host.platform().userIds[1]),
+    'getgid()J': ({ vm }) => BigInt(vm.host.platform().groupIds[0]),
+    'getegid()J': ({ vm }) => BigInt(vm.host.platform().groupIds[1]),
   }),
 
   natives('jdk/internal/misc/Unsafe', {

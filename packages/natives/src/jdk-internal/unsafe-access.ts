@@ -2,7 +2,7 @@ import type { Ref } from '@zerospot/arena';
 import type { JavaValue } from '@zerospot/interpreter';
 import { MethodKind } from '@zerospot/interpreter/constants';
 import { intrinsic, type NativeFunction, natives, type NativeTable } from '@zerospot/runtime';
-import { readBytes, writeBytes } from './unsafe-memory.js';
+import { addressOf } from './unsafe-memory.js';
 
 // The interpreters do these themselves inside the arena. What comes here is an access to a mapped
 // file, a swap that is not aligned, or a fault.
@@ -11,6 +11,9 @@ type ViewType = 'Int8' | 'Int16' | 'Uint16' | 'Int32' | 'BigInt64' | 'Float32' |
 
 /** Its name in methods, its descriptor, its size and DataView type, and its entries. */
 type AccessType = readonly [string, string, number, ViewType, MethodKind, MethodKind];
+
+type Load = (offset: number, isLittleEndian: true) => JavaValue;
+type Store = (offset: number, value: JavaValue, isLittleEndian: true) => void;
 
 const OBJECT = 'Ljava/lang/Object;';
 const TYPES: readonly AccessType[] = [
@@ -31,24 +34,52 @@ const SWAPS: Partial<Record<string, MethodKind>> = {
   Reference: MethodKind.unsafeCompareAndSetReference,
 };
 
+/** Every value passes through here, so that an access allocates nothing. */
+const scratch = new DataView(new ArrayBuffer(8));
+
 function accessors([name, type, size, view, getKind, putKind]: AccessType): NativeTable['methods'] {
+  const bytes = new Uint8Array(scratch.buffer, 0, size);
+  const load = (scratch[`get${view}`] as Load).bind(scratch, 0, true);
+  const store = (scratch[`set${view}`] as Store).bind(scratch, 0);
   const get = (({ vm }, _: Ref, base: Ref, offset: bigint): JavaValue => {
-    const bytes = readBytes(vm, base, offset, size);
-    const value = new DataView(bytes.buffer, bytes.byteOffset)[`get${view}`](0, true);
-    return type === 'Z' ? +(value !== 0) : value;
+    vm.nativeMemory.readInto(addressOf(base, offset), bytes);
+    return type === 'Z' ? +(load() !== 0) : load();
   }) satisfies NativeFunction;
   const put = (({ vm }, _: Ref, base: Ref, offset: bigint, value: JavaValue): void => {
-    const bytes = new Uint8Array(size);
-    new DataView(bytes.buffer)[`set${view}`](0, value as never, true);
-    writeBytes(vm, base, offset, bytes);
+    store(value, true);
+    vm.nativeMemory.write(addressOf(base, offset), bytes);
   }) satisfies NativeFunction;
-  const swap =
-    (givesOldValue: boolean): NativeFunction =>
-    (thread, self: Ref, base: Ref, offset: bigint, expected: JavaValue, value: JavaValue) => {
-      const old = get(thread, self, base, offset);
-      if (old === expected) put(thread, self, base, offset, value);
-      return givesOldValue ? old : old === expected;
-    };
+  const exchange = ((
+    thread,
+    self: Ref,
+    base: Ref,
+    offset: bigint,
+    expected: JavaValue,
+    value: JavaValue,
+  ): JavaValue => {
+    const address = addressOf(base, offset);
+    const region = thread.vm.nativeMemory.locate(address, size);
+    if (region?.mapping.exchange && address % size === 0) {
+      const old = region.mapping.exchange(
+        address - region.start,
+        size as 4 | 8,
+        BigInt(expected),
+        BigInt(value),
+      );
+      return size === 8 ? old : Number(old);
+    }
+    const old = get(thread, self, base, offset);
+    if (old === expected) put(thread, self, base, offset, value);
+    return old;
+  }) satisfies NativeFunction;
+  const swap: NativeFunction = (
+    thread,
+    self: Ref,
+    base: Ref,
+    offset: bigint,
+    expected: JavaValue,
+    value: JavaValue,
+  ) => exchange(thread, self, base, offset, expected, value) === expected;
 
   const place = `${OBJECT}J`;
   const swapKind = SWAPS[name];
@@ -58,10 +89,10 @@ function accessors([name, type, size, view, getKind, putKind]: AccessType): Nati
     [`put${name}(${place}${type})V`]: intrinsic(putKind, put),
     [`put${name}Volatile(${place}${type})V`]: intrinsic(putKind, put, 1),
     ...(swapKind && {
-      [`compareAndSet${name}(${place}${type}${type})Z`]: intrinsic(swapKind, swap(false)),
+      [`compareAndSet${name}(${place}${type}${type})Z`]: intrinsic(swapKind, swap),
       [`compareAndExchange${name}(${place}${type}${type})${type}`]: intrinsic(
         swapKind,
-        swap(true),
+        exchange,
         1,
       ),
     }),

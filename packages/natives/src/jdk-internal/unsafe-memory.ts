@@ -1,17 +1,9 @@
 import type { Ref } from '@zerospot/arena';
-import { javaLang, type JavaThread, natives, type Vm } from '@zerospot/runtime';
+import { javaLang, type JavaThread, natives } from '@zerospot/runtime';
 
 /** A null base makes the offset a raw address. */
-function addressOf(base: Ref, offset: bigint): number {
+export function addressOf(base: Ref, offset: bigint): number {
   return base * 4 + Number(offset);
-}
-
-export function readBytes(vm: Vm, base: Ref, offset: bigint, length: number): Uint8Array {
-  return vm.nativeMemory.read(addressOf(base, offset), length);
-}
-
-export function writeBytes(vm: Vm, base: Ref, offset: bigint, bytes: Uint8Array): void {
-  vm.nativeMemory.write(addressOf(base, offset), bytes);
 }
 
 function copyMemory(
@@ -25,13 +17,15 @@ function copyMemory(
   /** For `copySwapMemory0`: the size of the elements whose bytes are reversed. */
   elementSize: bigint = 1n,
 ): void {
-  let bytes = readBytes(vm, fromBase, fromOffset, Number(length));
-  const size = Number(elementSize);
-  if (size > 1) {
-    const source = bytes;
-    bytes = source.map((_, index) => source[index ^ (size - 1)]);
-  }
-  writeBytes(vm, toBase, toOffset, bytes);
+  const { nativeMemory } = vm;
+  const [from, to] = [addressOf(fromBase, fromOffset), addressOf(toBase, toOffset)];
+  const last = Number(elementSize) - 1;
+  if (last === 0) return nativeMemory.copy(from, to, Number(length));
+  const source = nativeMemory.read(from, Number(length));
+  nativeMemory.write(
+    to,
+    source.map((_, index) => source[index ^ last]),
+  );
 }
 
 function setMemory(

@@ -3,10 +3,7 @@ import { jdkOf } from '../library/release.js';
 
 /** The system properties that come from the VM and its options, not from the platform. */
 function vmProperties(vm: Vm): Map<string, string> {
-  const { options, properties, arena, flags } = vm;
-  // The library frees dead direct buffers only at this limit, so it must come before memory ends.
-  // The last quarter is left for stacks and for what Unsafe allocates.
-  const directBytes = Math.min(flags.heapBytes, (arena.malloc.end - arena.malloc.start) * 3);
+  const { options, properties } = vm;
   const { javaHome = '' } = options;
   // A `-D` adds to this one.
   const bootLibraries = [`${javaHome}/lib`, properties.get('sun.boot.library.path')];
@@ -22,7 +19,6 @@ function vmProperties(vm: Vm): Map<string, string> {
     ['java.vm.specification.vendor', 'Oracle Corporation'],
     ['java.vm.specification.version', String(jdkOf(vm).release)],
     ['jdk.debug', 'release'],
-    ['sun.nio.MaxDirectMemorySize', String(directBytes)],
     ...properties,
     ['sun.boot.library.path', bootLibraries.filter(Boolean).join(':')],
   ]);

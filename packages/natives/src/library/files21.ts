@@ -38,8 +38,8 @@ export const fileNatives21: NativeTable[] = [
   ),
   natives('sun/nio/fs/UnixNativeDispatcher', {
     'stat0(JLsun/nio/fs/UnixFileAttributes;)I': ({ vm }, path: bigint, result: Ref) =>
-      errnoAfter(() => storeStatus(vm, result, vm.host.status(pathAt(vm, path)))),
+      errnoAfter(() => storeStatus(vm, result, vm.host.paths.status(pathAt(vm, path)))),
     'access0(JI)I': ({ vm }, path: bigint, mode: number) =>
-      errnoAfter(() => vm.host.checkAccess(pathAt(vm, path), mode)),
+      errnoAfter(() => vm.host.paths.checkAccess(pathAt(vm, path), mode)),
   }),
 ];

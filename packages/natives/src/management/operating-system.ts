@@ -66,7 +66,9 @@ export const operatingSystemNatives = natives('com/sun/management/internal/Opera
   'getFreeSwapSpaceSize0()J': kibibytes('/proc/meminfo', 'SwapFree'),
   'getMaxFileDescriptorCount0()J': numberIn('/proc/self/limits', /^Max open files +(\d+)/m, 1),
   'getOpenFileDescriptorCount0()J': ({ vm }) =>
-    vm.host.platform().osName === 'Linux' ? BigInt(vm.host.list('/proc/self/fd').length) : -1n,
+    vm.host.platform().osName === 'Linux'
+      ? BigInt(vm.host.paths.list('/proc/self/fd').length)
+      : -1n,
   'getProcessCpuTime0()J': ({ vm }) => {
     const ticks = processTicks(vm);
     return ticks === undefined ? -1n : BigInt(ticks * NANOS_PER_TICK);

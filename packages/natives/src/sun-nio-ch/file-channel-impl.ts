@@ -1,59 +1,60 @@
 import type { Ref } from '@zerospot/arena';
-import { javaField, natives } from '@zerospot/runtime';
+import { Errno, javaField, javaLang, natives, type Vm } from '@zerospot/runtime';
 import { descriptorOf } from '../java-io/file-descriptor.js';
 import { Channels } from '../system/channel-io.js';
-import { ioException, orIoException, withIoException } from '../system/errors.js';
 import {
-  type FileMapping,
-  PAGE_BYTES,
-  PrivateMapping,
-  ReadOnlyMapping,
-  SharedMapping,
-} from '../system/file-mapping.js';
+  errnoOf,
+  failureOf,
+  ioException,
+  orIoException,
+  withIoException,
+} from '../system/errors.js';
+import { FileMapping, PAGE_BYTES } from '../system/file-mapping.js';
 import { ImageMapping } from '../system/image-mapping.js';
 
 const fileField = javaField('sun/nio/ch/FileChannelImpl', 'fd');
 /** By the number that FileChannelImpl has for each mode. */
-const MAPPINGS = [ReadOnlyMapping, SharedMapping, PrivateMapping];
-const MAXIMUM_MAPPING_BYTES = 2n ** 32n;
+const MODES = ['readOnly', 'shared', 'private'] as const;
 const TRANSFER_CHUNK_BYTES = 1 << 20;
+
+/** Maps a part of a file, and gives its address. */
+export function mapFile(
+  vm: Vm,
+  file: Ref,
+  mode: number,
+  start: bigint,
+  size: bigint,
+  isSync: boolean,
+): bigint {
+  if (isSync) throw ioException('map with mode MAP_SYNC unsupported');
+  const { mappings } = vm.host;
+  const descriptor = descriptorOf(vm, file);
+  const image = vm.attachment(ImageMapping);
+  try {
+    if (MODES[mode] === 'readOnly' && start === 0n && image.isImage(descriptor, size))
+      return BigInt(image.map());
+    const address = mappings.map(descriptor, start, Number(size), MODES[mode]);
+    return BigInt(
+      vm.nativeMemory.map(new FileMapping(mappings, address, Number(size), MODES[mode])),
+    );
+  } catch (error) {
+    // On this the library collects dead mappings, and tries again.
+    if (errnoOf(error) === Errno.ENOMEM) throw javaLang('OutOfMemoryError', 'Map failed');
+    throw ioException(failureOf(error).message);
+  }
+}
 
 export const fileChannelNatives = natives('sun/nio/ch/FileChannelImpl', {
   'initIDs()J': () => BigInt(PAGE_BYTES),
 
-  'map0(IJJZ)J': (
-    { vm },
-    self: Ref,
-    mode: number,
-    start: bigint,
-    size: bigint,
-    isSync: boolean,
-  ) => {
-    if (isSync) throw ioException('map with mode MAP_SYNC unsupported');
-    if (size > MAXIMUM_MAPPING_BYTES)
-      throw ioException('Map failed: a mapping may hold 4 GiB at most');
-    // The mapping outlives the channel.
-    const descriptor = orIoException(() =>
-      vm.host.duplicate(descriptorOf(vm, fileField.get(vm, self))),
-    );
-    const image = vm.attachment(ImageMapping);
-    if (
-      MAPPINGS[mode] === ReadOnlyMapping &&
-      start === 0n &&
-      image.isImage(descriptor, Number(size))
-    ) {
-      return BigInt(image.map(descriptor, Number(size)));
-    }
-    return BigInt(
-      vm.nativeMemory.map(new MAPPINGS[mode](vm, descriptor, Number(start), Number(size))),
-    );
-  },
+  'map0(IJJZ)J': ({ vm }, self: Ref, mode: number, start: bigint, size: bigint, isSync: boolean) =>
+    mapFile(vm, fileField.get(vm, self), mode, start, size, isSync),
 
   'unmap0(JJ)I': ({ vm }, address: bigint) => {
-    if (Number(address) === vm.attachment(ImageMapping).address) return 0;
-    const { descriptor } = vm.nativeMemory.mappingAt(Number(address)) as FileMapping;
+    const mapping = vm.nativeMemory.locate(Number(address), 0)?.mapping;
+    if (!(mapping instanceof FileMapping)) return 0;
     vm.nativeMemory.unmap(Number(address));
-    orIoException(() => vm.host.close(descriptor));
+    orIoException(() => vm.host.mappings.unmap(mapping.address));
     return 0;
   },
 
@@ -69,14 +70,19 @@ export const fileChannelNatives = natives('sun/nio/ch/FileChannelImpl', {
   ) {
     const { vm } = thread;
     const [source, target] = [descriptorOf(vm, from), descriptorOf(vm, to)];
+    const chunk = new Uint8Array(Math.min(Number(count), TRANSFER_CHUNK_BYTES));
     let done = 0;
     while (done < count) {
-      const length = Math.min(Number(count) - done, TRANSFER_CHUNK_BYTES);
-      const bytes = orIoException(() => vm.host.read(source, length, Number(start) + done));
-      if (!bytes?.length) break;
-      const written = yield* withIoException(vm.attachment(Channels).write(thread, target, bytes));
+      const into = chunk.subarray(0, Number(count) - done);
+      const length = orIoException(() => vm.host.files.read(source, into, start + BigInt(done)));
+      if (!length) break;
+      const written = yield* withIoException(
+        vm.attachment(Channels).write(thread, target, into.subarray(0, length)),
+      );
       if (written < 0) return BigInt(done || written);
       done += written;
+      if (written < length) break;
+      if (done < count) yield* thread.yieldSlice();
     }
     return BigInt(done);
   },

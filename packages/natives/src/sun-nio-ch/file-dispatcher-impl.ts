@@ -1,145 +1,95 @@
 import type { Ref } from '@zerospot/arena';
-import {
-  javaLang,
-  type JavaThread,
-  natives,
-  nothingToDo,
-  type Routine,
-  type Vm,
-} from '@zerospot/runtime';
-import { descriptorOf } from '../java-io/file-descriptor.js';
-import { Channels, IoStatus } from '../system/channel-io.js';
-import { ioException, orIoException, withIoException } from '../system/errors.js';
-import { noteFileChange } from '../system/file-mapping.js';
+import { natives, nothingToDo, Readiness } from '@zerospot/runtime';
+import { closeDescriptor, descriptorOf } from '../java-io/file-descriptor.js';
+import { Channels } from '../system/channel-io.js';
+import { orIoException, withIoException } from '../system/errors.js';
+import { FileType, syncFile, typeOf } from '../system/files.js';
+import { transferNatives } from './transfers.js';
 
 const FILE = 'Ljava/io/FileDescriptor;';
-const IOVEC_BYTES = 16;
+const LONGEST_RETRY_MILLIS = 20;
 
-/** Some native memory. */
-interface Span {
-  readonly address: number;
-  readonly length: number;
+/** The results of `FileDispatcher.lock`. */
+const enum Locking {
+  refused = -1,
+  locked = 0,
+  interrupted = 2,
 }
 
-/** An array of `struct iovec`. */
-function spansAt(vm: Vm, address: bigint, count: number): Span[] {
-  const words = new BigInt64Array(
-    vm.nativeMemory.read(Number(address), count * IOVEC_BYTES).slice().buffer,
-  );
-  return Array.from({ length: count }, (_, index) => ({
-    address: Number(words[2 * index]),
-    length: Number(words[2 * index + 1]),
-  }));
-}
-
-function totalLength(spans: readonly Span[]): number {
-  return spans.reduce((total, { length }) => total + length, 0);
-}
-
-function* read(
-  thread: JavaThread,
-  file: Ref,
-  spans: readonly Span[],
-  position?: number,
-): Routine<number> {
-  const { vm } = thread;
-  const scatter = (bytes: Uint8Array): void => {
-    let done = 0;
-    for (const { address, length } of spans)
-      vm.nativeMemory.write(address, bytes.subarray(done, (done += length)));
-  };
-  const reading = vm
-    .attachment(Channels)
-    .read(thread, descriptorOf(vm, file), totalLength(spans), scatter, position);
-  return (yield* withIoException(reading)) || IoStatus.endOfFile;
-}
-
-function write(
-  thread: JavaThread,
-  file: Ref,
-  bytes: Uint8Array,
-  position?: number,
-): Routine<number> {
-  const { vm } = thread;
-  return withIoException(
-    vm.attachment(Channels).write(thread, descriptorOf(vm, file), bytes, position),
-  );
-}
-
-function gather(vm: Vm, spans: readonly Span[]): Uint8Array {
-  const bytes = new Uint8Array(totalLength(spans));
-  let done = 0;
-  for (const { address, length } of spans) {
-    bytes.set(vm.nativeMemory.read(address, length), done);
-    done += length;
-  }
-  return bytes;
-}
-
-function close(vm: Vm, descriptor: number): void {
-  if (descriptor !== -1) orIoException(() => vm.attachment(Channels).close(descriptor));
-}
-
-function noFileLocks(): never {
-  throw ioException('zerospot does not support file locks');
-}
+/** Java's largest length reaches past any end, which is what 0 tells the kernel. */
+const lockLength = (length: bigint): bigint => (length === 2n ** 63n - 1n ? 0n : length);
 
 export const fileDispatcherNatives = natives('sun/nio/ch/FileDispatcherImpl', {
   'init()V': nothingToDo,
+  ...transferNatives(withIoException),
 
-  [`read0(${FILE}JI)I`]: (thread, file: Ref, address: bigint, length: number) =>
-    read(thread, file, [{ address: Number(address), length }]),
-  [`pread0(${FILE}JIJ)I`]: (thread, file: Ref, address: bigint, length: number, position: bigint) =>
-    read(thread, file, [{ address: Number(address), length }], Number(position)),
-  *[`readv0(${FILE}JI)J`](thread, file: Ref, address: bigint, count: number) {
-    return BigInt(yield* read(thread, file, spansAt(thread.vm, address, count)));
-  },
-
-  [`write0(${FILE}JI)I`]: (thread, file: Ref, address: bigint, length: number) =>
-    write(thread, file, thread.vm.nativeMemory.read(Number(address), length)),
-  [`pwrite0(${FILE}JIJ)I`]: (
-    thread,
-    file: Ref,
-    address: bigint,
-    length: number,
-    position: bigint,
-  ) => write(thread, file, thread.vm.nativeMemory.read(Number(address), length), Number(position)),
-  *[`writev0(${FILE}JI)J`](thread, file: Ref, address: bigint, count: number) {
-    const { vm } = thread;
-    return BigInt(yield* write(thread, file, gather(vm, spansAt(vm, address, count))));
-  },
-
-  [`force0(${FILE}Z)I`]: ({ vm }, file: Ref, withMetadata: boolean) => {
-    orIoException(() => vm.host.sync(descriptorOf(vm, file), withMetadata));
+  *[`force0(${FILE}Z)I`](thread, file: Ref, withMetadata: boolean) {
+    yield* withIoException(syncFile(thread, descriptorOf(thread.vm, file), withMetadata));
     return 0;
   },
 
   // A negative offset only asks.
   [`seek0(${FILE}J)J`]: ({ vm }, file: Ref, offset: bigint) =>
-    orIoException(() => {
-      if (offset >= 0n) vm.host.seek(descriptorOf(vm, file), Number(offset));
-      return BigInt(vm.host.position(descriptorOf(vm, file)));
-    }),
+    orIoException(() =>
+      offset < 0n
+        ? vm.host.files.seek(descriptorOf(vm, file), 0n, 'current')
+        : vm.host.files.seek(descriptorOf(vm, file), offset, 'start'),
+    ),
 
   [`truncate0(${FILE}J)I`]: ({ vm }, file: Ref, size: bigint) => {
-    noteFileChange(vm);
-    orIoException(() => vm.host.truncate(descriptorOf(vm, file), Number(size)));
+    orIoException(() => vm.host.files.truncate(descriptorOf(vm, file), size));
     return 0;
   },
 
   [`size0(${FILE})J`]: ({ vm }, file: Ref) =>
-    BigInt(orIoException(() => vm.host.status(descriptorOf(vm, file))).size),
+    orIoException(() => {
+      const { files, paths } = vm.host;
+      const descriptor = descriptorOf(vm, file);
+      const status = paths.status(descriptor);
+      if (typeOf(status) !== FileType.blockDevice) return status.size;
+      const position = files.seek(descriptor, 0n, 'current');
+      const size = files.seek(descriptor, 0n, 'end');
+      files.seek(descriptor, position, 'start');
+      return size;
+    }),
 
-  [`lock0(${FILE}ZJJZ)I`]: noFileLocks,
-  [`release0(${FILE}JJ)V`]: noFileLocks,
+  // The kernel's own wait would stop the VM, so a thread that waits asks again and again.
+  *[`lock0(${FILE}ZJJZ)I`](
+    thread,
+    file: Ref,
+    waits: boolean,
+    start: bigint,
+    length: bigint,
+    isShared: boolean,
+  ) {
+    const { vm } = thread;
+    const descriptor = descriptorOf(vm, file);
+    const kind = isShared ? 'shared' : 'exclusive';
+    for (let millis = 1; ; millis = Math.min(2 * millis, LONGEST_RETRY_MILLIS)) {
+      if (orIoException(() => vm.host.locks.set(descriptor, kind, start, lockLength(length))))
+        return Locking.locked;
+      if (!waits) return Locking.refused;
+      if (!(yield* vm.attachment(Channels).await(thread, [], Readiness.read, millis)))
+        return Locking.interrupted;
+    }
+  },
+  [`release0(${FILE}JJ)V`]: ({ vm }, file: Ref, start: bigint, length: bigint) =>
+    void orIoException(() =>
+      vm.host.locks.set(descriptorOf(vm, file), 'none', start, lockLength(length)),
+    ),
 
   [`preClose0(${FILE})V`]: ({ vm }, file: Ref) =>
-    void vm.attachment(Channels).shutDown.add(descriptorOf(vm, file)),
-  [`close0(${FILE})V`]: ({ vm }, file: Ref) => close(vm, descriptorOf(vm, file)),
-  'closeIntFD(I)V': ({ vm }, descriptor: number) => close(vm, descriptor),
+    vm.attachment(Channels).preClose(descriptorOf(vm, file)),
+  [`close0(${FILE})V`]: ({ vm }, file: Ref) => closeDescriptor(vm, descriptorOf(vm, file)),
+  'closeIntFD(I)V': ({ vm }, descriptor: number) => closeDescriptor(vm, descriptor),
 
   'canTransferToFromOverlappedMap0()Z': () => true,
-  [`setDirect0(${FILE})I`]: () => {
-    throw javaLang('UnsupportedOperationException', 'zerospot does not support direct I/O');
-  },
+
+  // The file is open for direct I/O already. This gives the alignment that it needs.
+  [`setDirect0(${FILE})I`]: ({ vm }, file: Ref) =>
+    orIoException(
+      () =>
+        vm.host.paths.fileSystemStatus(vm.host.paths.descriptorPath(descriptorOf(vm, file)))
+          .blockSize,
+    ),
 });

@@ -7,7 +7,7 @@ import { setFields } from '../system/fields.js';
 export const fileKeyNatives = natives('sun/nio/ch/FileKey', {
   'initIDs()V': nothingToDo,
   'init(Ljava/io/FileDescriptor;)V': ({ vm }, self: Ref, file: Ref) => {
-    const { device, inode } = orIoException(() => vm.host.status(descriptorOf(vm, file)));
+    const { device, inode } = orIoException(() => vm.host.paths.status(descriptorOf(vm, file)));
     setFields(vm, self, { st_dev: device, st_ino: inode });
   },
 });

@@ -9,8 +9,6 @@ export const nativeThreadNatives = natives('sun/nio/ch/NativeThread', {
 
   'signal(J)V': ({ vm }, id: bigint) => {
     const target = vm.threads.list.get(Number(id));
-    if (target === undefined) return;
-    vm.attachment(Channels).signalled.add(target);
-    target.wake();
+    if (target) vm.attachment(Channels).signal(target);
   },
 });

@@ -1,7 +1,13 @@
 import type { Ref } from '@zerospot/arena';
-import { type ByteString, HostError, natives, nothingToDo, type Vm } from '@zerospot/runtime';
+import {
+  type ByteString,
+  Errno,
+  HostError,
+  natives,
+  nothingToDo,
+  type Vm,
+} from '@zerospot/runtime';
 import { newBytes } from '../system/environment.js';
-import { Errno } from '../system/errors.js';
 import { setFields } from '../system/fields.js';
 import { readSystemFile } from '../system/files.js';
 import { HandleTable } from '../system/handle-table.js';
@@ -23,7 +29,7 @@ export const linuxNativeDispatcherNatives = unixNatives('sun/nio/fs/LinuxNativeD
 
   'setmntent0(JJ)J': ({ vm }, path: bigint) => {
     const text = readSystemFile(vm.host, pathAt(vm, path));
-    if (text === undefined) throw new HostError(Errno.noEntry, 'ENOENT');
+    if (text === undefined) throw new HostError(Errno.ENOENT);
     return vm.attachment(MountTables).add({ lines: text.match(/^[^#\s].*/gm) ?? [], next: 0 });
   },
 

@@ -1,40 +1,43 @@
 import {
   type ByteString,
-  HostError,
+  describeErrno,
+  type HostError,
   JavaCalls,
+  javaField,
   type JavaThread,
   JavaThrowable,
   type NativeFunction,
   type NativeResult,
-  type NativeTable,
   natives,
+  type NativeTable,
   type Routine,
   type Vm,
 } from '@zerospot/runtime';
-import { Errno, errnoOf } from '../system/errors.js';
+import { failureOf } from '../system/errors.js';
 import { toByteString } from '../system/files.js';
+
+const UNIX_EXCEPTION = 'sun/nio/fs/UnixException';
+const messageField = javaField(UNIX_EXCEPTION, 'msg');
 
 /** The path, or other NUL-terminated bytes, at an address. */
 export function pathAt(vm: Vm, address: bigint): ByteString {
   return toByteString(vm.nativeMemory.readCString(Number(address)));
 }
 
-/** For the system calls that Node does not offer. */
-export function unsupported(): never {
-  throw new HostError(Errno.unsupported, 'ENOTSUP');
-}
-
-function* raise(thread: JavaThread, errno: number): Routine<never> {
-  throw new JavaThrowable(
-    yield* JavaCalls.construct(thread, 'sun/nio/fs/UnixException', '(I)V', [errno]),
-  );
+/** The library words the message from the number, which would not say why the Host has refused. */
+function* raise(thread: JavaThread, { errno, message }: HostError): Routine<never> {
+  const { vm } = thread;
+  const exception = yield* JavaCalls.construct(thread, UNIX_EXCEPTION, '(I)V', [errno]);
+  if (message !== describeErrno(errno))
+    messageField.set(vm, exception.ref, vm.strings.create(message));
+  throw new JavaThrowable(exception);
 }
 
 function* finish(thread: JavaThread, routine: Routine<NativeResult>): Routine<NativeResult> {
   try {
     return yield* routine;
   } catch (error) {
-    return yield* raise(thread, errnoOf(error));
+    return yield* raise(thread, failureOf(error));
   }
 }
 
@@ -50,7 +53,7 @@ export function unixNatives(
         const outcome = methods[key](thread, ...values);
         return typeof outcome === 'object' ? finish(thread, outcome) : outcome;
       } catch (error) {
-        return raise(thread, errnoOf(error));
+        return raise(thread, failureOf(error));
       }
     };
   }

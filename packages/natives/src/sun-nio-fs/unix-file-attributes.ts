@@ -20,7 +20,7 @@ export function storeStatus(vm: Vm, attributes: Ref, status: FileStatus): void {
     st_nlink: status.links,
     st_uid: status.user,
     st_gid: status.group,
-    st_size: BigInt(status.size),
+    st_size: status.size,
     ...time('st_atime', status.accessedNanos),
     ...time('st_mtime', status.modifiedNanos),
     ...time('st_ctime', status.changedNanos),

@@ -1,6 +1,11 @@
-import { HostError, type JavaThread, type Routine, type Vm } from '@zerospot/runtime';
-import { Errno } from './errors.js';
-import { noteFileChange } from './file-mapping.js';
+import {
+  Errno,
+  HostError,
+  type JavaThread,
+  Readiness,
+  type Routine,
+  type Vm,
+} from '@zerospot/runtime';
 
 /** The results that `sun.nio.ch.IOStatus` names. */
 export const enum IoStatus {
@@ -9,43 +14,98 @@ export const enum IoStatus {
   interrupted = -3,
 }
 
-/** What the kernel would know of the descriptors and threads that `java.nio` uses. */
+/**
+ * Makes the Host's calls, which never block, behave as `java.nio` expects of the kernel's. Only the
+ * Java thread waits.
+ */
 export class Channels {
-  readonly nonBlocking = new Set<number>();
+  private readonly nonBlocking = new Set<number>();
   /** Those that are about to be closed, and already behave as if the other end were. */
-  readonly shutDown = new Set<number>();
+  private readonly shutDown = new Set<number>();
   /** The threads whose wait `NativeThread.signal` has cut short. */
-  readonly signalled = new Set<JavaThread>();
-  /** The threads that wait for several descriptors, one of which this VM writes to. */
-  readonly pollers = new Set<JavaThread>();
+  private readonly signalled = new WeakSet<JavaThread>();
 
   constructor(private readonly vm: Vm) {}
+
+  isBlocking(descriptor: number): boolean {
+    return !this.nonBlocking.has(descriptor);
+  }
 
   setBlocking(descriptor: number, isBlocking: boolean): void {
     if (isBlocking) this.nonBlocking.delete(descriptor);
     else this.nonBlocking.add(descriptor);
   }
 
+  isShutDown(descriptor: number): boolean {
+    return this.shutDown.has(descriptor);
+  }
+
+  /** The first half of closing: no thread waits for the descriptor any longer. */
+  preClose(descriptor: number): void {
+    this.shutDown.add(descriptor);
+    this.vm.waitQueues.wakeAll(descriptor);
+  }
+
   close(descriptor: number): void {
     this.nonBlocking.delete(descriptor);
     this.shutDown.delete(descriptor);
-    this.vm.host.close(descriptor);
+    this.vm.host.files.close(descriptor);
   }
 
-  /** As `read(2)`: 0 is the end. It may also give `unavailable` or `interrupted`. */
+  /** Ends a thread's wait, as a signal ends a system call with EINTR. */
+  signal(thread: JavaThread): void {
+    this.signalled.add(thread);
+    thread.wake();
+  }
+
+  /**
+   * Parks the thread until a descriptor may be ready, or the time has passed. It can wake for nothing.
+   * False if a signal ended the wait.
+   */
+  *await(
+    thread: JavaThread,
+    descriptors: readonly number[],
+    readiness: Readiness,
+    timeoutMillis: number = Infinity,
+  ): Routine<boolean> {
+    const { host, waitQueues } = this.vm;
+    this.signalled.delete(thread);
+    for (const descriptor of descriptors) host.files.notifyWhenReady(descriptor, readiness);
+    yield* waitQueues.waitForAny(thread, descriptors, timeoutMillis);
+    return !this.signalled.delete(thread);
+  }
+
+  /** Repeats a call until it has a result, if the descriptor blocks. It may give `unavailable` or `interrupted`. */
+  *whenReady(
+    thread: JavaThread,
+    descriptor: number,
+    readiness: Readiness,
+    attempt: () => number | undefined,
+  ): Routine<number> {
+    for (;;) {
+      const result = attempt();
+      if (result !== undefined) return result;
+      if (this.nonBlocking.has(descriptor)) return IoStatus.unavailable;
+      if (!(yield* this.await(thread, [descriptor], readiness))) return IoStatus.interrupted;
+    }
+  }
+
+  /** As `read(2)` into native memory: 0 is the end. */
   read(
     thread: JavaThread,
     descriptor: number,
+    address: number,
     length: number,
-    deliver: (bytes: Uint8Array) => void,
-    position?: number,
+    position?: bigint,
   ): Routine<number> {
-    return this.whenReady(thread, descriptor, () => {
-      if (length === 0 || this.shutDown.has(descriptor)) return 0;
-      const bytes = this.vm.host.read(descriptor, length, position);
-      if (bytes) deliver(bytes);
-      return bytes?.length;
-    });
+    const { host, nativeMemory } = this.vm;
+    return this.whenReady(thread, descriptor, Readiness.read, () =>
+      this.shutDown.has(descriptor)
+        ? 0
+        : nativeMemory.receive(address, length, (into) =>
+            host.files.read(descriptor, into, position),
+          ),
+    );
   }
 
   /** As `write(2)`. The bytes must not lie in the Java heap, which moves while the thread waits. */
@@ -53,36 +113,26 @@ export class Channels {
     thread: JavaThread,
     descriptor: number,
     bytes: Uint8Array,
-    position?: number,
+    position?: bigint,
   ): Routine<number> {
+    const { files } = this.vm.host;
     let done = 0;
-    const result = yield* this.whenReady(thread, descriptor, () => {
-      if (this.shutDown.has(descriptor)) throw new HostError(Errno.brokenPipe, 'EPIPE');
-      noteFileChange(this.vm);
-      for (const poller of this.pollers) poller.wake();
-      do {
-        const at = position === undefined ? undefined : position + done;
-        const count = this.vm.host.write(descriptor, bytes.subarray(done), at);
-        if (count === undefined) return undefined;
-        done += count;
-      } while (done < bytes.length);
-      return done;
-    });
-    return done || result;
-  }
-
-  private *whenReady(
-    thread: JavaThread,
-    descriptor: number,
-    attempt: () => number | undefined,
-  ): Routine<number> {
-    this.signalled.delete(thread);
-    for (;;) {
-      const result = attempt();
-      if (result !== undefined) return result;
-      if (this.nonBlocking.has(descriptor)) return IoStatus.unavailable;
-      yield* thread.awaitHost(descriptor);
-      if (this.signalled.delete(thread)) return IoStatus.interrupted;
+    try {
+      const result = yield* this.whenReady(thread, descriptor, Readiness.write, () => {
+        if (this.shutDown.has(descriptor)) throw new HostError(Errno.EPIPE);
+        do {
+          const at = position === undefined ? undefined : position + BigInt(done);
+          const count = files.write(descriptor, bytes.subarray(done), at);
+          if (count === undefined) return undefined;
+          done += count;
+        } while (done < bytes.length);
+        return done;
+      });
+      return done || result;
+    } catch (error) {
+      // What was written must be told. The next call will meet the error.
+      if (done > 0 && error instanceof HostError) return done;
+      throw error;
     }
   }
 }

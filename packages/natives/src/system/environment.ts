@@ -1,10 +1,9 @@
 import type { Ref } from '@zerospot/arena';
 import type { ByteString, Vm } from '@zerospot/runtime';
 import { fromByteString, toByteString } from './files.js';
-import { ASCII, findLocales, type Locales } from './locale.js';
+import { findLocales, type Locales } from './locale.js';
 
 const NOT_ASCII = /[\u0080-\u{10ffff}]/gu;
-const NOT_LATIN_1 = /[\u0100-\u{10ffff}]/gu;
 const LONE_SURROGATE = /\p{Surrogate}/gu;
 
 export function encodeUtf8(text: string): ByteString {
@@ -16,29 +15,34 @@ export class Environment {
   readonly variables = new Map<ByteString, ByteString>();
   readonly locales: Locales;
 
-  constructor({ host }: Vm) {
+  constructor(private readonly vm: Vm) {
+    const { host } = vm;
     for (const variable of host.environment()) {
       const split = variable.indexOf('=');
-      this.variables.set(variable.slice(0, split), variable.slice(split + 1));
+      if (split > 0) this.variables.set(variable.slice(0, split), variable.slice(split + 1));
     }
     this.locales = findLocales(host, (name) => this.variables.get(name));
   }
 
-  /** In `sun.jnu.encoding`, where any but ASCII and UTF-8 is taken for Latin-1. */
+  /** In `sun.jnu.encoding`. A character that it lacks becomes a question mark. */
   encode(text: string): ByteString {
     if (text.search(NOT_ASCII) < 0) return text;
     const { encoding } = this.locales.format;
-    if (encoding !== 'UTF-8')
-      return text.replace(encoding === ASCII ? NOT_ASCII : NOT_LATIN_1, '?');
-    return encodeUtf8(text);
+    if (encoding === 'UTF-8') return encodeUtf8(text);
+    const { locales } = this.vm.host;
+    return text.replace(
+      NOT_ASCII,
+      (each) => locales.convert(encodeUtf8(each), 'UTF-8', encoding) ?? '?',
+    );
   }
 
   decode(bytes: ByteString): string {
     if (bytes.search(NOT_ASCII) < 0) return bytes;
     const { encoding } = this.locales.format;
-    if (encoding !== 'UTF-8')
-      return encoding === ASCII ? bytes.replace(NOT_ASCII, '\ufffd') : bytes;
-    return new TextDecoder('utf-8', { ignoreBOM: true }).decode(fromByteString(bytes));
+    const utf8 =
+      encoding === 'UTF-8' ? bytes : this.vm.host.locales.convert(bytes, encoding, 'UTF-8');
+    if (utf8 === undefined) return bytes.replace(NOT_ASCII, '\ufffd');
+    return new TextDecoder('utf-8', { ignoreBOM: true }).decode(fromByteString(utf8));
   }
 }
 

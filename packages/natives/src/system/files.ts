@@ -6,17 +6,18 @@ import type {
   OpenOptions,
   Routine,
 } from '@zerospot/runtime';
-import { Errno, errnoOf, orUndefined } from './errors.js';
+import { orUndefined } from './errors.js';
+import { awaitJob } from './jobs.js';
 
 /** The kinds of file in `st_mode`. */
 export const enum FileType {
   mask = 0o170000,
   directory = 0o040000,
+  blockDevice = 0o060000,
   regular = 0o100000,
 }
 
 const CHUNK_BYTES = 8192;
-const REOPEN_MILLIS = 5;
 
 export function typeOf(status: FileStatus): FileType {
   return status.mode & FileType.mask;
@@ -44,47 +45,34 @@ export function readSystemFile(
   limit: number = Infinity,
 ): ByteString | undefined {
   return orUndefined(() => {
-    const descriptor = host.open(path, { access: 'read' });
+    const descriptor = host.files.open(path, { access: 'read' });
+    if (typeof descriptor !== 'number') return undefined;
     try {
+      const chunk = new Uint8Array(CHUNK_BYTES);
       let text = '';
       while (text.length < limit) {
-        const bytes = host.read(descriptor, CHUNK_BYTES);
-        if (!bytes?.length) break;
-        text += toByteString(bytes);
+        const count = host.files.read(descriptor, chunk);
+        if (!count) break;
+        text += toByteString(chunk.subarray(0, count));
       }
       return text;
     } finally {
-      host.close(descriptor);
+      host.files.close(descriptor);
     }
   });
 }
 
-/** Writes to a file that never blocks, at a position or else at the descriptor's own. */
-export function writeFully(
-  host: Host,
-  descriptor: number,
-  bytes: Uint8Array,
-  position?: number,
-): void {
-  for (let done = 0; done < bytes.length;) {
-    const at = position === undefined ? undefined : position + done;
-    done += host.write(descriptor, bytes.subarray(done), at) ?? 0;
-  }
-}
-
-/** Opens a file, and waits if it is a named pipe that has no reader yet. */
+/** Opens a file, and waits for the other end if it is a named pipe. */
 export function* openFile(
   thread: JavaThread,
   path: ByteString,
   options: OpenOptions,
 ): Routine<number> {
-  const { host } = thread.vm;
-  for (;;) {
-    try {
-      return host.open(path, options);
-    } catch (error) {
-      if (errnoOf(error) !== Errno.wouldBlock) throw error;
-    }
-    yield* thread.block(thread.deadlineIn(REOPEN_MILLIS));
-  }
+  const opened = thread.vm.host.files.open(path, options);
+  return typeof opened === 'number' ? opened : yield* awaitJob(thread, opened);
+}
+
+/** Waits until a file's changes are on its device. */
+export function* syncFile(thread: JavaThread, descriptor: number, withMetadata: boolean): Routine {
+  yield* awaitJob(thread, thread.vm.host.files.sync(descriptor, withMetadata));
 }

@@ -6,6 +6,8 @@ const LONGEST_DELAY = 2 ** 31 - 1;
 
 /** Where Node's callbacks leave news for the VM, and where the VM waits for it. */
 export class EventQueue {
+  /** Looks for more news at once, before the VM takes what there is. */
+  refresh: (() => void) | undefined;
   private events: HostEvent[] = [];
   private keepAlive = true;
   private isWakePending = false;
@@ -17,7 +19,12 @@ export class EventQueue {
     this.endWait?.();
   }
 
+  postReady(channel: number): void {
+    this.post({ kind: 'ready', channel });
+  }
+
   take(): readonly HostEvent[] {
+    this.refresh?.();
     const { events } = this;
     if (events.length === 0) return NO_EVENTS;
     this.events = [];

@@ -1,25 +1,22 @@
 import { resolve } from 'node:path';
 import {
   type ByteString,
-  type ChildState,
   type Host,
   type HostEvent,
   type InterfaceAddress,
+  type Job,
   type Platform,
   SIGQUIT,
-  type SpawnRequest,
 } from '@zerospot/runtime';
-import { Children, openPipes, runUtility } from './children.js';
-import { NodeFiles } from './node-files.js';
-import { Signals } from './signals.js';
-import {
-  type InputSource,
-  type OutputSink,
-  SuppliedInput,
-  SuppliedOutput,
-} from './supplied-streams.js';
-import { SystemFile } from './system-file.js';
-import { attempt, builtin, ignoreFailure, toBytes, toText } from './system.js';
+import { hasLibc } from '../linux/libc.js';
+import { linuxSystemCalls, processEnvironment } from '../linux/system-calls.js';
+import { portableSystemCalls } from '../portable/system-calls.js';
+import type { HostContext } from './descriptors.js';
+import { EventQueue } from './event-queue.js';
+import { Jobs } from './jobs.js';
+import { type InputSource, InputStream, type OutputSink, OutputStream } from './streams.js';
+import { attempt, builtin, ignoreFailure, toBytes } from './system.js';
+import type { SystemCalls } from './system-calls.js';
 
 /** What a VM has in place of the process's own. */
 export interface NodeHostOptions {
@@ -30,34 +27,75 @@ export interface NodeHostOptions {
   readonly workingDirectory?: string;
   /** Whether Ctrl-C, SIGTERM and the like go to the VM, as the launcher wants. False by default. */
   readonly handleSignals?: boolean;
+  /** Whether the VM is all that the process runs: closing `System.out` then closes the process's own. */
+  readonly ownsProcess?: boolean;
 }
 
 const OS_NAMES: Partial<Record<string, string>> = { linux: 'Linux', darwin: 'Mac OS X' };
 const ARCHITECTURES: Partial<Record<string, string>> = { x64: 'amd64', arm64: 'aarch64' };
 
-/** The Host of a VM that runs on Node. */
-export class NodeHost extends NodeFiles implements Host {
-  private readonly variables: Readonly<Record<string, string | undefined>>;
-  private readonly signals: Signals;
-  private readonly children: Children;
-  /** Standard output and error, which the VM still writes to after Java has closed them. */
-  private readonly outputs: readonly (SystemFile | SuppliedOutput)[];
+const DEFAULT_PATH = '/bin:/usr/bin';
+
+function variablesOf(environment: NodeHostOptions['environment']): readonly ByteString[] {
+  if (environment === undefined && hasLibc()) return processEnvironment();
+  return Object.entries(environment ?? process.env).flatMap(([name, value]) =>
+    value === undefined ? [] : toBytes(`${name}=${value}`),
+  );
+}
+
+/** The Host of a VM that runs on Node. On Linux it calls libc, and elsewhere it does what Node can. */
+export class NodeHost implements Host {
+  readonly files: Host['files'];
+  readonly paths: Host['paths'];
+  readonly locks: Host['locks'];
+  readonly attributes: Host['attributes'];
+  readonly watches: Host['watches'];
+  readonly mappings: Host['mappings'];
+  readonly processes: Host['processes'];
+  readonly signals: Host['signals'];
+  readonly accounts: Host['accounts'];
+  readonly locales: Host['locales'];
+  private readonly events = new EventQueue();
+  private readonly jobs = new Jobs(this.events);
+  private readonly system: SystemCalls;
+  private readonly variables: readonly ByteString[];
   /** The wall clock minus the monotonic one. */
   private clockOffset = 0n;
 
   constructor(private readonly options: NodeHostOptions = {}) {
-    const { stdin, stdout, stderr, workingDirectory } = options;
-    super(workingDirectory === undefined ? undefined : toBytes(resolve(workingDirectory)));
-    const { events } = this;
-    this.variables = options.environment ?? process.env;
-    this.signals = new Signals(events, options.handleSignals ?? false);
-    if (options.handleSignals) this.signals.setAction(SIGQUIT, 'report');
-    this.children = new Children(events, this.variables.PATH);
-    this.add(stdin === undefined ? new SystemFile(events, 0) : new SuppliedInput(events, stdin));
-    this.outputs = [stdout, stderr].map((sink, index) =>
-      sink ? new SuppliedOutput(events, sink) : new SystemFile(events, index + 1),
-    );
-    for (const output of this.outputs) this.add(output);
+    const {
+      stdin,
+      stdout,
+      stderr,
+      workingDirectory,
+      handleSignals = false,
+      ownsProcess = false,
+    } = options;
+    this.variables = variablesOf(options.environment);
+    const context: HostContext = {
+      events: this.events,
+      jobs: this.jobs,
+      directory: workingDirectory === undefined ? undefined : toBytes(resolve(workingDirectory)),
+      searchPath: this.variables.find((each) => each.startsWith('PATH='))?.slice(5) ?? DEFAULT_PATH,
+      ownsProcess,
+    };
+    const system = (hasLibc() ? linuxSystemCalls : portableSystemCalls)(context, handleSignals);
+    this.system = system;
+    this.files = system.files;
+    this.paths = system.paths;
+    this.locks = system.locks;
+    this.attributes = system.attributes;
+    this.watches = system.watches;
+    this.mappings = system.mappings;
+    this.processes = system.processes;
+    this.signals = system.signals;
+    this.accounts = system.accounts;
+    this.locales = system.locales;
+    if (ownsProcess) system.signals.takeOverProcess();
+    if (handleSignals) system.signals.setAction(SIGQUIT, 'report');
+    if (stdin !== undefined) system.files.attach(0, new InputStream(stdin));
+    if (stdout) system.files.attach(1, new OutputStream(stdout));
+    if (stderr) system.files.attach(2, new OutputStream(stderr));
   }
 
   monotonicNanos(): bigint {
@@ -85,16 +123,17 @@ export class NodeHost extends NodeFiles implements Host {
       osVersion: builtin('os').release(),
       architecture: ARCHITECTURES[process.arch] ?? process.arch,
       processId: process.pid,
+      userIds: [process.getuid?.() ?? -1, process.geteuid?.() ?? -1],
+      groupIds: [process.getgid?.() ?? -1, process.getegid?.() ?? -1],
+      supplementaryGroups: process.getgroups?.() ?? [],
       userName: user?.username,
       userHome: user?.homedir,
-      workingDirectory: this.realPath('.'),
+      workingDirectory: this.paths.realPath('.'),
     };
   }
 
   environment(): readonly ByteString[] {
-    return Object.entries(this.variables).flatMap(([name, value]) =>
-      value === undefined ? [] : toBytes(`${name}=${value}`),
-    );
+    return this.variables;
   }
 
   hostName(): ByteString {
@@ -116,6 +155,10 @@ export class NodeHost extends NodeFiles implements Host {
     return this.events.take();
   }
 
+  outcome<Result>(job: Job<Result>): { result: Result } | undefined {
+    return this.jobs.outcome(job);
+  }
+
   wait(millis: number): Promise<void> {
     return this.events.wait(millis);
   }
@@ -129,76 +172,33 @@ export class NodeHost extends NodeFiles implements Host {
   }
 
   log(text: string): void {
-    writeText(this.outputs[1], text);
+    this.writeText(2, this.options.stderr, text);
   }
 
   print(text: string): void {
-    writeText(this.outputs[0], text);
+    this.writeText(1, this.options.stdout, text);
   }
 
   dispose(): void {
-    this.signals.dispose();
-    for (const descriptor of [...this.files.keys()]) ignoreFailure(() => this.close(descriptor));
+    this.jobs.dispose();
+    this.system.dispose();
     this.wake();
   }
 
-  openPipes(count: number): readonly (readonly [number, number])[] {
-    const adopt = (descriptor: number): number => this.add(new SystemFile(this.events, descriptor));
-    return attempt(() => openPipes(count)).map(([source, sink]) => [adopt(source), adopt(sink)]);
-  }
-
-  isTerminal(descriptor: number): boolean {
-    const file = this.files.get(descriptor);
-    return file instanceof SystemFile && file.kind === 'terminal';
-  }
-
-  setEcho(isOn: boolean): boolean {
-    const terminal = this.file(0).systemDescriptor;
-    const wasOn = !/\s-echo\s/.test(runUtility('stty', ['-a'], terminal));
-    runUtility('stty', [isOn ? 'echo' : '-echo'], terminal);
-    return wasOn;
-  }
-
-  spawn(request: SpawnRequest): number {
-    const streams = request.streams.map((descriptor) => this.file(descriptor));
-    return attempt(() => {
-      const directory = resolve(
-        this.options.workingDirectory ?? '',
-        toText(request.directory ?? ''),
-      );
-      return this.children.spawn(request, directory, streams);
+  /** Writes it all before returning, even to a full pipe. A sink gets it after Java has closed the stream, too. */
+  private writeText(descriptor: number, sink: OutputSink | undefined, text: string): void {
+    if (sink) return sink(Buffer.from(text));
+    ignoreFailure(() => {
+      for (let rest = Buffer.from(text); rest.length > 0;) {
+        const count = this.files.write(descriptor, rest);
+        if (count === undefined) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+        else rest = rest.subarray(count);
+      }
     });
-  }
-
-  childState(processId: number): ChildState | undefined {
-    return this.children.stateOf(processId);
-  }
-
-  kill(processId: number, signal: number): void {
-    attempt(() => process.kill(processId, signal));
-  }
-
-  setSignalAction(signal: number, action: 'default' | 'ignore' | 'report'): boolean {
-    return this.signals.setAction(signal, action);
-  }
-
-  raise(signal: number): void {
-    this.signals.raise(signal);
   }
 }
 
 /** A container may run under a user id that has no entry. */
 function currentUser(): { username: ByteString; homedir: ByteString } | undefined {
   return ignoreFailure(() => attempt(() => builtin('os').userInfo({ encoding: 'latin1' })));
-}
-
-/** Writes it all before returning, even to a full pipe that another process made non-blocking. */
-function writeText(output: SystemFile | SuppliedOutput, text: string): void {
-  ignoreFailure(() => {
-    for (let rest = Buffer.from(text); rest.length > 0;) {
-      const count = output.write(rest);
-      if (count === undefined) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
-      else rest = rest.subarray(count);
-    }
-  });
 }

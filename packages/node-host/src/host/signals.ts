@@ -1,44 +1,59 @@
+import type { SignalAction, Signals } from '@zerospot/runtime';
 import type { EventQueue } from './event-queue.js';
-import { attempt, builtin } from './system.js';
+import { attempt } from './system.js';
 
-/** What signals do to one VM. */
-export class Signals {
-  private readonly listeners = new Map<number, () => void>();
+/** Linux's signals, from 1 up. */
+const NAMES = (
+  'HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP ' +
+  'TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS'
+)
+  .split(' ')
+  .map((name) => `SIG${name}` as NodeJS.Signals);
+
+export const signalName = (signal: number): NodeJS.Signals | undefined => NAMES[signal - 1];
+export const signalNumber = (name: NodeJS.Signals): number => NAMES.indexOf(name) + 1;
+
+/** What signals do to one VM. They reach it through Node's event loop. */
+export class NodeSignals implements Signals {
+  private readonly chosen = new Map<number, { action: SignalAction; listener: () => void }>();
 
   /** @param isListening Whether the process's signals are the VM's. Its own `raise` always is. */
   constructor(
     private readonly events: EventQueue,
-    private readonly isListening: boolean,
+    protected readonly isListening: boolean,
   ) {}
 
-  setAction(signal: number, action: 'default' | 'ignore' | 'report'): boolean {
-    const name = nameOf(signal);
-    if (name === undefined || name === 'SIGKILL' || name === 'SIGSTOP') return false;
-    const previous = this.listeners.get(signal);
-    this.listeners.delete(signal);
-    if (action !== 'default') {
-      const listener = (): void => {
-        if (action === 'report') this.events.post({ kind: 'signal', signal });
-      };
-      this.listeners.set(signal, listener);
-      if (this.isListening) process.on(name, listener);
-    }
+  /** Node answers SIGUSR1 by opening a debugger's port, until a listener has come and gone. */
+  takeOverProcess(): void {
+    const listener = (): void => {};
+    process.on('SIGUSR1', listener).off('SIGUSR1', listener);
+  }
+
+  setAction(signal: number, action: SignalAction): SignalAction | undefined {
+    const name = signalName(signal);
+    if (name === undefined || name === 'SIGKILL' || name === 'SIGSTOP') return undefined;
+    const previous = this.chosen.get(signal);
+    const listener = (): void => {
+      if (action === 'report') this.events.post({ kind: 'signal', signal });
+    };
+    this.chosen.set(signal, { action, listener });
+    if (this.isListening && action !== 'default') process.on(name, listener);
     // Last, so that there is no moment at which the signal would end the process.
-    if (previous) process.off(name, previous);
-    return true;
+    if (previous) process.off(name, previous.listener);
+    return previous?.action ?? (this.wasIgnored(signal) ? 'ignore' : 'default');
+  }
+
+  wasIgnored(_signal: number): boolean {
+    return false;
   }
 
   raise(signal: number): void {
-    const listener = this.listeners.get(signal);
-    if (listener) listener();
-    else if (this.isListening) attempt(() => process.kill(process.pid, signal));
+    const chosen = this.chosen.get(signal);
+    if (chosen && chosen.action !== 'default') chosen.listener();
+    else if (this.isListening) attempt(() => process.kill(process.pid, signalName(signal)));
   }
 
   dispose(): void {
-    for (const signal of [...this.listeners.keys()]) this.setAction(signal, 'default');
+    for (const signal of this.chosen.keys()) this.setAction(signal, 'default');
   }
-}
-
-function nameOf(signal: number): string | undefined {
-  return Object.entries(builtin('os').constants.signals).find((entry) => entry[1] === signal)?.[0];
 }

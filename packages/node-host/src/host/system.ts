@@ -1,9 +1,8 @@
 import { createRequire } from 'node:module';
-import { type ByteString, HostError } from '@zerospot/runtime';
+import { type ByteString, Errno, HostError } from '@zerospot/runtime';
 
 interface LazyModules {
   child_process: typeof import('node:child_process');
-  net: typeof import('node:net');
   os: typeof import('node:os');
   tty: typeof import('node:tty');
   worker_threads: typeof import('node:worker_threads');
@@ -30,35 +29,39 @@ export function toPath(bytes: ByteString): string | Buffer {
   return NOT_ASCII.test(bytes) ? Buffer.from(bytes, 'latin1') : bytes;
 }
 
-export function failure(code: keyof LazyModules['os']['constants']['errno']): HostError {
-  return new HostError(builtin('os').constants.errno[code] ?? 0, code);
-}
-
-/** Makes a system call, and turns Node's errors into HostErrors. */
+/** Calls Node, and turns its errors into HostErrors. */
 export function attempt<Result>(call: () => Result): Result {
-  // A class path is mostly misses, and the stacks of their Errors would cost more than the calls.
+  // Node's Error is dropped, so it need not gather a stack.
   const { stackTraceLimit } = Error;
   Error.stackTraceLimit = 0;
   try {
     return call();
   } catch (error) {
-    if (error instanceof HostError) throw error;
-    const { errno, code } = error as NodeJS.ErrnoException;
-    if (errno !== undefined && code !== undefined) throw new HostError(Math.abs(errno), code);
-    // Node checks some arguments itself, which the kernel would have refused.
-    if (code?.startsWith('ERR_')) throw failure('EINVAL');
-    throw error;
+    throw toHostError(error);
   } finally {
     Error.stackTraceLimit = stackTraceLimit;
   }
 }
 
-/** The same for a call that may find a descriptor not ready, which gives undefined. */
-export function attemptUnlessBlocked<Result>(call: () => Result): Result | undefined {
+/** Node's error for a system call as a HostError. Any other stays as it is. */
+export function toHostError(error: unknown): unknown {
+  const { errno, code } = error as NodeJS.ErrnoException;
+  if (code === undefined) return error;
+  // Node checks some arguments itself, which the kernel would have refused.
+  if (errno === undefined) return code.startsWith('ERR_') ? new HostError(Errno.EINVAL) : error;
+  return new HostError(Errno[code as keyof typeof Errno] ?? Math.abs(errno));
+}
+
+export function isErrno(error: unknown, errno: number): boolean {
+  return error instanceof HostError && error.errno === errno;
+}
+
+/** Gives undefined if the call fails with this error. */
+export function unless<Result>(errno: number, call: () => Result): Result | undefined {
   try {
-    return attempt(call);
+    return call();
   } catch (error) {
-    if (error instanceof HostError && error.code === 'EAGAIN') return undefined;
+    if (isErrno(error, errno)) return undefined;
     throw error;
   }
 }

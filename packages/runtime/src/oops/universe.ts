@@ -5,7 +5,7 @@ import { Rewriter } from '@zerospot/interpreter';
 import type { MethodKind } from '@zerospot/interpreter/constants';
 import type { VmFlags } from '../utilities/flags.js';
 import type { ForeignHeap } from '../utilities/foreign-heap.js';
-import type { Host } from '../utilities/host.js';
+import type { Host } from '../host/host.js';
 import { ClassLoaders } from './class-loader-data.js';
 import type { Field } from './field.js';
 import type { JavaClasses } from './java-classes.js';

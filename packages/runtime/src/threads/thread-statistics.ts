@@ -1,4 +1,4 @@
-import type { Host } from '../utilities/host.js';
+import type { Host } from '../host/host.js';
 
 /** Whether a thread waits to enter a monitor, or waits, sleeps or is parked. */
 export type Delay = 'blocked' | 'waited';

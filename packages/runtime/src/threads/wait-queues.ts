@@ -6,12 +6,19 @@ export class WaitQueues {
   private readonly waiters = new Map<unknown, Set<JavaThread>>();
 
   /** Blocks until `wakeAll(key)` or any other wake-up, so callers check their condition again. */
-  *wait(thread: JavaThread, key: unknown, timeoutMillis: number = Infinity): Routine {
-    const queue = this.waiters.get(key) ?? new Set();
-    this.waiters.set(key, queue.add(thread));
+  wait(thread: JavaThread, key: unknown, timeoutMillis: number = Infinity): Routine {
+    return this.waitForAny(thread, [key], timeoutMillis);
+  }
+
+  /** The same for several keys. */
+  *waitForAny(thread: JavaThread, keys: readonly unknown[], timeoutMillis: number): Routine {
+    const { waiters } = this;
+    for (const key of keys) waiters.set(key, (waiters.get(key) ?? new Set()).add(thread));
     yield* thread.block(thread.deadlineIn(timeoutMillis));
-    queue.delete(thread);
-    if (queue.size === 0 && this.waiters.get(key) === queue) this.waiters.delete(key);
+    for (const key of keys) {
+      const queue = waiters.get(key);
+      if (queue?.delete(thread) && queue.size === 0) waiters.delete(key);
+    }
   }
 
   wakeAll(key: unknown): void {

@@ -35,14 +35,14 @@ export class EmbeddedHost extends NodeHost {
   private lastTurn = 0;
 
   constructor(
-    { stdin = '', stdout, stderr, environment = process.env }: VmOptions,
+    { stdin = '', stdout, stderr, environment }: VmOptions,
     private readonly session: Session,
   ) {
     super({
       stdin,
       stdout: sinkOf(stdout, session),
       stderr: sinkOf(stderr, session),
-      environment: { ...environment },
+      environment,
     });
     // A stream that fails before Java reads it keeps its error for that read.
     if (stdin instanceof Readable) stdin.once('error', () => {});

@@ -1,0 +1,134 @@
+import type { Ref } from '@zerospot/arena';
+import {
+  Errno,
+  HostError,
+  type JavaThread,
+  type NativeFunction,
+  type Routine,
+  type Vm,
+} from '@zerospot/runtime';
+import { descriptorOf } from '../java-io/file-descriptor.js';
+import { Channels, IoStatus } from '../system/channel-io.js';
+import { PAGE_BYTES } from '../system/file-mapping.js';
+
+const FILE = 'Ljava/io/FileDescriptor;';
+const IOVEC_BYTES = 16;
+
+/** Some native memory. */
+interface Span {
+  readonly address: number;
+  readonly length: number;
+}
+
+/** An array of `struct iovec`. */
+function spansAt(vm: Vm, address: bigint, count: number): Span[] {
+  const words = new BigInt64Array(
+    vm.nativeMemory.read(Number(address), count * IOVEC_BYTES).slice().buffer,
+  );
+  return Array.from({ length: count }, (_, index) => ({
+    address: Number(words[2 * index]),
+    length: Number(words[2 * index + 1]),
+  }));
+}
+
+function totalLength(spans: readonly Span[]): number {
+  return spans.reduce((total, { length }) => total + length, 0);
+}
+
+/** As `read(2)`, `pread(2)` or `readv(2)`, with the results of `IOStatus`. Its failure is a HostError. */
+function* readSpans(
+  thread: JavaThread,
+  file: Ref,
+  spans: readonly Span[],
+  position?: bigint,
+): Routine<number> {
+  const { vm } = thread;
+  const { nativeMemory } = vm;
+  const channels = vm.attachment(Channels);
+  const descriptor = descriptorOf(vm, file);
+  const length = totalLength(spans);
+  if (spans.length === 1)
+    return (
+      (yield* channels.read(thread, descriptor, spans[0].address, length, position)) ||
+      IoStatus.endOfFile
+    );
+  const block = allocateAligned(vm, length);
+  try {
+    const count = yield* channels.read(thread, descriptor, block.address, length);
+    let done = 0;
+    for (const span of spans) {
+      const share = Math.max(0, Math.min(span.length, count - done));
+      nativeMemory.copy(block.address + done, span.address, share);
+      done += share;
+    }
+    return count || IoStatus.endOfFile;
+  } finally {
+    nativeMemory.free(block.allocation);
+  }
+}
+
+/** The same for writing. Several spans go out in one call, as a datagram must. */
+function* writeSpans(
+  thread: JavaThread,
+  file: Ref,
+  spans: readonly Span[],
+  position?: bigint,
+): Routine<number> {
+  const { vm } = thread;
+  const { nativeMemory } = vm;
+  const length = totalLength(spans);
+  const write = (address: number): Routine<number> =>
+    vm
+      .attachment(Channels)
+      .write(thread, descriptorOf(vm, file), nativeMemory.read(address, length), position);
+  if (spans.length === 1) return yield* write(spans[0].address);
+  const block = allocateAligned(vm, length);
+  try {
+    let done = 0;
+    for (const span of spans) {
+      nativeMemory.copy(span.address, block.address + done, span.length);
+      done += span.length;
+    }
+    return yield* write(block.address);
+  } finally {
+    nativeMemory.free(block.allocation);
+  }
+}
+
+/** Direct I/O takes only memory that begins at a page. */
+function allocateAligned(
+  { nativeMemory }: Vm,
+  length: number,
+): { allocation: number; address: number } {
+  const allocation = nativeMemory.allocate(length + PAGE_BYTES);
+  if (allocation === 0) throw new HostError(Errno.ENOMEM);
+  return { allocation, address: Math.ceil(allocation / PAGE_BYTES) * PAGE_BYTES };
+}
+
+/** The natives that read and write, which the dispatchers of files and sockets share but for their exceptions. */
+export function transferNatives(
+  translate: (routine: Routine<number>) => Routine<number>,
+): Record<string, NativeFunction> {
+  const methods: Record<string, NativeFunction> = {};
+  for (const [verb, transfer] of [
+    ['read', readSpans],
+    ['write', writeSpans],
+  ] as const) {
+    methods[`${verb}0(${FILE}JI)I`] = methods[`p${verb}0(${FILE}JIJ)I`] = (
+      thread,
+      file: Ref,
+      address: bigint,
+      length: number,
+      position?: bigint,
+    ) => translate(transfer(thread, file, [{ address: Number(address), length }], position));
+    methods[`${verb}v0(${FILE}JI)J`] = function* (
+      thread,
+      file: Ref,
+      address: bigint,
+      count: number,
+    ) {
+      return BigInt(yield* translate(transfer(thread, file, spansAt(thread.vm, address, count))));
+    };
+  }
+  return methods;
+}

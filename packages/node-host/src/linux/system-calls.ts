@@ -1,0 +1,41 @@
+import type { ByteString } from '@zerospot/runtime';
+import type { HostContext } from '../host/descriptors.js';
+import type { SystemCalls } from '../host/system-calls.js';
+import { linuxAttributes, linuxLocks, linuxWatches } from './file-services.js';
+import { LinuxFiles } from './files.js';
+import { pointerAt, stringAt, variable } from './libc.js';
+import { LinuxMappings } from './mappings.js';
+import { LinuxPaths } from './paths.js';
+import { LinuxProcesses } from './processes.js';
+import { linuxAccounts, linuxLocales } from './settings.js';
+import { LinuxSignals } from './signals.js';
+
+/** `process.env` would have decoded it as UTF-8, and left out a name that is a number. */
+export function processEnvironment(): ByteString[] {
+  const variables: ByteString[] = [];
+  const array = pointerAt(variable('environ'));
+  for (let entry; (entry = pointerAt(array + BigInt(8 * variables.length))) !== 0n;)
+    variables.push(stringAt(entry));
+  return variables;
+}
+
+/** Everything, by libc. */
+export function linuxSystemCalls(context: HostContext, handlesSignals: boolean): SystemCalls {
+  const files = new LinuxFiles(context);
+  const mappings = new LinuxMappings(files, context.jobs);
+  const processes = new LinuxProcesses(context, files);
+  const signals = new LinuxSignals(context.events, handlesSignals);
+  return {
+    files,
+    paths: new LinuxPaths(context, files),
+    locks: linuxLocks(files),
+    attributes: linuxAttributes(files),
+    watches: linuxWatches(context, files),
+    mappings,
+    processes,
+    signals,
+    accounts: linuxAccounts,
+    locales: linuxLocales,
+    dispose: () => [signals, processes, mappings, files].forEach((each) => each.dispose()),
+  };
+}

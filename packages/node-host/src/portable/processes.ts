@@ -1,0 +1,136 @@
+import type { StdioPipe } from 'node:child_process';
+import type { Socket } from 'node:net';
+import {
+  type ByteString,
+  type Child,
+  Errno,
+  HostError,
+  type Processes,
+  type SpawnRequest,
+  unsupported,
+} from '@zerospot/runtime';
+import { type HostContext, resolvePath } from '../host/descriptors.js';
+import { findProgram } from '../host/programs.js';
+import { signalName, signalNumber } from '../host/signals.js';
+import { InputStream, OutputStream, Stream } from '../host/streams.js';
+import { attempt, builtin, toBytes, toText } from '../host/system.js';
+import { type PortableFiles, ProcessInput } from './files.js';
+
+const PIPE = -1;
+/** Node cannot give one pipe to two streams, so a shell joins them. */
+const MERGE_ERRORS = ['-c', 'exec "$0" "$@" 2>&1'];
+
+/** Node passes nothing else on unchanged. */
+function utf8(bytes: ByteString): string {
+  if (toBytes(toText(bytes)) !== bytes)
+    throw unsupported('giving a child bytes that are not UTF-8');
+  return toText(bytes);
+}
+
+/** What a child writes. */
+class ChildOutput extends InputStream {
+  constructor(readonly socket: Socket) {
+    super(socket.unref());
+  }
+
+  override close(): void {
+    this.socket.destroy();
+  }
+}
+
+/** What a child reads. It takes more once Node has passed the last piece on. */
+class ChildInput extends Stream {
+  private isBusy = false;
+
+  constructor(private readonly socket: Socket) {
+    super();
+    socket.unref().on('error', () => {});
+  }
+
+  override write(bytes: Uint8Array): number | undefined {
+    if (!this.socket.writable) throw new HostError(Errno.EPIPE);
+    if (this.isBusy) return undefined;
+    this.isBusy = true;
+    this.socket.write(Buffer.from(bytes), () => {
+      this.isBusy = false;
+      this.onReady();
+    });
+    return bytes.length;
+  }
+
+  override close(): void {
+    this.socket.end();
+  }
+}
+
+/** Children by `node:child_process`. */
+export class PortableProcesses implements Processes {
+  /** Above any that a kernel gives. */
+  private lastDescriptor = 2 ** 30;
+
+  constructor(
+    private readonly context: HostContext,
+    private readonly files: PortableFiles,
+  ) {}
+
+  spawn(request: SpawnRequest): Child {
+    const { files, context } = this;
+    const { mergesErrors, streams } = request;
+    const directory = resolvePath(context, request.directory ?? '.');
+    const program = utf8(findProgram(request.program, context.searchPath, directory));
+    const words = request.arguments.map(utf8);
+    const variables = request.environment.map((each) =>
+      /^(.[^=]*)=?(.*)$/s.exec(utf8(each))!.slice(1),
+    );
+    const child = attempt(() =>
+      builtin('child_process').spawn(
+        mergesErrors ? '/bin/sh' : program,
+        mergesErrors ? [...MERGE_ERRORS, program, ...words] : words,
+        {
+          argv0: mergesErrors ? undefined : utf8(request.program),
+          cwd: utf8(directory),
+          env: Object.fromEntries(variables) as Record<string, string>,
+          stdio: streams.map((descriptor, index) =>
+            mergesErrors && index === 2 ? 'ignore' : this.inherit(descriptor),
+          ),
+        },
+      ),
+    );
+    child.on('error', () => {}).unref();
+    // What is left to go wrong is, nearly always, a script whose interpreter is missing.
+    if (child.pid === undefined) throw new HostError(Errno.ENOENT);
+    const pipes = streams.map((descriptor, index) => {
+      const socket = child.stdio[index] as Socket | null;
+      const own = files.streamAt(descriptor);
+      if (own instanceof OutputStream) socket?.unref().on('data', own.sink);
+      if (descriptor !== PIPE || !socket) return PIPE;
+      return files.attach(
+        ++this.lastDescriptor,
+        new (index === 0 ? ChildInput : ChildOutput)(socket),
+      );
+    });
+    // Once a child has ended, Node drops the output that nobody is reading, unless there is a listener.
+    for (const descriptor of pipes) {
+      const stream = files.streamAt(descriptor);
+      if (stream instanceof ChildOutput) stream.socket.on('readable', () => {});
+    }
+    const exit = context.jobs.start<number>((settle) =>
+      child.on('exit', (code, signal) =>
+        settle(undefined, signal ? 128 + signalNumber(signal) : code!),
+      ),
+    );
+    return { processId: child.pid, pipes, exit };
+  }
+
+  kill(processId: number, signal: number): void {
+    attempt(() => process.kill(processId, signalName(signal) ?? signal));
+  }
+
+  private inherit(descriptor: number): number | StdioPipe | Socket {
+    const stream = this.files.streamAt(descriptor);
+    if (descriptor === PIPE || stream instanceof OutputStream) return 'pipe';
+    if (stream === undefined) return this.files.system(descriptor);
+    if (stream instanceof ProcessInput && stream.isUntouched) return 0;
+    throw unsupported('giving a child a stream that Node has begun to read');
+  }
+}

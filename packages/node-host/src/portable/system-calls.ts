@@ -1,0 +1,36 @@
+import { type Locales, refusing, unsupported } from '@zerospot/runtime';
+import type { HostContext } from '../host/descriptors.js';
+import { NodePaths } from '../host/node-paths.js';
+import { NodeSignals } from '../host/signals.js';
+import type { SystemCalls } from '../host/system-calls.js';
+import { PortableFiles } from './files.js';
+import { PortableProcesses } from './processes.js';
+
+/** Node takes all of the system's text for UTF-8, and knows one time zone. */
+const locales: Locales = {
+  encodingOf: () => 'UTF-8',
+  convert() {
+    throw unsupported('file names that are not UTF-8');
+  },
+  utcOffset: () => -60 * new Date().getTimezoneOffset(),
+};
+
+/** Files, streams and children by Node's own calls, for where there is no koffi or no Linux. */
+export function portableSystemCalls(context: HostContext, handlesSignals: boolean): SystemCalls {
+  const files = new PortableFiles(context);
+  const signals = new NodeSignals(context.events, handlesSignals);
+  files.attachStandardInput();
+  return {
+    files,
+    paths: new NodePaths(context, files),
+    locks: refusing('file locks'),
+    attributes: refusing('extended attributes'),
+    watches: refusing('watching directories'),
+    mappings: refusing('mapped files'),
+    processes: new PortableProcesses(context, files),
+    signals,
+    accounts: refusing('the names of users and groups'),
+    locales,
+    dispose: () => [signals, files].forEach((each) => each.dispose()),
+  };
+}
