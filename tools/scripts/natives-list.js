@@ -61,7 +61,7 @@ export function nativesPage(jdkHome) {
 
 zerospot binds ${bound} of the ${bound + unbound} native methods of \`java.base\` in ${jdkLabel(jdkHome)}.
 Calling one of the others throws \`UnsatisfiedLinkError\` with its name. A binding may also refuse with
-a clear exception, as those of sockets do: see [system.md](system.md).
+a clear exception, as that of JNI does: see [system.md](system.md).
 
 \`node tools/scripts/natives-list.js\` writes this page, and a test checks that it is current.
 

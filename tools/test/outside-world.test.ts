@@ -41,8 +41,7 @@ public class Outside {
                 }
             }
             case "unsupported" -> {
-                refuse(() -> new ServerSocket().getReuseAddress(), SocketChannel::open, DatagramChannel::open, Selector::open,
-                    () -> { System.load(new File("café").getAbsolutePath()); return null; },
+                refuse(() -> { System.load(new File("café").getAbsolutePath()); return null; },
                     () -> new java.awt.image.BufferedImage(1, 1, 1));
             }
         }
@@ -118,7 +117,6 @@ test('what is not supported says so', async () => {
   const { stdout } = await runZerospot(words('unsupported'), { cwd });
   const reasons = [...stdout.matchAll(/^([\w.]+): zerospot does not support ([\w ]+)/gm)];
   expect(reasons.map(([, exception, what]) => `${exception} ${what}`)).toEqual([
-    ...Array(4).fill('java.net.SocketException sockets'),
     'java.lang.UnsatisfiedLinkError JNI',
     'java.lang.UnsatisfiedLinkError AWT',
   ]);

@@ -10,9 +10,6 @@ import { unixFileSystemNatives } from './java-io/unix-file-system.js';
 import { processEnvironmentNatives } from './java-lang/process-environment.js';
 import { processHandleNatives, processInfoNatives } from './java-lang/process-handle-impl.js';
 import { processNatives } from './java-lang/process-impl.js';
-import { inetAddressNatives } from './java-net/inet-address.js';
-import { networkInterfaceNatives } from './java-net/network-interface.js';
-import { socketNatives } from './java-net/sockets.js';
 import { mappedMemoryNatives } from './java-nio/mapped-memory-utils.js';
 import { crc32Natives, adler32Natives } from './java-util-zip/checksums.js';
 import { deflaterNatives } from './java-util-zip/deflater.js';
@@ -25,6 +22,7 @@ import { nativeLibrariesNatives } from './jdk-internal/native-libraries.js';
 import { platformPropertiesNatives } from './jdk-internal/platform-properties.js';
 import { signalNatives } from './jdk-internal/signal.js';
 import { systemQueryNatives } from './jdk-internal/system-queries.js';
+import { networkNatives } from './network.js';
 import { fileChannelNatives } from './sun-nio-ch/file-channel-impl.js';
 import { fileDispatcherNatives } from './sun-nio-ch/file-dispatcher-impl.js';
 import { fileKeyNatives } from './sun-nio-ch/file-key.js';
@@ -53,9 +51,7 @@ export const outsideNatives: NativeTable[] = [
   processHandleNatives,
   processInfoNatives,
   processNatives,
-  ...inetAddressNatives,
-  networkInterfaceNatives,
-  ...socketNatives,
+  ...networkNatives,
   mappedMemoryNatives,
   crc32Natives,
   adler32Natives,

@@ -34,10 +34,21 @@ export {
   type Watches,
   type Whence,
 } from './host/files.js';
-export type { Capabilities, Host, HostEvent, InterfaceAddress, Platform } from './host/host.js';
+export type { Capabilities, Host, HostEvent, Platform } from './host/host.js';
 export { type HostMethod, interpose } from './host/interpose.js';
 export type { Job } from './host/job.js';
 export type { MappingMode, Mappings } from './host/mappings.js';
+export {
+  AddressFamily,
+  type InterfaceAddress,
+  type InterfaceStatus,
+  type IpAddress,
+  type Names,
+  type Network,
+  type SocketAddress,
+  type SocketOption,
+  SocketType,
+} from './host/network.js';
 export type { FileStatus, FileSystemStatus, FileTarget, Paths } from './host/paths.js';
 export {
   type Child,
@@ -47,6 +58,7 @@ export {
   type Signals,
   type SpawnRequest,
 } from './host/processes.js';
+export type { PollEntry, Selectors } from './host/selectors.js';
 export type { Accounts, Locales } from './host/settings.js';
 export {
   allocateOrCollect,

@@ -1,85 +1,82 @@
 import type { Ref } from '@zerospot/arena';
 import {
+  type ByteString,
   type Handle,
-  type Host,
+  type InterfaceAddress,
+  type InterfaceStatus,
   JavaCalls,
   JavaError,
-  javaField,
   type JavaThread,
   natives,
+  nonNull,
   nothingToDo,
   type Routine,
   type Vm,
 } from '@zerospot/runtime';
-import { orIoException } from '../system/errors.js';
+import { platformBytes, platformString } from '../system/environment.js';
+import { failureOf, orUndefined } from '../system/errors.js';
 import { setFields } from '../system/fields.js';
-import { readSystemFile } from '../system/files.js';
-import { isIpv4, newAddressArray, newInet4Address } from './inet-address.js';
+import { orSocketException } from '../system/sockets.js';
+import {
+  holder6Field,
+  newArrayOf,
+  newInetAddress,
+  readInetAddress,
+  sameAddress,
+} from './addresses.js';
+import { isIpv6Available } from './ip-stack.js';
 
 const INTERFACE = 'java/net/NetworkInterface';
 const BINDING = 'java/net/InterfaceAddress';
-const holderField = javaField('java/net/InetAddress', 'holder');
-const addressField = javaField('java/net/InetAddress$InetAddressHolder', 'address');
 
 /** Linux's `IFF_` flags. */
 const enum Flag {
-  up = 0x1,
-  broadcast = 0x2,
+  upAndRunning = 0x41,
   loopback = 0x8,
   pointToPoint = 0x10,
   multicast = 0x1000,
 }
 
-function addressesOf(host: Host): ReturnType<Host['interfaceAddresses']> {
-  return orIoException(() => host.interfaceAddresses()).filter(({ address }) => isIpv4(address));
+/** An interface that has addresses. Those of an alias, such as `eth0:1`, are its parent's too. */
+interface Device {
+  readonly name: ByteString;
+  readonly index: number;
+  readonly addresses: InterfaceAddress[];
+  readonly aliases: Device[];
 }
 
-function namesOf(host: Host): string[] {
-  return [...new Set(addressesOf(host).map(({ interfaceName }) => interfaceName))];
+/** In `java`'s order, which is the reverse of the kernel's. */
+function* listDevices(thread: JavaThread): Routine<Device[]> {
+  const { network } = thread.vm.host;
+  const hasIpv6 = yield* isIpv6Available(thread);
+  const add = (siblings: Device[], name: ByteString, address: InterfaceAddress): Device => {
+    let device = siblings.find((each) => each.name === name);
+    if (!device) {
+      const index = orUndefined(() => network.interfaceStatus(name).index) ?? -1;
+      siblings.unshift((device = { name, index, addresses: [], aliases: [] }));
+    }
+    device.addresses.unshift(address);
+    return device;
+  };
+  const devices: Device[] = [];
+  for (const entry of orSocketException(() => network.interfaceAddresses())) {
+    if (entry.address.length === 16 && !hasIpv6) continue;
+    const parent = add(devices, entry.interfaceName.split(':')[0], entry);
+    if (parent.name !== entry.interfaceName) add(parent.aliases, entry.interfaceName, entry);
+  }
+  return devices;
 }
 
-function attribute(host: Host, name: string, file: string): string {
-  const text = readSystemFile(host, `/sys/class/net/${name}/${file}`);
-  if (text === undefined)
-    throw new JavaError('java/net/SocketException', `No such device: ${name}`);
-  return text.trim();
-}
-
-/** -1 where `/sys` is not mounted. */
-function indexOf(host: Host, name: string): number {
-  return Number(readSystemFile(host, `/sys/class/net/${name}/ifindex`) ?? -1);
-}
-
-function toInt(address: string): number {
-  return address.split('.').reduce((bits, part) => (bits << 8) | Number(part), 0);
-}
-
-function broadcastAddress(address: string, prefixLength: number): string {
-  const bits = toInt(address) | (2 ** (32 - prefixLength) - 1);
-  return [24, 16, 8, 0].map((shift) => (bits >>> shift) & 0xff).join('.');
-}
-
-function nameWithAddress(vm: Vm, inetAddress: Ref): string | undefined {
-  if (vm.objects.klassOf(inetAddress).name !== 'java/net/Inet4Address') return undefined;
-  const bits = addressField.get(vm, holderField.get(vm, inetAddress));
-  return addressesOf(vm.host).find(({ address }) => toInt(address) === bits)?.interfaceName;
-}
-
-/** Null if there is no such interface. */
-function* newInterface(thread: JavaThread, name: string | undefined): Routine<Ref> {
+function* newInterface(thread: JavaThread, device: Device, parent?: Handle): Routine<Handle> {
   const { vm } = thread;
-  const entries = addressesOf(vm.host).filter(({ interfaceName }) => interfaceName === name);
-  if (name === undefined || entries.length === 0) return 0;
-  const flags = Number(readSystemFile(vm.host, `/sys/class/net/${name}/flags`));
-  const addresses: Handle[] = [];
-  const bindings: Handle[] = [];
-  for (const { address: text, prefixLength } of entries) {
-    const address = yield* newInet4Address(thread, text);
-    const broadcast =
-      flags & Flag.broadcast
-        ? yield* newInet4Address(thread, broadcastAddress(text, prefixLength))
-        : undefined;
+  const result = yield* JavaCalls.construct(thread, INTERFACE, '()V');
+  const [addresses, bindings, aliases]: Handle[][] = [[], [], []];
+  for (const { address: ip, broadcast: broadcastIp, prefixLength } of device.addresses) {
+    const address = yield* newInetAddress(thread, { ip, scope: device.index });
+    const broadcast = broadcastIp && (yield* newInetAddress(thread, { ip: broadcastIp }));
     const binding = yield* JavaCalls.construct(thread, BINDING, '()V');
+    if (ip.length === 16)
+      setFields(vm, holder6Field.get(vm, address.ref), { scope_ifname: result.ref });
     setFields(vm, binding.ref, {
       address: address.ref,
       broadcast: broadcast?.ref ?? 0,
@@ -88,66 +85,80 @@ function* newInterface(thread: JavaThread, name: string | undefined): Routine<Re
     addresses.push(address);
     bindings.push(binding);
   }
-  const result = yield* JavaCalls.construct(thread, INTERFACE, '()V');
+  for (const alias of device.aliases) aliases.push(yield* newInterface(thread, alias, result));
+  const name = platformString(vm, device.name);
   setFields(vm, result.ref, {
-    name: vm.strings.create(name),
-    displayName: vm.strings.create(name),
-    index: indexOf(vm.host, name),
-    addrs: newAddressArray(thread, addresses),
-    bindings: vm.objects.newObjectArray(
-      BINDING,
-      bindings.map(({ ref }) => ref),
-    ),
-    childs: vm.objects.newObjectArray(INTERFACE, []),
+    name,
+    displayName: name,
+    index: device.index,
+    virtual: +device.name.includes(':'),
+    parent: parent?.ref ?? 0,
+    addrs: newArrayOf(vm, 'java/net/InetAddress', addresses),
+    bindings: newArrayOf(vm, BINDING, bindings),
+    childs: newArrayOf(vm, INTERFACE, aliases),
   });
-  return result.ref;
+  return result;
+}
+
+/** Null if there is none. */
+function* findInterface(thread: JavaThread, matches: (device: Device) => boolean): Routine<Ref> {
+  const devices = yield* listDevices(thread);
+  const device = devices.flatMap((each) => [each, ...each.aliases]).find(matches);
+  return device ? (yield* newInterface(thread, device)).ref : 0;
+}
+
+function hasAddress(vm: Vm, inetAddress: Ref): (device: Device) => boolean {
+  const { ip } = readInetAddress(vm, inetAddress);
+  return ({ addresses }) => addresses.some(({ address }) => sameAddress(address, ip));
+}
+
+/** @param question What `java` says that it was asking, if the interface has gone. */
+function statusOf(vm: Vm, name: Ref, question: string): InterfaceStatus {
+  try {
+    return vm.host.network.interfaceStatus(platformBytes(vm, nonNull(name)));
+  } catch (error) {
+    throw new JavaError(
+      'java/net/SocketException',
+      `${failureOf(error).message} (${question} failed)`,
+    );
+  }
 }
 
 function hasFlag(flag: Flag): (thread: JavaThread, name: Ref) => boolean {
-  return ({ vm }, name) =>
-    (Number(attribute(vm.host, vm.strings.read(name), 'flags')) & flag) !== 0;
+  return ({ vm }, name) => (statusOf(vm, name, 'getFlags()').flags & flag) === flag;
 }
 
-/** The interfaces that have IPv4 addresses. Programs ask for them to seed ids and generators. */
 export const networkInterfaceNatives = natives(INTERFACE, {
   'init()V': nothingToDo,
 
   *[`getAll()[L${INTERFACE};`](thread) {
     const all: Handle[] = [];
-    // The library's order is the reverse of the kernel's.
-    for (const name of namesOf(thread.vm.host))
-      all.unshift(thread.handle(yield* newInterface(thread, name)));
-    return (
-      all.length &&
-      thread.vm.objects.newObjectArray(
-        INTERFACE,
-        all.map(({ ref }) => ref),
-      )
-    );
+    for (const device of yield* listDevices(thread)) all.push(yield* newInterface(thread, device));
+    return all.length && newArrayOf(thread.vm, INTERFACE, all);
   },
 
-  [`getByName0(Ljava/lang/String;)L${INTERFACE};`]: (thread, name: Ref) =>
-    newInterface(thread, thread.vm.strings.read(name)),
+  [`getByName0(Ljava/lang/String;)L${INTERFACE};`]: (thread, name: Ref) => {
+    const wanted = platformBytes(thread.vm, name);
+    return findInterface(thread, (device) => device.name === wanted);
+  },
   [`getByIndex0(I)L${INTERFACE};`]: (thread, index: number) =>
-    newInterface(
-      thread,
-      namesOf(thread.vm.host).find((name) => indexOf(thread.vm.host, name) === index),
-    ),
+    findInterface(thread, (device) => device.index === index),
   [`getByInetAddress0(Ljava/net/InetAddress;)L${INTERFACE};`]: (thread, address: Ref) =>
-    newInterface(thread, nameWithAddress(thread.vm, address)),
-  'boundInetAddress0(Ljava/net/InetAddress;)Z': ({ vm }, address: Ref) =>
-    nameWithAddress(vm, address) !== undefined,
+    findInterface(thread, hasAddress(thread.vm, address)),
+  *'boundInetAddress0(Ljava/net/InetAddress;)Z'(thread, address: Ref) {
+    const matches = hasAddress(thread.vm, address);
+    return (yield* listDevices(thread)).some(matches);
+  },
 
-  'isUp0(Ljava/lang/String;I)Z': hasFlag(Flag.up),
+  'isUp0(Ljava/lang/String;I)Z': hasFlag(Flag.upAndRunning),
   'isLoopback0(Ljava/lang/String;I)Z': hasFlag(Flag.loopback),
   'isP2P0(Ljava/lang/String;I)Z': hasFlag(Flag.pointToPoint),
   'supportsMulticast0(Ljava/lang/String;I)Z': hasFlag(Flag.multicast),
   'getMTU0(Ljava/lang/String;I)I': ({ vm }, name: Ref) =>
-    Number(attribute(vm.host, vm.strings.read(name), 'mtu')),
+    statusOf(vm, name, 'ioctl(SIOCGIFMTU)').mtu,
 
   'getMacAddr0([BLjava/lang/String;I)[B': ({ vm }, _address: Ref, name: Ref) => {
-    const parts = attribute(vm.host, vm.strings.read(name), 'address').split(':');
-    const bytes = Uint8Array.from(parts, (part) => parseInt(part, 16));
-    return bytes.some(Boolean) ? vm.objects.newByteArray(bytes) : 0;
+    const { hardwareAddress } = statusOf(vm, name, 'ioctl(SIOCGIFHWADDR)');
+    return hardwareAddress.some(Boolean) ? vm.objects.newByteArray(hardwareAddress) : 0;
   },
 });

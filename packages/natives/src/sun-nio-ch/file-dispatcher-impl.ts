@@ -4,6 +4,7 @@ import { closeDescriptor, descriptorOf } from '../java-io/file-descriptor.js';
 import { Channels } from '../system/channel-io.js';
 import { orIoException, withIoException } from '../system/errors.js';
 import { FileType, syncFile, typeOf } from '../system/files.js';
+import { Sockets } from '../system/sockets.js';
 import { transferNatives } from './transfers.js';
 
 const FILE = 'Ljava/io/FileDescriptor;';
@@ -78,9 +79,15 @@ export const fileDispatcherNatives = natives('sun/nio/ch/FileDispatcherImpl', {
       vm.host.locks.set(descriptorOf(vm, file), 'none', start, lockLength(length)),
     ),
 
-  [`preClose0(${FILE})V`]: ({ vm }, file: Ref) =>
-    vm.attachment(Channels).preClose(descriptorOf(vm, file)),
-  [`close0(${FILE})V`]: ({ vm }, file: Ref) => closeDescriptor(vm, descriptorOf(vm, file)),
+  [`preClose0(${FILE})V`]: ({ vm }, file: Ref) => {
+    vm.attachment(Channels).preClose(descriptorOf(vm, file));
+    vm.attachment(Sockets).preClose(descriptorOf(vm, file));
+  },
+  *[`close0(${FILE})V`](thread, file: Ref) {
+    const descriptor = descriptorOf(thread.vm, file);
+    yield* thread.vm.attachment(Sockets).linger(thread, descriptor);
+    closeDescriptor(thread.vm, descriptor);
+  },
   'closeIntFD(I)V': ({ vm }, descriptor: number) => closeDescriptor(vm, descriptor),
 
   'canTransferToFromOverlappedMap0()Z': () => true,

@@ -105,14 +105,18 @@ function allocateAligned(
   return { allocation, address: Math.ceil(allocation / PAGE_BYTES) * PAGE_BYTES };
 }
 
+/** Throws the Host's failure in a routine as a Java exception. */
+type Translation = (routine: Routine<number>) => Routine<number>;
+
 /** The natives that read and write, which the dispatchers of files and sockets share but for their exceptions. */
 export function transferNatives(
-  translate: (routine: Routine<number>) => Routine<number>,
+  translateRead: Translation,
+  translateWrite: Translation = translateRead,
 ): Record<string, NativeFunction> {
   const methods: Record<string, NativeFunction> = {};
-  for (const [verb, transfer] of [
-    ['read', readSpans],
-    ['write', writeSpans],
+  for (const [verb, transfer, translate] of [
+    ['read', readSpans, translateRead],
+    ['write', writeSpans, translateWrite],
   ] as const) {
     methods[`${verb}0(${FILE}JI)I`] = methods[`p${verb}0(${FILE}JIJ)I`] = (
       thread,

@@ -3,7 +3,6 @@ import {
   type ByteString,
   type Host,
   type HostEvent,
-  type InterfaceAddress,
   type Job,
   type Platform,
   SIGQUIT,
@@ -55,6 +54,9 @@ export class NodeHost implements Host {
   readonly signals: Host['signals'];
   readonly accounts: Host['accounts'];
   readonly locales: Host['locales'];
+  readonly network: Host['network'];
+  readonly selectors: Host['selectors'];
+  readonly names: Host['names'];
   private readonly events = new EventQueue();
   private readonly jobs = new Jobs(this.events);
   private readonly system: SystemCalls;
@@ -91,6 +93,9 @@ export class NodeHost implements Host {
     this.signals = system.signals;
     this.accounts = system.accounts;
     this.locales = system.locales;
+    this.network = system.network;
+    this.selectors = system.selectors;
+    this.names = system.names;
     if (ownsProcess) system.signals.takeOverProcess();
     if (handleSignals) system.signals.setAction(SIGQUIT, 'report');
     if (stdin !== undefined) system.files.attach(0, new InputStream(stdin));
@@ -138,17 +143,6 @@ export class NodeHost implements Host {
 
   hostName(): ByteString {
     return toBytes(builtin('os').hostname());
-  }
-
-  interfaceAddresses(): readonly InterfaceAddress[] {
-    const interfaces = attempt(() => builtin('os').networkInterfaces());
-    return Object.entries(interfaces).flatMap(([interfaceName, addresses = []]) =>
-      addresses.map(({ address, cidr }) => ({
-        interfaceName,
-        address,
-        prefixLength: Number(cidr?.split('/')[1] ?? 0),
-      })),
-    );
   }
 
   takeEvents(): readonly HostEvent[] {

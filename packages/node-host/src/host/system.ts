@@ -3,8 +3,10 @@ import { type ByteString, Errno, HostError } from '@zerospot/runtime';
 
 interface LazyModules {
   child_process: typeof import('node:child_process');
+  dns: typeof import('node:dns');
   os: typeof import('node:os');
   tty: typeof import('node:tty');
+  util: typeof import('node:util');
   worker_threads: typeof import('node:worker_threads');
 }
 

@@ -4,9 +4,9 @@ import type { EventQueue } from '../host/event-queue.js';
 import { unless } from '../host/system.js';
 import { close, koffi, O_CLOEXEC, systemCall } from './libc.js';
 
-const epollCreate = systemCall('int epoll_create1(int)');
+export const epollCreate = systemCall('int epoll_create1(int)');
 const epollControl = systemCall('int epoll_ctl(int, int, int, void *)');
-const epollWait = systemCall('int epoll_wait(int, void *, int, int)');
+export const epollWait = systemCall('int epoll_wait(int, void *, int, int)');
 
 const enum Operation {
   add = 1,
@@ -14,7 +14,7 @@ const enum Operation {
 }
 const EPOLLONESHOT = 1 << 30;
 /** `struct epoll_event` in ints. Its data are its last two, and only x86-64 packs it. */
-const EVENT_INTS = process.arch === 'x64' ? 3 : 4;
+export const EVENT_INTS = process.arch === 'x64' ? 3 : 4;
 const BATCH = 256;
 
 interface Interest {

@@ -1,12 +1,15 @@
 import type { ByteString } from '@zerospot/runtime';
 import type { HostContext } from '../host/descriptors.js';
+import { nodeNames } from '../host/names.js';
 import type { SystemCalls } from '../host/system-calls.js';
 import { linuxAttributes, linuxLocks, linuxWatches } from './file-services.js';
 import { LinuxFiles } from './files.js';
 import { pointerAt, stringAt, variable } from './libc.js';
 import { LinuxMappings } from './mappings.js';
+import { LinuxNetwork } from './network.js';
 import { LinuxPaths } from './paths.js';
 import { LinuxProcesses } from './processes.js';
+import { LinuxSelectors } from './selectors.js';
 import { linuxAccounts, linuxLocales } from './settings.js';
 import { LinuxSignals } from './signals.js';
 
@@ -36,6 +39,9 @@ export function linuxSystemCalls(context: HostContext, handlesSignals: boolean):
     signals,
     accounts: linuxAccounts,
     locales: linuxLocales,
+    network: new LinuxNetwork(context, files),
+    selectors: new LinuxSelectors(files),
+    names: nodeNames(context.jobs),
     dispose: () => [signals, processes, mappings, files].forEach((each) => each.dispose()),
   };
 }

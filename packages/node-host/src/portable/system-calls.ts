@@ -1,5 +1,6 @@
 import { type Locales, refusing, unsupported } from '@zerospot/runtime';
 import type { HostContext } from '../host/descriptors.js';
+import { nodeNames } from '../host/names.js';
 import { NodePaths } from '../host/node-paths.js';
 import { NodeSignals } from '../host/signals.js';
 import type { SystemCalls } from '../host/system-calls.js';
@@ -31,6 +32,9 @@ export function portableSystemCalls(context: HostContext, handlesSignals: boolea
     signals,
     accounts: refusing('the names of users and groups'),
     locales,
+    network: refusing('sockets'),
+    selectors: refusing('selectors'),
+    names: nodeNames(context.jobs),
     dispose: () => [signals, files].forEach((each) => each.dispose()),
   };
 }

@@ -2,8 +2,10 @@ import type { ByteString } from './bytes.js';
 import type { Attributes, Files, Locks, Watches } from './files.js';
 import type { Job } from './job.js';
 import type { Mappings } from './mappings.js';
+import type { Names, Network } from './network.js';
 import type { Paths } from './paths.js';
 import type { Processes, Signals } from './processes.js';
+import type { Selectors } from './selectors.js';
 import type { Accounts, Locales } from './settings.js';
 
 /** A channel is ready when the call that would have blocked on it is worth making again. */
@@ -26,14 +28,6 @@ export interface Platform {
   readonly workingDirectory: ByteString;
 }
 
-/** One address of one of the machine's network interfaces. */
-export interface InterfaceAddress {
-  readonly interfaceName: string;
-  /** As text, such as `127.0.0.1` or `::1`. */
-  readonly address: string;
-  readonly prefixLength: number;
-}
-
 /** What a Host can do. One that it cannot do rightly is `refusing`. */
 export interface Capabilities {
   readonly files: Files;
@@ -46,6 +40,9 @@ export interface Capabilities {
   readonly signals: Signals;
   readonly accounts: Accounts;
   readonly locales: Locales;
+  readonly network: Network;
+  readonly selectors: Selectors;
+  readonly names: Names;
 }
 
 /**
@@ -64,7 +61,6 @@ export interface Host extends Capabilities {
   /** `NAME=value`. */
   environment(): readonly ByteString[];
   hostName(): ByteString;
-  interfaceAddresses(): readonly InterfaceAddress[];
 
   /** What has happened since the last call. It is called at every slice. */
   takeEvents(): readonly HostEvent[];
