@@ -112,6 +112,13 @@ export enum MemberNameField {
   end,
 }
 
+/** Injected into the class that has `KlassFlag.stackChunk`. */
+export enum StackChunkField {
+  /** The runtime's id of a continuation, or 0. */
+  continuation = ObjectField.first,
+  end,
+}
+
 /** Where `java.lang.String` and `AbstractStringBuilder` must have their fields to get intrinsics. */
 export enum StringField {
   value = ObjectField.first,
@@ -189,6 +196,8 @@ export enum KlassFlag {
   collectible = 0x1000,
   /** An instance keeps alive the classes that it has loaded. */
   classLoader = 0x2000,
+  /** An instance keeps alive the stack of a continuation. */
+  stackChunk = 0x4000,
 }
 
 /** JVMS §5.5. */
@@ -256,12 +265,16 @@ export enum ThreadField {
   tlabEnd,
   /** The thin lock word of an object that this thread has locked once. */
   lockId,
-  /** Its `java.lang.Thread`. */
+  /** The current `java.lang.Thread`: its own, or the virtual thread that it carries. */
   threadObject,
   /** For safepoint-noticing dispatch. */
   steps,
   noticed,
   previousOpcode,
+  /** Its own `java.lang.Thread`. */
+  carrierObject,
+  /** A reference that the class library keeps here. */
+  scopedValueCache,
   /** A multiple of a cache line, so that threads on different cores do not share one. */
   size = 32,
 }

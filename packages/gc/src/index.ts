@@ -6,5 +6,5 @@ export {
   type HeapState,
 } from './heap.js';
 export type { ReferenceLayout } from './reference-processor.js';
-export type { CollectibleClasses, Roots } from './roots.js';
+export type { CollectibleClasses, SuspendedStacks, Roots } from './roots.js';
 export { youngGenerationBytes } from './size-policy.js';

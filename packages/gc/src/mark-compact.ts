@@ -3,7 +3,7 @@ import { ArrayField, KlassField, KlassFlag, ObjectField } from '@zerospot/arena/
 import { cleanCards } from './card-table.js';
 import { MarkBitmap } from './mark-bitmap.js';
 import type { ReferenceProcessor, Tracer } from './reference-processor.js';
-import type { CollectibleClasses, ImmortalRoots, Roots } from './roots.js';
+import type { CollectibleClasses, ImmortalRoots, Roots, SuspendedStacks } from './roots.js';
 import { type Generations, moveObject, type Space } from './spaces.js';
 
 /** The full collection: it marks, then slides all that lives to the start of the old generation. */
@@ -17,6 +17,11 @@ export class MarkCompact implements Tracer {
   /** Nothing below this moves. */
   private denseEnd: Address = 0;
   private classes: CollectibleClasses | undefined = undefined;
+  private stacks: SuspendedStacks | undefined = undefined;
+  private readonly markRoot = (object: Ref): Ref => {
+    this.mark(object);
+    return object;
+  };
 
   constructor(
     private readonly arena: Arena,
@@ -34,14 +39,13 @@ export class MarkCompact implements Tracer {
     const { arena, bitmap, immortal } = this;
     const { old, eden, from } = this.generations;
     this.classes = roots.classes;
+    this.stacks = roots.stacks;
     this.classes?.begin((slot) => immortal.remove(slot));
     immortal.forEachSlot((slot) => this.trace(slot));
-    roots.forEachRoot((ref) => {
-      this.mark(ref);
-      return ref;
-    }, true);
+    roots.forEachRoot(this.markRoot, true);
     this.drain();
     this.references.process(this);
+    this.stacks?.sweep();
     this.classes?.unload();
 
     this.denseEnd = bitmap.densePrefixEnd(old);
@@ -49,6 +53,7 @@ export class MarkCompact implements Tracer {
     const top = spaces.reduce((next, space) => bitmap.plan(space, next), old.start);
     immortal.forEachSlot((slot) => this.adjust(slot));
     roots.forEachRoot((ref) => this.forward(ref), true);
+    this.stacks?.adjust((ref) => this.forward(ref));
     for (const space of spaces) this.compact(space);
     roots.sweepWeakRoots?.((ref) => this.forward(this.survivor(ref)), true);
 
@@ -96,6 +101,7 @@ export class MarkCompact implements Tracer {
     const klass = i32[object + ObjectField.klass];
     const flags = i32[klass + KlassField.flags];
     if (flags & (KlassFlag.collectible | KlassFlag.classLoader)) this.classes?.reach(object);
+    if (flags & KlassFlag.stackChunk) this.stacks?.trace(object, this.markRoot);
     if (flags & KlassFlag.objectArray) {
       const first = object + ArrayField.elements;
       const end = first + i32[object + ArrayField.length];

@@ -13,6 +13,20 @@ export interface Roots {
   /** Updates references that keep nothing alive; `forward` gives 0 for an object that has died. */
   sweepWeakRoots?(forward: (ref: Ref) => Ref, isFull: boolean): void;
   readonly classes?: CollectibleClasses;
+  readonly stacks?: SuspendedStacks;
+}
+
+/**
+ * The stacks that belong to objects with `KlassFlag.stackChunk`, for a full collection. A young one
+ * must be given those that it needs among the roots.
+ */
+export interface SuspendedStacks {
+  /** Visits the references on the stack of a live object. */
+  trace(chunk: Ref, visit: (ref: Ref) => Ref): void;
+  /** Frees the stacks that were not traced. No object has moved yet, and no class is unloaded. */
+  sweep(): void;
+  /** Replaces each reference on the others. */
+  adjust(forward: (ref: Ref) => Ref): void;
 }
 
 /**

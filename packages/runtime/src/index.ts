@@ -102,13 +102,24 @@ export {
   type JavaCallWrapper,
   resultTypeIn,
 } from './threads/java-call.js';
+export type {
+  Continuation,
+  ContinuationEntry,
+  Pinning,
+  Preemption,
+} from './threads/continuation.js';
+export { type InvocationCounters, ThreadStatus } from './threads/java-thread.js';
+export { fixedStack, growingStack } from './threads/stack-block.js';
 export {
-  fixedStack,
-  growingStack,
-  type InvocationCounters,
-  ThreadStatus,
-} from './threads/java-thread.js';
-export { forEachFrame, type JavaFrame, javaFrames, monitorsOf } from './threads/stack-walk.js';
+  forEachFrame,
+  forEachFrameOf,
+  type FrameVisitor,
+  type JavaFrame,
+  javaFrames,
+  monitorsOf,
+  stacksOf,
+  type WalkExtent,
+} from './threads/stack-walk.js';
 export type {
   BootstrapInfo,
   CallSiteTarget,
@@ -121,6 +132,8 @@ export { whereabouts } from './threads/whereabouts.js';
 export { withdrawKinds } from './traps/declined-kinds.js';
 export { serveTrap } from './traps/interpreter-runtime.js';
 export { linkMethod } from './traps/method-linker.js';
+export { returnFromFrame } from './traps/native-calls.js';
+export { waitOnMonitor } from './traps/preemption.js';
 export { abandon } from './traps/unwinding.js';
 export type { AssertionDirective, VmFlags } from './utilities/flags.js';
 export type { ForeignHeap } from './utilities/foreign-heap.js';

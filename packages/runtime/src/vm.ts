@@ -14,6 +14,7 @@ import type { ScheduledRuntime } from './scheduling/os-thread-pool.js';
 import { Scheduler } from './scheduling/scheduler.js';
 import { restoreSnapshot } from './snapshot/restore.js';
 import type { Snapshot } from './snapshot/snapshot.js';
+import { Continuations } from './threads/continuations.js';
 import type { InvocationCounters } from './threads/java-thread.js';
 import { ObjectSynchronizer } from './threads/monitors.js';
 import { Threads } from './threads/threads.js';
@@ -60,6 +61,7 @@ export class Vm extends Universe implements ScheduledRuntime {
   readonly properties: ReadonlyMap<string, string>;
   readonly nativeMemory: NativeMemory = new NativeMemory(this.arena);
   readonly threads: Threads<Vm> = new Threads(this);
+  readonly continuations: Continuations = new Continuations(this);
   readonly scheduler: Scheduler<Vm> = new Scheduler<Vm>(this);
   readonly monitors: ObjectSynchronizer = new ObjectSynchronizer(this);
   readonly waitQueues: WaitQueues = new WaitQueues();

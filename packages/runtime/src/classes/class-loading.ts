@@ -70,7 +70,7 @@ function* awaitPlaceholder(thread: JavaThread, loader: ClassLoaderData, lock: Ha
   const { monitors, waitQueues } = thread.vm;
   monitors.notify(thread, lock.ref, Infinity);
   let holds = 0;
-  for (; monitors.ownerOf(lock.ref) === thread.id; holds++) monitors.exit(thread, lock.ref);
+  for (; monitors.isOwner(thread, lock.ref); holds++) monitors.exit(thread, lock.ref);
   yield* waitQueues.wait(thread, loader);
   for (; holds > 0; holds--) yield* monitors.enter(thread, lock.ref);
 }

@@ -2,7 +2,8 @@ import type { Ref } from '@zerospot/arena';
 import type { Runtime } from '../threads/java-thread.js';
 import { HeapExhausted } from '../utilities/java-error.js';
 import { ClassUnloading } from './class-unloading.js';
-import { visitStack } from './frame-roots.js';
+import { ContinuationStacks, visitRecentContinuations } from './continuation-roots.js';
+import { TENURE, visitStack } from './frame-roots.js';
 
 /** The key in `vm.waitQueues` on which the Reference Handler waits. */
 export const PENDING_REFERENCES = Symbol('pending references');
@@ -61,9 +62,6 @@ export class CollectionStatistics {
   survivingBytes = 0;
 }
 
-/** After this many collections, all that a blocked thread's stack refers to is old. */
-const TENURE = 2;
-
 function visitRoots(vm: Runtime, visit: (ref: Ref) => Ref, isFull: boolean): void {
   for (const thread of vm.threads.list.values()) {
     thread.visitRoots(visit);
@@ -71,12 +69,12 @@ function visitRoots(vm: Runtime, visit: (ref: Ref) => Ref, isFull: boolean): voi
       visitStack(thread, visit);
     }
   }
-  vm.monitors.visitRoots(visit);
+  if (!isFull) visitRecentContinuations(vm, visit);
 }
 
 /** Collects garbage. Every raw reference that the caller holds is stale afterwards. */
 export function collect(vm: Runtime, request: CollectionRequest): void {
-  const { heap, metaspaces } = vm;
+  const { heap, metaspaces, continuations } = vm;
   const start = vm.uptimeMillis;
   vm.scheduler.safepoint();
   const before = memoryUsages(vm);
@@ -89,10 +87,11 @@ export function collect(vm: Runtime, request: CollectionRequest): void {
         vm.foreignHeap?.sweepWeakRoots(forward);
       },
       classes: metaspaces.collectible.length > 0 ? new ClassUnloading(vm) : undefined,
+      stacks: new ContinuationStacks(vm),
     },
     {
       ...request,
-      full: request.full || vm.flags.fullCollectionsOnly || metaspaces.isOverThreshold,
+      full: request.full || vm.flags.fullCollectionsOnly || metaspaces.isOverThreshold || continuations.isOverThreshold,
       nowMillis: Math.floor(start),
     },
   );

@@ -1,7 +1,7 @@
 import { Trap } from '@zerospot/interpreter/constants';
 import type { Universe } from '../oops/universe.js';
 import { FatalError } from '../threads/fatal-error.js';
-import type { Carrier, JavaThread } from '../threads/java-thread.js';
+import type { RemoteThread, JavaThread } from '../threads/java-thread.js';
 import {
   awaitChange,
   ChannelField,
@@ -17,7 +17,7 @@ const WAIT_MILLIS = 100;
 const SAFEPOINT_WAITS = 300;
 
 /** The VM thread's end of an OS thread that runs an interpreter and nothing else. */
-export class OSThread implements Carrier {
+export class OSThread implements RemoteThread {
   /** The Java thread that is its own for now, whether running or stopped. */
   thread: JavaThread | undefined = undefined;
   private readonly channel = new Int32Array(new SharedArrayBuffer(ChannelField.size * 4));

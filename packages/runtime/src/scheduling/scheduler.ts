@@ -210,7 +210,7 @@ export class Scheduler<Machine extends ScheduledRuntime> {
     const { arena, flags } = this.vm;
     this.ticks += flags.sliceTicks - arena.i32[thread.address + ThreadField.budget];
     if (thread.activations.length === 0) return this.vm.threads.remove(thread);
-    thread.trimStack();
+    thread.stackBlock.trim(thread.stack);
     this.add(thread);
   }
 

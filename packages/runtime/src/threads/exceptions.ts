@@ -59,11 +59,12 @@ function* construct(thread: JavaThread, { className, message, cause }: JavaError
 }
 
 function* constructInReservedZone(thread: JavaThread, error: JavaError): Routine<Handle> {
-  thread.setReservedZone(true);
+  thread.vm.library.threads?.onStackOverflow?.(thread);
+  thread.stackBlock.setReservedZone(thread.stack, true);
   try {
     return yield* construct(thread, error);
   } finally {
-    thread.setReservedZone(false);
+    thread.stackBlock.setReservedZone(thread.stack, false);
   }
 }
 
@@ -82,7 +83,7 @@ export function* materialize(thread: JavaThread, error: unknown): Routine<Handle
       yield* thread.block();
     }
     // There is no room to report that there is no room.
-    if (thread.isBuildingOutOfMemoryError || (isOverflow && thread.isReservedZoneOpen)) {
+    if (thread.isBuildingOutOfMemoryError || (isOverflow && thread.stackBlock.isReservedZoneOpen)) {
       return preallocatedError(thread);
     }
     thread.isBuildingOutOfMemoryError = isOutOfMemory;

@@ -1,17 +1,21 @@
 import type { Address, Ref } from '@zerospot/arena';
-import { LockWord, MethodField, StackField, ThreadField } from '@zerospot/arena/constants';
+import { LockWord, StackField, ThreadField } from '@zerospot/arena/constants';
 import type { AbstractInterpreter } from '@zerospot/interpreter';
 import { Instruction, type Trap } from '@zerospot/interpreter/constants';
-import { StackFrameStream, ZeroStack } from '@zerospot/zero-stack';
+import { ZeroStack } from '@zerospot/zero-stack';
 import { FrameField, Word } from '@zerospot/zero-stack/constants';
 import type { JavaClasses } from '../oops/java-classes.js';
 import type { Method } from '../oops/method.js';
 import type { Universe } from '../oops/universe.js';
 import { type Handle, javaLang } from '../utilities/java-error.js';
 import { type Routine, Suspension } from '../utilities/routine.js';
+import type { Continuation } from './continuation.js';
+import type { Continuations } from './continuations.js';
 import type { JavaCallWrapper } from './java-call.js';
 import type { ObjectSynchronizer } from './monitors.js';
+import type { Contender } from './object-monitor.js';
 import { Placement } from './placement.js';
+import { StackBlock, type StackSize } from './stack-block.js';
 import { type Delay, ThreadStatistics } from './thread-statistics.js';
 import type { Threads } from './threads.js';
 import type { ThreadProtocol, Upcalls } from './upcalls.js';
@@ -44,33 +48,14 @@ interface Activation {
   readonly handleMark: number;
 }
 
-const INITIAL_STACK_WORDS = 512;
-/** A smaller stack is not worth trimming. */
-const TRIMMED_STACK_WORDS = 4096;
-const MINIMUM_STACK_WORDS = 8192;
-const MAXIMUM_STACK_WORDS = 2 ** 24;
-/** Below the stack's base: room to construct a StackOverflowError. */
-const RESERVED_WORDS = 256;
-
-/** How large a thread's stack starts, and how large it may grow. */
-export interface StackSize {
-  readonly initialWords: number;
-  readonly maximumWords: number;
-}
-
-/** A stack that starts small, so that thousands fit, and doubles up to about `bytes`. */
-export function growingStack(bytes: number): StackSize {
-  const words = Math.min(Math.max(Math.floor(bytes / 8), MINIMUM_STACK_WORDS), MAXIMUM_STACK_WORDS);
-  return { initialWords: INITIAL_STACK_WORDS, maximumWords: words };
-}
-
-/** A stack that has room for exactly `words` words from the start. */
-export function fixedStack(words: number): StackSize {
-  return { initialWords: words + RESERVED_WORDS, maximumWords: words + RESERVED_WORDS };
-}
+const REFERENCE_FIELDS = [
+  ThreadField.threadObject,
+  ThreadField.carrierObject,
+  ThreadField.scopedValueCache,
+];
 
 /** The OS thread that a JavaThread has moved to. */
-export interface Carrier {
+export interface RemoteThread {
   readonly name: string;
   /** Why its thread has stopped, if it has. The trap is yet to be served. */
   readonly pendingTrap: Trap | undefined;
@@ -85,6 +70,7 @@ export interface Runtime extends Universe {
   readonly interpreter: AbstractInterpreter;
   readonly invocationCounters: InvocationCounters | undefined;
   readonly threads: Threads;
+  readonly continuations: Continuations;
   readonly monitors: ObjectSynchronizer;
   readonly waitQueues: WaitQueues;
   readonly scheduler: {
@@ -104,10 +90,15 @@ export interface InvocationCounters {
 }
 
 /** A Java thread: a record and a ZeroStack in the arena, and the routines suspended on it. */
-export class JavaThread<Machine extends Runtime = Runtime> {
+export class JavaThread<Machine extends Runtime = Runtime> implements Contender {
   /** Its record, which begins with its stack's. */
   readonly address: Address;
+  /** The stack that is running: its own, or that of `continuation`. */
   readonly stack: ZeroStack;
+  readonly ownStackBlock: StackBlock;
+  /** The innermost of those that are mounted on it. */
+  continuation: Continuation | undefined = undefined;
+  readonly isUnmounted = false;
   readonly statistics: ThreadStatistics;
   /** Any backend will do, and it may be changed between two traps. */
   interpreter: AbstractInterpreter;
@@ -133,7 +124,7 @@ export class JavaThread<Machine extends Runtime = Runtime> {
   awaitedMonitor: Handle | undefined = undefined;
   hasPermit = false;
   /** Where it runs, if not on the VM thread. Its stack may be read only after `osThread.stop()`. */
-  osThread: Carrier | undefined = undefined;
+  osThread: RemoteThread | undefined = undefined;
   readonly placement = new Placement();
   /** How many collections have seen its stack since it last ran. */
   collectionsSinceRun = 0;
@@ -144,24 +135,18 @@ export class JavaThread<Machine extends Runtime = Runtime> {
   isBuildingOutOfMemoryError = false;
 
   private readonly handles: Handle[] = [];
-  private readonly maximumStackWords: number;
-  private stackWords: number;
-  private stackBlock: Address;
   private currentStatus = ThreadStatus.new;
-  private reservedWords = RESERVED_WORDS;
 
   constructor(
     readonly vm: Machine,
     /** Small, and used again after the thread has ended. */
     readonly id: number,
-    { initialWords, maximumWords }: StackSize,
+    stackSize: StackSize,
   ) {
     const { arena } = vm;
-    this.maximumStackWords = maximumWords;
-    this.stackWords = initialWords;
     this.address = arena.malloc.allocate(ThreadField.size);
-    this.stackBlock = this.address && arena.malloc.allocate(initialWords * Word.units);
-    if (this.stackBlock === 0) {
+    const block = this.address === 0 ? undefined : StackBlock.allocate(arena, stackSize);
+    if (!block) {
       if (this.address !== 0) arena.malloc.free(this.address);
       const reason = 'possibly out of memory or process/resource limits reached';
       throw javaLang('OutOfMemoryError', `unable to create native thread: ${reason}`);
@@ -169,19 +154,38 @@ export class JavaThread<Machine extends Runtime = Runtime> {
     arena.i32.fill(0, this.address, this.address + ThreadField.size);
     arena.i32[this.address + ThreadField.lockId] = id << LockWord.ownerShift;
     this.stack = new ZeroStack(arena, this.address);
-    this.stack.setUp(this.stackBlock, initialWords);
-    this.setReservedZone(false);
+    this.ownStackBlock = block;
+    block.loadInto(this.address);
     this.interpreter = vm.interpreter;
     this.statistics = new ThreadStatistics(vm.host);
   }
 
-  /** Its `java.lang.Thread`, or 0. */
+  /** Its own `java.lang.Thread`, or 0. */
   get object(): Ref {
-    return this.vm.arena.i32[this.address + ThreadField.threadObject];
+    return this.vm.arena.i32[this.address + ThreadField.carrierObject];
   }
 
   set object(object: Ref) {
+    this.vm.arena.i32[this.address + ThreadField.carrierObject] = this.currentObject = object;
+  }
+
+  /** What `Thread.currentThread` gives: its own, or the virtual thread that it carries. */
+  get currentObject(): Ref {
+    return this.vm.arena.i32[this.address + ThreadField.threadObject];
+  }
+
+  set currentObject(object: Ref) {
     this.vm.arena.i32[this.address + ThreadField.threadObject] = object;
+  }
+
+  /** Who owns the monitors that it enters now: its `id`, or that of a virtual thread. */
+  get ownerId(): number {
+    return this.vm.arena.i32[this.address + ThreadField.lockId] >> LockWord.ownerShift;
+  }
+
+  /** The memory of `stack`. */
+  get stackBlock(): StackBlock {
+    return this.continuation?.block ?? this.ownStackBlock;
   }
 
   get name(): string {
@@ -265,44 +269,7 @@ export class JavaThread<Machine extends Runtime = Runtime> {
   reserveStack(words: number): void {
     const { stack } = this;
     if (stack.sp - words * Word.units >= stack.base) return;
-    if (!this.resizeStack(words + this.reservedWords)) throw javaLang('StackOverflowError');
-  }
-
-  /** Moves to a smaller stack if most of this one is unused, so that other threads can have the room. */
-  trimStack(): void {
-    const { stack, stackWords, vm } = this;
-    if (stackWords < TRIMMED_STACK_WORDS || stack.usedWords > stackWords / 8) return;
-    // Each method was promised room for its operands when it was entered.
-    let promised = 0;
-    for (const frame = new StackFrameStream(stack); !frame.isDone; frame.next()) {
-      if (!frame.isInterpreterFrame) continue;
-      promised = Math.max(promised, vm.arena.i32[frame.method + MethodField.frameUnits]);
-    }
-    const words = promised / Word.units + INITIAL_STACK_WORDS;
-    if (stack.usedWords + words <= stackWords / 2) this.resizeStack(words);
-  }
-
-  /** Moves the stack to a block that has `freeWords` to spare. False if there is none. */
-  private resizeStack(freeWords: number): boolean {
-    const { malloc } = this.vm.arena;
-    const needed = this.stack.usedWords + freeWords;
-    const size = Math.min(2 ** Math.ceil(Math.log2(needed)), this.maximumStackWords);
-    const block = needed > size ? 0 : malloc.allocate(size * Word.units);
-    if (block === 0) return false;
-    this.stack.moveTo(block, size);
-    malloc.free(this.stackBlock);
-    [this.stackBlock, this.stackWords] = [block, size];
-    this.setReservedZone(this.isReservedZoneOpen);
-    return true;
-  }
-
-  get isReservedZoneOpen(): boolean {
-    return this.reservedWords === 0;
-  }
-
-  setReservedZone(isOpen: boolean): void {
-    this.reservedWords = isOpen ? 0 : RESERVED_WORDS;
-    this.stack.base = this.stackBlock + this.reservedWords * Word.units;
+    if (!this.stackBlock.resize(stack, words)) throw javaLang('StackOverflowError');
   }
 
   /** Blocks until `wake`, or until the VM's uptime reaches `deadline`. Callers check their condition again. */
@@ -318,6 +285,11 @@ export class JavaThread<Machine extends Runtime = Runtime> {
   /** Harmless if it is not blocked, or blocked for another reason. */
   wake(): void {
     this.vm.scheduler.wake(this);
+  }
+
+  noteNotified(): void {
+    this.status = ThreadStatus.blockedOnMonitor;
+    this.statistics.blockedCount++;
   }
 
   /** Lets the other threads run. */
@@ -351,7 +323,8 @@ export class JavaThread<Machine extends Runtime = Runtime> {
 
   /** Updates the references that it holds outside its stack. */
   visitRoots(visit: (ref: Ref) => Ref): void {
-    this.object = visit(this.object);
+    const { i32 } = this.vm.arena;
+    for (const field of REFERENCE_FIELDS) i32[this.address + field] = visit(i32[this.address + field]);
     for (const wrapper of this.callWrappers) wrapper.exception = visit(wrapper.exception);
     this.asyncException = visit(this.asyncException);
     for (const handle of this.handles) handle.ref = visit(handle.ref);
@@ -361,7 +334,7 @@ export class JavaThread<Machine extends Runtime = Runtime> {
   free(): void {
     const { arena, heap } = this.vm;
     heap.retireTlab(this.address);
-    arena.malloc.free(this.stackBlock);
+    this.ownStackBlock.free();
     arena.malloc.free(this.address);
   }
 }

@@ -3,27 +3,17 @@ import { LockWord, ObjectField } from '@zerospot/arena/constants';
 import { type Handle, javaLang } from '../utilities/java-error.js';
 import type { Routine } from '../utilities/routine.js';
 import { type JavaThread, type Runtime, ThreadStatus } from './java-thread.js';
-
-/** An inflated lock. It lasts only while threads queue or wait on it, or its count is too high. */
-class ObjectMonitor {
-  readonly entryList = new Set<JavaThread>();
-  readonly waitSet = new Set<JavaThread>();
-  /** A queued thread that has been overtaken, and is given the lock at its next release. */
-  heir: JavaThread | undefined = undefined;
-
-  constructor(
-    readonly index: number,
-    public object: Ref,
-    /** A thread's id, or 0. */
-    public owner: number,
-    /** How many times the owner has entered it, less one. */
-    public recursions: number,
-  ) {}
-}
+import { type Contender, ObjectMonitor } from './object-monitor.js';
 
 const MAXIMUM_THIN_RECURSIONS = LockWord.recursionMask / LockWord.recursion;
 
 const SPINS = 500;
+
+/** How long a thread leaves a lock to an heir that has yet to find a carrier. */
+const CLAIM_MILLIS = 10;
+
+/** The owner of what a virtual thread held when it was collected. */
+const NOBODY = 2 ** 22 - 1;
 
 const thinWord = (owner: number, recursions: number): number =>
   (owner << LockWord.ownerShift) | (recursions * LockWord.recursion);
@@ -38,20 +28,46 @@ export class ObjectSynchronizer {
 
   constructor(private readonly vm: Pick<Runtime, 'arena' | 'isParallel' | 'threads'>) {}
 
-  /** The id of the thread that holds an object's lock, or 0. */
+  /** The `ownerId` of the thread that holds an object's lock, or 0. */
   ownerOf(object: Ref): number {
     const word = this.wordOf(object);
     return word & LockWord.inflated ? this.monitors[word >> 1]!.owner : word >> LockWord.ownerShift;
   }
 
+  isOwner(thread: JavaThread, object: Ref): boolean {
+    return this.ownerOf(object) === thread.ownerId;
+  }
+
   tryEnter(thread: JavaThread, object: Ref): boolean {
+    const { ownerId } = thread;
     if (this.vm.isParallel) this.spin(thread, object);
-    if (this.swap(object, 0, thinWord(thread.id, 0))) return true;
+    if (this.swap(object, 0, thinWord(ownerId, 0))) return true;
     const monitor = this.inflate(object);
-    if (monitor.owner === 0) monitor.owner = thread.id;
-    else if (monitor.owner === thread.id) monitor.recursions++;
+    if (monitor.owner === 0) monitor.owner = ownerId;
+    else if (monitor.owner === ownerId) monitor.recursions++;
     else return false;
-    this.deflateIfIdle(monitor);
+    this.deflateIfIdle(object, monitor);
+    return true;
+  }
+
+  /**
+   * Takes a lock that the contender does not hold yet, unless it has been handed over, or else joins
+   * the queue.
+   *
+   * @param hasLost Whether it has been woken in vain before.
+   */
+  enterOrQueue(contender: Contender, object: Ref, hasLost: boolean, recursions: number): boolean {
+    const monitor = this.inflate(object);
+    if (monitor.owner !== 0 && monitor.owner !== contender.ownerId) {
+      monitor.enqueue(contender);
+      if (hasLost) monitor.heir ??= contender;
+      return false;
+    }
+    monitor.withdraw(contender);
+    monitor.owner = contender.ownerId;
+    monitor.isUnclaimed = false;
+    monitor.recursions = recursions;
+    this.deflateIfIdle(object, monitor);
     return true;
   }
 
@@ -63,72 +79,73 @@ export class ObjectSynchronizer {
   }
 
   exit(thread: JavaThread, object: Ref): void {
-    if (this.swap(object, thinWord(thread.id, 0), 0)) return;
-    const monitor = this.owned(thread, object);
+    if (this.swap(object, thinWord(thread.ownerId, 0), 0)) return;
+    this.checkOwner(thread, object);
+    const monitor = this.inflate(object);
     if (monitor.recursions > 0) monitor.recursions--;
-    else this.release(monitor);
-    this.deflateIfIdle(monitor);
+    else monitor.release();
+    this.deflateIfIdle(object, monitor);
   }
 
-  /** `Object.wait`, but with Infinity for no timeout. */
+  /** `Object.wait`, but with Infinity for no timeout. It blocks the thread, even if that is a carrier. */
   *wait(thread: JavaThread, object: Ref, timeoutMillis: number): Routine {
-    this.checkOwner(thread, object);
-    thread.checkInterrupt();
-    const monitor = this.inflate(object);
+    const monitor = this.monitorToWaitOn(thread, object);
     const lock = thread.handle(object);
-    const { recursions, waitSet, entryList } = monitor;
-    waitSet.add(thread);
-    monitor.recursions = 0;
-    this.release(monitor);
+    const recursions = monitor.beginWait(thread);
     thread.awaitedMonitor = lock;
     const status = timeoutMillis === Infinity ? ThreadStatus.waiting : ThreadStatus.timedWaiting;
-    yield* thread.blockInterruptibly(status, timeoutMillis, () => !waitSet.has(thread));
-    const wasNotified = !waitSet.delete(thread);
-    entryList.delete(thread);
+    yield* thread.blockInterruptibly(status, timeoutMillis, () => !monitor.isWaiting(thread));
+    const wasNotified = !monitor.withdraw(thread);
 
-    if (!this.tryEnter(thread, lock.ref)) yield* this.contend(thread, lock, wasNotified);
+    if (!this.enterOrQueue(thread, lock.ref, false, recursions)) {
+      yield* this.contend(thread, lock, wasNotified, recursions);
+    }
     thread.awaitedMonitor = undefined;
-    if (recursions > 0) this.inflate(lock.ref).recursions = recursions;
     // A notified thread returns normally, so that the notification is not lost (JLS §17.2.4).
     if (!wasNotified) thread.checkInterrupt();
   }
 
-  /** Moves up to `count` waiters to the entry list. Each is woken in turn as the lock is released. */
+  /** Throws what `Object.wait` would before it waits. */
+  monitorToWaitOn(thread: JavaThread, object: Ref): ObjectMonitor {
+    this.checkOwner(thread, object);
+    thread.checkInterrupt();
+    return this.inflate(object);
+  }
+
   notify(thread: JavaThread, object: Ref, count: number): void {
     this.checkOwner(thread, object);
-    if (!(this.wordOf(object) & LockWord.inflated)) return;
-    const { waitSet, entryList } = this.inflate(object);
-    for (const waiter of waitSet) {
-      if (count-- === 0) break;
-      waitSet.delete(waiter);
-      entryList.add(waiter);
-      waiter.status = ThreadStatus.blockedOnMonitor;
-      waiter.statistics.blockedCount++;
-    }
+    if (this.wordOf(object) & LockWord.inflated) this.inflate(object).notify(count);
   }
 
-  visitRoots(visit: (ref: Ref) => Ref): void {
-    for (const monitor of this.monitors) if (monitor) monitor.object = visit(monitor.object);
+  /** Keeps a lock taken for good, if its owner is gone, since another will have that id. */
+  orphan(object: Ref, ownerId: number): void {
+    if (this.ownerOf(object) !== ownerId) return;
+    const monitor = this.inflate(object);
+    monitor.owner = NOBODY;
+    monitor.recursions = 0;
+    this.deflateIfIdle(object, monitor);
   }
 
-  /**
-   * A released lock goes to whoever asks first, since handing it over makes threads take turns for
-   * every entry. But a thread that was woken and lost is not overtaken twice.
-   */
-  private *contend(thread: JavaThread, lock: Handle, isCounted: boolean = false): Routine {
+  private *contend(
+    thread: JavaThread,
+    lock: Handle,
+    isCounted: boolean = false,
+    recursions: number = 0,
+  ): Routine {
     thread.status = ThreadStatus.blockedOnMonitor;
     if (!isCounted) thread.statistics.blockedCount++;
     thread.awaitedMonitor = lock;
-    for (let hasLost = false; ; hasLost = true) {
+    for (let lost = false; !this.enterOrQueue(thread, lock.ref, lost, recursions); lost = true) {
       const monitor = this.inflate(lock.ref);
-      if (monitor.owner === 0) monitor.owner = thread.id;
-      if (monitor.owner !== thread.id) {
-        monitor.entryList.add(thread);
-        if (hasLost) monitor.heir ??= thread;
-        while (monitor.entryList.has(thread)) yield* thread.block();
-      } else {
-        this.deflateIfIdle(monitor);
-        break;
+      while (monitor.isQueued(thread)) {
+        const heir = monitor.isUnclaimed ? monitor.owner : 0;
+        const deadline = thread.deadlineIn(heir ? CLAIM_MILLIS : Infinity);
+        yield* thread.block(deadline);
+        // Every carrier may be waiting for this thread.
+        if (monitor.isUnclaimed && monitor.owner === heir && thread.vm.uptimeMillis >= deadline) {
+          monitor.owner = thread.ownerId;
+          break;
+        }
       }
     }
     thread.awaitedMonitor = undefined;
@@ -139,30 +156,15 @@ export class ObjectSynchronizer {
   private spin(thread: JavaThread, object: Ref): void {
     const word = this.wordOf(object);
     if (word === 0 || word & LockWord.inflated) return;
-    const owner = this.vm.threads.list.get(word >> LockWord.ownerShift);
+    const owner = this.vm.threads.withOwnerId(word >> LockWord.ownerShift);
     if (owner === thread || !owner?.osThread) return;
     const { i32 } = this.vm.arena;
     for (let spin = 0; spin < SPINS && Atomics.load(i32, object + ObjectField.lock) !== 0;) spin++;
   }
 
-  private release(monitor: ObjectMonitor): void {
-    const { heir, entryList } = monitor;
-    monitor.owner = heir?.id ?? 0;
-    monitor.heir = undefined;
-    const next = heir ?? entryList.values().next().value;
-    if (next === undefined) return;
-    entryList.delete(next);
-    next.wake();
-  }
-
   private checkOwner(thread: JavaThread, object: Ref): void {
-    if (this.ownerOf(object) === thread.id) return;
+    if (this.isOwner(thread, object)) return;
     throw javaLang('IllegalMonitorStateException', 'current thread is not owner');
-  }
-
-  private owned(thread: JavaThread, object: Ref): ObjectMonitor {
-    this.checkOwner(thread, object);
-    return this.inflate(object);
   }
 
   private inflate(object: Ref): ObjectMonitor {
@@ -173,20 +175,14 @@ export class ObjectSynchronizer {
       if (!this.swap(object, word, (index << 1) | LockWord.inflated)) continue;
       this.freeIndices.pop();
       const recursions = (word & LockWord.recursionMask) / LockWord.recursion;
-      const monitor = new ObjectMonitor(index, object, word >> LockWord.ownerShift, recursions);
+      const monitor = new ObjectMonitor(index, word >> LockWord.ownerShift, recursions);
       return (this.monitors[index] = monitor);
     }
   }
 
-  private deflateIfIdle({
-    index,
-    object,
-    owner,
-    recursions,
-    entryList,
-    waitSet,
-  }: ObjectMonitor): void {
-    if (entryList.size > 0 || waitSet.size > 0 || recursions > MAXIMUM_THIN_RECURSIONS) return;
+  private deflateIfIdle(object: Ref, monitor: ObjectMonitor): void {
+    const { index, owner, recursions } = monitor;
+    if (monitor.hasContenders || monitor.isUnclaimed || recursions > MAXIMUM_THIN_RECURSIONS) return;
     this.monitors[index] = undefined;
     this.freeIndices.push(index);
     Atomics.store(this.vm.arena.i32, object + ObjectField.lock, thinWord(owner, recursions));

@@ -1,5 +1,6 @@
 import type { Routine } from '../utilities/routine.js';
-import { growingStack, JavaThread, type Runtime, type StackSize } from './java-thread.js';
+import { JavaThread, type Runtime } from './java-thread.js';
+import { growingStack, type StackSize } from './stack-block.js';
 
 /** The live threads. */
 export class Threads<Machine extends Runtime = Runtime> {
@@ -30,6 +31,11 @@ export class Threads<Machine extends Runtime = Runtime> {
     thread.begin(entry(thread));
     this.vm.scheduler.add(thread);
     return thread;
+  }
+
+  /** The thread that an owner of monitors is, or is mounted on. */
+  withOwnerId(ownerId: number): JavaThread<Machine> | undefined {
+    return this.list.get(this.vm.continuations.withId(ownerId)?.carrier?.id ?? ownerId);
   }
 
   /** Blocks until no other thread keeps the VM alive. */

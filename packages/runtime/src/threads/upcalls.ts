@@ -52,6 +52,8 @@ export interface ThreadProtocol {
   nameOf(universe: Universe, threadObject: Ref): string;
   setStatus(universe: Universe, threadObject: Ref, status: ThreadStatus): void;
   readonly interrupted: JavaField;
+  /** Called as a StackOverflowError is made, which may keep the library from tidying up. */
+  onStackOverflow?(thread: JavaThread): void;
 }
 
 /** The part of a ClassLibrary that a thread calls. A library leaves out what it has no classes for. */

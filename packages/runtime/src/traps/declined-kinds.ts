@@ -70,7 +70,7 @@ export function enterWithoutFrame(thread: JavaThread, method: Method): boolean {
         stack.push(vm.objects.klassOf(stack.pop()).mirror);
         break;
       case MethodKind.currentThread:
-        stack.push(thread.object);
+        stack.push(thread.currentObject);
         break;
       case MethodKind.klassFlag:
         stack.push(vm.objects.klassOfMirror(stack.pop()).flags & intrinsic.operand ? 1 : 0);

@@ -42,6 +42,7 @@ function serve(thread: JavaThread, trap: Trap): Routine | void {
     case Trap.athrow:
       return athrow(thread, i32[address + ThreadField.trapArgument]);
     case Trap.returned:
+      if (thread.continuation?.hasOnlyFrames) return thread.continuation.finish();
       thread.isInJava = false;
       return;
     case Trap.resolve:

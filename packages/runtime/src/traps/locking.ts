@@ -6,6 +6,7 @@ import type { JavaThread } from '../threads/java-thread.js';
 import { javaLang } from '../utilities/java-error.js';
 import type { Routine } from '../utilities/routine.js';
 import { returnFromFrame } from './native-calls.js';
+import { enterMonitor } from './preemption.js';
 
 // The locking instructions, when the lock is contended or inflated, or the code is unbalanced.
 
@@ -17,22 +18,22 @@ function slotsOf(frame: InterpreterFrame): number[] {
   return objects;
 }
 
-export function lockMethod(thread: JavaThread): Routine {
-  return thread.vm.monitors.enter(thread, topFrame(thread).monitor(0));
+export function lockMethod(thread: JavaThread): Routine | void {
+  return enterMonitor(thread, topFrame(thread).monitor(0), () => {});
 }
 
-export function* monitorenter(thread: JavaThread): Routine {
-  const { vm, stack } = thread;
-  const { i32 } = vm.arena;
+export function monitorenter(thread: JavaThread): Routine | void {
+  const { i32 } = thread.vm.arena;
   const free = slotsOf(topFrame(thread)).indexOf(0);
   // One more slot pushes the operands down, past what was reserved when the method was entered.
   if (free < 0)
     thread.reserveStack(i32[topFrame(thread).method + MethodField.frameUnits] / Word.units);
-  yield* vm.monitors.enter(thread, stack.peek());
-  const object = stack.pop();
-  if (free < 0) topFrame(thread).addMonitor(object);
-  else i32[topFrame(thread).monitorAddress(free)] = object;
-  thread.continueAfter();
+  return enterMonitor(thread, thread.stack.peek(), (owner) => {
+    const object = owner.stack.pop();
+    if (free < 0) topFrame(owner).addMonitor(object);
+    else i32[topFrame(owner).monitorAddress(free)] = object;
+    owner.continueAfter();
+  });
 }
 
 export function monitorexit(thread: JavaThread): void {

@@ -98,7 +98,7 @@ export function callNative(thread: JavaThread, record: Address): Routine | undef
   if (method.isSynchronized) {
     return callSynchronized(thread, method, InterpreterFrame.build(thread.stack, record));
   }
-  InterpreterFrame.push(thread.stack, record);
+  const frame = InterpreterFrame.push(thread.stack, record);
   let outcome: ReturnType<NativeFunction>;
   try {
     outcome = invoke(thread, method);
@@ -107,6 +107,7 @@ export function callNative(thread: JavaThread, record: Address): Routine | undef
     outcome = retryAfterCollection(vm, error, () => invoke(thread, method));
   }
   if (typeof outcome === 'object') return finish(thread, type, outcome);
-  returnFromFrame(thread, type, outcome);
+  // One that has mounted or unmounted a continuation returns when its stack is next run.
+  if (thread.stack.topFrameAddress === frame) returnFromFrame(thread, type, outcome);
   return undefined;
 }

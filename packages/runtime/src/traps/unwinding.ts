@@ -127,7 +127,7 @@ function unlockAll(thread: JavaThread, method: Method): boolean {
   const first = frame + FrameField.firstMonitor;
   let isBalanced = true;
   for (let slot = i32[frame + FrameField.stackBase]; slot <= first; slot += Word.units) {
-    const isHeld = i32[slot] !== 0 && monitors.ownerOf(i32[slot]) === thread.id;
+    const isHeld = i32[slot] !== 0 && monitors.isOwner(thread, i32[slot]);
     if (isHeld) monitors.exit(thread, i32[slot]);
     if (isHeld !== (slot === first && method.isSynchronized)) isBalanced = false;
     i32[slot] = 0;
@@ -138,9 +138,12 @@ function unlockAll(thread: JavaThread, method: Method): boolean {
 /** Drops all that a thread is doing, and runs none of its handlers. Classes that it is initialising fail. */
 export function abandon(thread: JavaThread): void {
   const { vm, stack } = thread;
-  for (let frame; (frame = stack.topFrame); stack.popFrame()) {
-    discardOperands(thread);
-    if (frame.isInterpreterFrame()) unlockAll(thread, vm.klasses.methodAt(frame.method));
+  for (; ; thread.continuation.discard()) {
+    for (let frame; (frame = stack.topFrame); stack.popFrame()) {
+      discardOperands(thread);
+      if (frame.isInterpreterFrame()) unlockAll(thread, vm.klasses.methodAt(frame.method));
+    }
+    if (!thread.continuation) break;
   }
   for (const { routine } of thread.activations.splice(0).reverse()) routine.return();
   thread.callWrappers.length = 0;
