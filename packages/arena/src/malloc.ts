@@ -21,6 +21,11 @@ export class Malloc implements Region {
     this.end = end;
   }
 
+  /** How many units are free. */
+  get room(): number {
+    return this.end - this.top + this.gaps.units;
+  }
+
   /** Returns the address of `units` units, or 0 if there is no room. */
   allocate(units: number): number {
     if (units > this.end - this.start) return 0;

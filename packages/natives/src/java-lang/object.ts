@@ -1,6 +1,6 @@
 import type { Ref } from '@zerospot/arena';
 import { MethodKind } from '@zerospot/interpreter/constants';
-import { clone, intrinsic, javaLang, natives } from '@zerospot/runtime';
+import { clone, intrinsic, javaLang, natives, waitOnMonitor } from '@zerospot/runtime';
 
 /** A timeout as `wait` and `sleep` take it. */
 export function checkedTimeout(millis: bigint): number {
@@ -21,5 +21,5 @@ export const objectNatives = natives('java/lang/Object', {
     thread.vm.monitors.notify(thread, self, Infinity),
   ),
   'wait(J)V': (thread, self: Ref, millis: bigint) =>
-    thread.vm.monitors.wait(thread, self, checkedTimeout(millis) || Infinity),
+    waitOnMonitor(thread, self, checkedTimeout(millis) || Infinity),
 });

@@ -14,8 +14,10 @@ import {
   ThreadStatus,
 } from '@zerospot/runtime';
 import { JVM_StartThread, stillbornField, threadOf } from '../library/threads.js';
+import { isHiddenFrame } from './backtrace.js';
 import { checkedTimeout } from './object.js';
 import { newStackTrace, STACK_TRACE_ELEMENT } from './stack-trace-element.js';
+import { viewVirtualThread } from './virtual-thread.js';
 
 function* sleep(thread: JavaThread, timeout: number): Routine {
   thread.checkInterrupt('sleep interrupted');
@@ -30,7 +32,7 @@ function* dumpThreads(thread: JavaThread, threads: Ref): Routine<Ref> {
   yield* initializeClass(thread, element);
   const traces = vm.objects.elements(asked.ref).map((object) => {
     const target = threadOf(vm, object);
-    return target ? newStackTrace(vm, javaFrames(target)) : 0;
+    return target ? newStackTrace(vm, javaFrames(target, 'carrier')) : 0;
   });
   return vm.objects.newObjectArray(vm.klasses.arrayOf(element), traces);
 }
@@ -57,8 +59,8 @@ export const threadNatives = natives('java/lang/Thread', {
   'start0()V': ({ vm }, self: Ref) => JVM_StartThread(vm, self),
   'yield()V': (thread) => thread.yieldSlice(),
   'sleep(J)V': (thread, millis: bigint) => sleep(thread, checkedTimeout(millis)),
-  'holdsLock(Ljava/lang/Object;)Z': ({ vm, id }, object: Ref) =>
-    vm.monitors.ownerOf(nonNull(object)) === id,
+  'holdsLock(Ljava/lang/Object;)Z': (thread, object: Ref) =>
+    thread.vm.monitors.isOwner(thread, nonNull(object)),
   // Java has set the flag already.
   'interrupt0()V': ({ vm }, self: Ref) => threadOf(vm, self)?.wake(),
   'stop0(Ljava/lang/Object;)V': stop,
@@ -82,9 +84,24 @@ const FIRST_COUNTED_ID = 4n;
 const sleepNanos: NativeFunction = (thread, nanos: bigint) =>
   sleep(thread, checkedTimeout(nanos) / 1e6);
 
+/** Null for a virtual thread that is not mounted, whose stack the library walks itself. */
+function* getStackTrace(thread: JavaThread, self: Ref): Routine<Ref> {
+  const { vm } = thread;
+  const asked = thread.handle(self);
+  yield* initializeClass(thread, vm.dictionary.bootClass(STACK_TRACE_ELEMENT));
+  const virtual = viewVirtualThread(vm, asked.ref);
+  const target = virtual ? virtual.carrier : threadOf(vm, asked.ref);
+  if (!target) return 0;
+  const frames = javaFrames(target, virtual ? 'current' : 'carrier');
+  const shown = frames.filter(({ method }) => !isHiddenFrame(method));
+  return newStackTrace(vm, shown.slice(0, vm.flags.maxStackTraceDepth || Infinity));
+}
+
 /** What release 21 adds. */
 export const threadNatives21 = natives('java/lang/Thread', {
-  'currentCarrierThread()Ljava/lang/Thread;': intrinsic(MethodKind.currentThread),
+  'currentCarrierThread()Ljava/lang/Thread;': (thread) => thread.object,
+  'setCurrentThread(Ljava/lang/Thread;)V': (thread, _: Ref, current: Ref) =>
+    void (thread.currentObject = current),
   'sleep0(J)V': sleepNanos,
   'getNextThreadIdOffset()J': ({ vm: { nativeMemory } }) => {
     const address = nativeMemory.allocate(8);
@@ -92,13 +109,7 @@ export const threadNatives21 = natives('java/lang/Thread', {
     return BigInt(address);
   },
   'ensureMaterializedForStackWalk(Ljava/lang/Object;)V': intrinsic(MethodKind.empty),
-  *'getStackTrace0()Ljava/lang/Object;'(thread, self: Ref) {
-    const { vm } = thread;
-    const asked = thread.handle(self);
-    yield* initializeClass(thread, vm.dictionary.bootClass(STACK_TRACE_ELEMENT));
-    const target = threadOf(vm, asked.ref);
-    return target ? newStackTrace(vm, javaFrames(target)) : 0;
-  },
+  'getStackTrace0()Ljava/lang/Object;': getStackTrace,
 });
 
 /** What release 25 adds. */

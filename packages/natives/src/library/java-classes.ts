@@ -1,5 +1,5 @@
 import type { Ref } from '@zerospot/arena';
-import { KlassFlag, MemberNameField } from '@zerospot/arena/constants';
+import { KlassFlag, MemberNameField, StackChunkField } from '@zerospot/arena/constants';
 import { MethodKind } from '@zerospot/interpreter/constants';
 import {
   INJECTED_ID,
@@ -71,6 +71,10 @@ export const javaClasses: Omit<JavaClasses, 'newestClassVersion'> = {
     ['java/lang/Module', { injectedEnd: INJECTED_ID + 1 }],
     ['java/lang/invoke/MemberName', { injectedEnd: MemberNameField.end }],
     ['java/lang/invoke/ResolvedMethodName', { injectedEnd: MemberNameField.end }],
+    [
+      'jdk/internal/vm/StackChunk',
+      { injectedEnd: StackChunkField.end, instanceKind: KlassFlag.stackChunk },
+    ],
     [`${REFERENCE}Reference`, { untracedFields: ['referent', 'discovered'] }],
     [`${REFERENCE}SoftReference`, { instanceKind: KlassFlag.softReference }],
     [`${REFERENCE}WeakReference`, { instanceKind: KlassFlag.weakReference }],

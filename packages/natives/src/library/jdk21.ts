@@ -2,11 +2,15 @@ import type { Ref } from '@zerospot/arena';
 import { JavaCalls, javaField, natives, nothingToDo } from '@zerospot/runtime';
 import { classFileNatives } from '../java-lang/class.js';
 import { stackWalkerNatives21 } from '../java-lang/stack-stream-factory.js';
+import { forgetScopedValues, scopedValueNatives } from '../java-lang/scoped-values.js';
 import { fillStackTrace } from '../java-lang/stack-trace-element.js';
 import { threadNatives21 } from '../java-lang/thread.js';
+import { virtualThreadNatives } from '../java-lang/virtual-thread.js';
+import { continuationNatives, continuationSupportNatives } from '../jdk-internal/continuation.js';
 import { fileNatives21 } from './files21.js';
 import { jdk17 } from './jdk17.js';
 import { inherited, laterRelease, moved, suffixed } from './release.js';
+import { threadProtocol } from './threads.js';
 
 const LIBRARIES = 'jdk/internal/loader/NativeLibraries';
 const LIBRARY = `L${LIBRARIES}$NativeLibraryImpl;`;
@@ -22,6 +26,7 @@ const enum MainType {
 export const jdk21 = laterRelease(jdk17, {
   release: 21,
   hasThreadHolder: true,
+  threads: { ...threadProtocol, onStackOverflow: forgetScopedValues },
   fileSystemField: 'FS',
 
   mainShape(vm) {
@@ -40,6 +45,10 @@ export const jdk21 = laterRelease(jdk17, {
   natives: [
     ...fileNatives21,
     threadNatives21,
+    scopedValueNatives,
+    virtualThreadNatives,
+    continuationNatives(),
+    continuationSupportNatives,
     classFileNatives,
     stackWalkerNatives21,
     suffixed(jdk17, 'java/lang/Object', 'wait'),

@@ -3,6 +3,9 @@ import { modifiersOf } from '../java-lang/class.js';
 import { stackFrameNatives25 } from '../java-lang/stack-frame-info.js';
 import { stackWalkerNatives25 } from '../java-lang/stack-stream-factory.js';
 import { threadNatives25 } from '../java-lang/thread.js';
+import { monitorPreemption } from '../java-lang/virtual-thread.js';
+import { continuationNatives } from '../jdk-internal/continuation.js';
+import { threadSnapshotNatives } from '../jdk-internal/thread-snapshot.js';
 import { fillMirror } from './java-classes.js';
 import { jdk21 } from './jdk21.js';
 import { laterRelease, moved } from './release.js';
@@ -37,6 +40,8 @@ export const jdk25 = laterRelease(jdk21, {
 
   natives: [
     threadNatives25,
+    continuationNatives(monitorPreemption),
+    threadSnapshotNatives,
     stackWalkerNatives25,
     ...stackFrameNatives25,
     moved(jdk21, 'java/lang/ref/Reference', 'java/lang/ref/PhantomReference'),

@@ -91,7 +91,11 @@ export function collect(vm: Runtime, request: CollectionRequest): void {
     },
     {
       ...request,
-      full: request.full || vm.flags.fullCollectionsOnly || metaspaces.isOverThreshold || continuations.isOverThreshold,
+      full:
+        request.full ||
+        vm.flags.fullCollectionsOnly ||
+        metaspaces.isOverThreshold ||
+        continuations.isOverThreshold,
       nowMillis: Math.floor(start),
     },
   );

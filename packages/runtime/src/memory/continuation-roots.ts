@@ -12,7 +12,8 @@ export function visitRecentContinuations(vm: Runtime, visit: (ref: Ref) => Ref):
     if (collectionsSinceRun < 0) return false;
     // One that is mounted is visited with its carrier.
     if (!carrier) visitFrames(vm, block.suspended, visit);
-    continuation.collectionsSinceRun = collectionsSinceRun + 1 < TENURE ? collectionsSinceRun + 1 : -1;
+    continuation.collectionsSinceRun =
+      collectionsSinceRun + 1 < TENURE ? collectionsSinceRun + 1 : -1;
     return continuation.collectionsSinceRun >= 0;
   });
 }

@@ -13,7 +13,7 @@ export interface SpecialClass {
   readonly injectedReferences?: readonly number[];
   /** Reference fields that the collector does not trace, since it processes them itself. */
   readonly untracedFields?: readonly string[];
-  /** What the collector must know its instances for: a kind of Reference, or a class loader. */
+  /** What the collector must know its instances for: a kind of Reference, a class loader or a stack chunk. */
   readonly instanceKind?: KlassFlag;
 }
 

@@ -100,7 +100,7 @@ export class Continuation {
    *
    * @param onResume Does what its top frame waits for, as if it served a trap.
    */
-  suspend(onResume: (carrier: JavaThread) => void): void {
+  suspend(onResume?: (carrier: JavaThread) => void): void {
     const carrier = this.carrier!;
     this.onResume = onResume;
     carrier.vm.continuations.noteYield(this, carrier.stack);

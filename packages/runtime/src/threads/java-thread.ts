@@ -324,7 +324,8 @@ export class JavaThread<Machine extends Runtime = Runtime> implements Contender 
   /** Updates the references that it holds outside its stack. */
   visitRoots(visit: (ref: Ref) => Ref): void {
     const { i32 } = this.vm.arena;
-    for (const field of REFERENCE_FIELDS) i32[this.address + field] = visit(i32[this.address + field]);
+    for (const field of REFERENCE_FIELDS)
+      i32[this.address + field] = visit(i32[this.address + field]);
     for (const wrapper of this.callWrappers) wrapper.exception = visit(wrapper.exception);
     this.asyncException = visit(this.asyncException);
     for (const handle of this.handles) handle.ref = visit(handle.ref);

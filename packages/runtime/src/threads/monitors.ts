@@ -126,7 +126,8 @@ export class ObjectSynchronizer {
     this.deflateIfIdle(object, monitor);
   }
 
-  private *contend(
+  /** Blocks until it has a lock that it has just failed to take. */
+  *contend(
     thread: JavaThread,
     lock: Handle,
     isCounted: boolean = false,
@@ -182,7 +183,8 @@ export class ObjectSynchronizer {
 
   private deflateIfIdle(object: Ref, monitor: ObjectMonitor): void {
     const { index, owner, recursions } = monitor;
-    if (monitor.hasContenders || monitor.isUnclaimed || recursions > MAXIMUM_THIN_RECURSIONS) return;
+    if (monitor.hasContenders || monitor.isUnclaimed || recursions > MAXIMUM_THIN_RECURSIONS)
+      return;
     this.monitors[index] = undefined;
     this.freeIndices.push(index);
     Atomics.store(this.vm.arena.i32, object + ObjectField.lock, thinWord(owner, recursions));

@@ -22,7 +22,11 @@ export type FrameVisitor = (method: Method, bcp: Address, frame: Address) => boo
 export type WalkExtent = 'current' | 'carrier' | 'all';
 
 /** Walks one ZeroStack. True if `visit` ended the walk. */
-export function forEachFrameOf({ klasses }: Universe, stack: ZeroStack, visit: FrameVisitor): boolean {
+export function forEachFrameOf(
+  { klasses }: Universe,
+  stack: ZeroStack,
+  visit: FrameVisitor,
+): boolean {
   for (const frame = new StackFrameStream(stack); !frame.isDone; frame.next()) {
     if (!frame.isInterpreterFrame) continue;
     if (visit(klasses.methodAt(frame.method), frame.bcp, frame.address)) return true;
@@ -64,6 +68,10 @@ export function monitorsOf({ arena: { i32 } }: Universe, frame: Address): Ref[] 
 /** Every activation on a thread's stack, youngest first, hidden ones too. */
 export function javaFrames(thread: JavaThread, extent: WalkExtent = 'current'): JavaFrame[] {
   const frames: JavaFrame[] = [];
-  forEachFrame(thread, (method, bcp) => void frames.push({ method, bci: method.bciAt(bcp) }), extent);
+  forEachFrame(
+    thread,
+    (method, bcp) => void frames.push({ method, bci: method.bciAt(bcp) }),
+    extent,
+  );
   return frames;
 }

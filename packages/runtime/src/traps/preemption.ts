@@ -69,7 +69,7 @@ export function enterMonitor(thread: JavaThread, object: Ref, onEntry: OnEntry):
 }
 
 function* enterBlocking(thread: JavaThread, object: Ref, onEntry: OnEntry): Routine {
-  yield* thread.vm.monitors.enter(thread, object);
+  yield* thread.vm.monitors.contend(thread, thread.handle(object));
   onEntry(thread);
 }
 
