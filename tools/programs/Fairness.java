@@ -1,4 +1,5 @@
 // options: -Xmx1536m
+import java.lang.reflect.Method;
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -75,13 +76,19 @@ public class Fairness {
     }
 
     static void suspending() throws Exception {
+        // By name, since the javac of 25 knows neither.
+        Method suspend = Thread.class.getMethod("suspend"), resume = Thread.class.getMethod("resume");
         isOver = false;
         Thread worker = daemon(() -> { while (!isOver) Thread.yield(); });
         for (int count = 0; count < 3; count++) {
             daemon(() -> {
-                while (worker.isAlive()) {
-                    worker.suspend();
-                    worker.resume();
+                try {
+                    while (worker.isAlive()) {
+                        suspend.invoke(worker);
+                        resume.invoke(worker);
+                    }
+                } catch (ReflectiveOperationException e) {
+                    System.out.println(e);
                 }
             });
         }
@@ -101,8 +108,10 @@ public class Fairness {
 
     public static void main(String[] args) throws Exception {
         slowNatives();
-        stopping();
-        suspending();
+        if (Runtime.version().feature() < 20) {
+            stopping();
+            suspending();
+        }
         longStrings();
         idleStacks();
     }

@@ -1,3 +1,4 @@
+// options on 21: -Djava.security.manager=allow
 import java.io.*;
 import java.lang.invoke.*;
 import java.lang.invoke.MethodHandles.Lookup;
@@ -13,6 +14,8 @@ import java.util.stream.*;
 /** User loaders, hidden classes, module layers and the security manager. */
 @SuppressWarnings("removal")
 public class LoadersAndLayers {
+    static final int RELEASE = Runtime.version().feature();
+
     interface Body { Object run() throws Throwable; }
 
     static void show(String label, Body body) {
@@ -141,7 +144,8 @@ public class LoadersAndLayers {
     }
 
     static void loaderLocks() {
-        show("a loader that waits", () -> {
+        // A later HotSpot never wakes it.
+        if (RELEASE < 21) show("a loader that waits", () -> {
             Waiter loader = new Waiter();
             FutureTask<Object> first = new FutureTask<>(() -> Class.forName("java.util.BitSet", false, loader));
             new Thread(first).start();
@@ -319,6 +323,6 @@ public class LoadersAndLayers {
         hiddenClasses();
         layers();
         moduleDefinitions();
-        security();
+        if (RELEASE < 24) security();
     }
 }

@@ -1,10 +1,11 @@
 // Every program of tools/programs and tools/apps must print what `java` prints, on each backend.
-// ZEROSPOT_TEST_OPTIONS adds launcher options, such as -XX:+ScavengeALot. A program's header may
-// have the lines `// options: -Xmx64m` and `// classpath: A:B`; it is skipped if a jar is missing.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+// ZEROSPOT_TEST_OPTIONS adds launcher options, such as -XX:+ScavengeALot. `headerOf` tells what a
+// program's header may say. A program is skipped if a jar is missing.
+import { existsSync, readdirSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { compileJava, repositoryRoot } from './support/jdk.js';
+import { headerOf } from '../scripts/support/headers.js';
+import { compileJava, jdkRelease, repositoryRoot } from './support/jdk.js';
 import { backends, runJava, runZerospot } from './support/launch.js';
 
 const TIMEOUT = 600_000;
@@ -27,17 +28,9 @@ function programsIn(folder: string) {
     .filter((name) => name.endsWith('.java'))
     .map((name) => {
       const path = join(directory, name);
-      const text = readFileSync(path, 'utf8');
-      const header = (key: string) =>
-        new RegExp(`^// ${key}:(.*)`, 'm').exec(text)?.[1].trim() ?? '';
-      const jars = header('classpath').split(':').filter(Boolean);
-      return {
-        name: basename(name, '.java'),
-        path,
-        jars,
-        options: header('options').match(/\S+/g) ?? [],
-      };
-    });
+      return { name: basename(name, '.java'), path, ...headerOf(path, jdkRelease) };
+    })
+    .filter(({ applies }) => applies);
 }
 
 describe.each(['programs', 'apps'])('%s', (folder) => {
@@ -50,7 +43,10 @@ describe.each(['programs', 'apps'])('%s', (folder) => {
     test.runIf(runnable.includes(program))(program.name, { timeout: TIMEOUT }, async () => {
       classes ??= compileJava(
         runnable.map(({ path }) => path),
-        allJars.length > 0 ? ['-cp', allJars.join(delimiter)] : [],
+        [
+          ...new Set(runnable.flatMap(({ compilerOptions }) => compilerOptions)),
+          ...(allJars.length > 0 ? ['-cp', allJars.join(delimiter)] : []),
+        ],
       );
       const args = [
         ...program.options,

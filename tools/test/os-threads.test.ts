@@ -2,7 +2,7 @@ import { cpSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { compileJava, repositoryRoot } from './support/jdk.js';
+import { compileJava, jdkRelease, repositoryRoot } from './support/jdk.js';
 import { backends, type LaunchOptions, run, runZerospot } from './support/launch.js';
 
 const A_LOT = '-XX:+UseOSThreadsALot';
@@ -61,18 +61,24 @@ describe.runIf(hasOSThreads).each(backends)('OSThreads on %s', (backend) => {
     600_000,
   );
 
-  test('running threads can be collected, walked, suspended, stopped and woken', async () => {
+  test('running threads can be collected, walked and woken', async () => {
     const scenes = ['safepoints', 'throwing', 'initialization', 'handOver'];
     expect((await output([backend, A_LOT, '-Xmn1m', 'Scenes', ...scenes])).split('\n')).toEqual([
       'in spin',
-      'suspended true',
-      'stopped',
       'caught 3000',
       'initialised 1 [199999, 199999, 199999, 199999]',
       'turns 2000',
       '',
     ]);
   });
+
+  if (jdkRelease < 20) {
+    test('running threads can be suspended and stopped', async () => {
+      expect(await output([backend, A_LOT, 'Scenes', 'stopping'])).toBe(
+        'suspended true\nstopped\n',
+      );
+    });
+  }
 
   test('a short soak on several OSThreads has the right sums', async () => {
     const text = await output([

@@ -43,7 +43,12 @@ test('one-bit mutants do the same on each backend and on java', async () => {
 
   const results: string[][] = [];
   for (const backend of backends) {
-    results.push(linesOf(await runZerospot([backend, '--deterministic', ...args(SLICES, bits)])));
+    const lines: string[] = [];
+    do {
+      const rest = args(SLICES, bits.slice(lines.length));
+      lines.push(...linesOf(await runZerospot([backend, '--deterministic', ...rest])));
+    } while (lines.length < size && lines.at(-1) === 'out of budget');
+    results.push(lines);
   }
   const [outcomes] = results;
   expect(outcomes).toHaveLength(size);

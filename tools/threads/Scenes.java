@@ -32,11 +32,20 @@ public class Scenes {
             System.gc();
         }
         System.out.println("in " + spinner.getStackTrace()[0].getMethodName());
-        spinner.suspend();
+        isOver = true;
+        spinner.join();
+        isOver = false;
+    }
+
+    /** Only release 17 can do these. They are called by name, since the javac of 25 knows only one. */
+    static void stopping() throws Exception {
+        Thread spinner = start("spinner", Scenes::spin);
+        awaitProgress();
+        Thread.class.getMethod("suspend").invoke(spinner);
         long before = progress;
         Thread.sleep(20);
         System.out.println("suspended " + (progress == before));
-        spinner.resume();
+        Thread.class.getMethod("resume").invoke(spinner);
         awaitProgress();
         spinner.stop();
         spinner.join();

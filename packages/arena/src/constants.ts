@@ -119,7 +119,7 @@ export enum StackChunkField {
   end,
 }
 
-/** Where `java.lang.String` and `AbstractStringBuilder` must have their fields to get intrinsics. */
+/** Where `java.lang.String` and `AbstractStringBuilder` have the fields that intrinsics use. */
 export enum StringField {
   value = ObjectField.first,
   /** A byte: log2 of the bytes in a character. */

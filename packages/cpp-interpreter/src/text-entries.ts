@@ -130,6 +130,10 @@ function onArray({ i32, u8, u16 }: Arena, kind: MethodKind, end: Address): numbe
       }
       return -1;
     }
+    case MethodKind.latin1IndexOfCharBefore:
+      if (!holds(i32, array, 0, fourth) || second >>> 8 !== 0 || third < 0) break;
+      for (let at = third; at < fourth; at++) if (u8[bytes + at] === second) return at;
+      return -1;
     case MethodKind.latin1IndexOf:
       if (!holds(i32, array, 0, second) || !holds(i32, third, 0, fourth)) return DECLINED;
       if (fourth === 0 || fifth < 0) return DECLINED;
@@ -159,9 +163,12 @@ function onArray({ i32, u8, u16 }: Arena, kind: MethodKind, end: Address): numbe
       return fifth;
     }
     case MethodKind.hasNegatives:
+    case MethodKind.countPositives: {
       if (!holds(i32, array, second, third)) break;
-      for (let at = 0; at < third; at++) if (u8[bytes + second + at] > 0x7f) return 1;
-      return 0;
+      let count = 0;
+      while (count < third && u8[bytes + second + count] <= 0x7f) count++;
+      return kind === MethodKind.countPositives ? count : +(count < third);
+    }
     default:
       if (second < 0 || second >= i32[array + ArrayField.length] >> 1) break;
       if (kind === MethodKind.utf16PutChar) u16[(bytes >> 1) + second] = third;

@@ -420,6 +420,8 @@ export enum MethodKind {
   builderAppendString,
   /** `StringLatin1.indexOf(byte[], int, int)`, for a Latin-1 character and an index from 0 up. */
   latin1IndexOfChar,
+  /** The same with a fourth argument: where to stop, which is at most the length. */
+  latin1IndexOfCharBefore,
   /** `StringLatin1.lastIndexOf(byte[], int, int)`, for a Latin-1 character and an index in bounds. */
   latin1LastIndexOfChar,
   /** `StringLatin1.indexOf(byte[], int, byte[], int, int)`, all in bounds, for at least one byte. */
@@ -430,8 +432,9 @@ export enum MethodKind {
   // or a byte[]. A character that is not Latin-1 stops `utf16Compress`, with those before it stored.
   latin1Inflate,
   utf16Compress,
-  /** `StringCoding.hasNegatives`, in bounds. */
+  // `StringCoding.hasNegatives`, and the count of the bytes before the first negative one, in bounds.
   hasNegatives,
+  countPositives,
   // `StringUTF16.getChar` and `putChar`, in bounds.
   utf16GetChar,
   utf16PutChar,

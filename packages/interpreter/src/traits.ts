@@ -103,8 +103,9 @@ export const methodKindTraits = byValue<typeof MethodKind, MethodKindTraits>(Met
     'unsafeCompareAndSetInt', 'unsafeCompareAndSetLong', 'unsafeCompareAndSetReference'],
   [{ family: 'text', fallback: MethodKind.zerolocals }, 'stringLength', 'stringCharAt',
     'stringEquals', 'stringHashCode', 'stringStartsWith', 'builderAppendChar', 'builderAppendString',
-    'latin1IndexOfChar', 'latin1LastIndexOfChar', 'latin1IndexOf', 'latin1CompareTo',
-    'latin1Inflate', 'utf16Compress', 'hasNegatives', 'utf16GetChar', 'utf16PutChar'],
+    'latin1IndexOfChar', 'latin1IndexOfCharBefore', 'latin1LastIndexOfChar', 'latin1IndexOf',
+    'latin1CompareTo', 'latin1Inflate', 'utf16Compress', 'hasNegatives', 'countPositives',
+    'utf16GetChar', 'utf16PutChar'],
 ]);
 
 /** The `compute` of each Math kind, in the order of the kinds. */

@@ -22,7 +22,6 @@ public class RunMutants extends ClassLoader implements Runnable {
         }
     }
 
-    @SuppressWarnings("removal")
     public static void main(String[] args) throws Exception {
         byte[] original = Files.readAllBytes(Path.of(args[0]));
         long yields = Long.parseLong(args[1]);
@@ -35,8 +34,11 @@ public class RunMutants extends ClassLoader implements Runnable {
             thread.start();
             for (long left = yields; left > 0 && thread.isAlive(); left--) Thread.yield();
             String outcome = mutant.outcome;
-            if (outcome == null) thread.suspend();
             System.out.println(outcome == null ? "out of budget" : outcome);
+            if (outcome != null) continue;
+            // A later release can end an endless loop only with the VM. The caller starts another.
+            if (Runtime.version().feature() >= 20) return;
+            Thread.class.getMethod("suspend").invoke(thread);
         }
     }
 }

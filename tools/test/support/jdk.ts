@@ -3,12 +3,14 @@ import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { findJdk } from '../../../packages/node-host/src/jdk.js';
+import { findJdk, releaseOf } from '../../../packages/node-host/src/jdk.js';
 
 const jdk = findJdk(process.env, { alsoNeeds: ['bin/java', 'bin/javac'] });
 
 export const repositoryRoot = fileURLToPath(new URL('../../..', import.meta.url));
 export const jdkHome = jdk.home;
+/** The feature release, such as 21. */
+export const jdkRelease = releaseOf(jdk.version);
 export const jdkModules = join(jdkHome, 'lib/modules');
 
 /** The path of one of the JDK's programs, such as `jar`. */

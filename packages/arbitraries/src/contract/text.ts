@@ -188,6 +188,15 @@ function searchCases(add: AddCase): void {
   );
   addTextCase(
     add,
+    MethodKind.latin1IndexOfCharBefore,
+    [TEXTS, CHARACTERS, FEW, NUMBERS],
+    (bytes: Bytes, code: number, from: number, end: number) =>
+      holds(bytes, 0, end) &&
+      code >>> 8 === 0 &&
+      from >= 0 && { result: bytes.slice(0, end).indexOf(String.fromCharCode(code), from) },
+  );
+  addTextCase(
+    add,
     MethodKind.latin1LastIndexOfChar,
     [TEXTS, CHARACTERS, NUMBERS],
     (bytes: Bytes, code: number, from: number) =>
@@ -224,6 +233,15 @@ function searchCases(add: AddCase): void {
     (bytes: Bytes, start: number, count: number) =>
       holds(bytes, start, count) && {
         result: +/[\x80-\xff]/.test(bytes.slice(start, start + count)),
+      },
+  );
+  addTextCase(
+    add,
+    MethodKind.countPositives,
+    [TEXTS, NUMBERS, NUMBERS],
+    (bytes: Bytes, start: number, count: number) =>
+      holds(bytes, start, count) && {
+        result: bytes.slice(start, start + count).search(/[\x80-\xff]|$/),
       },
   );
 }

@@ -1,19 +1,25 @@
 import { inJavaTerms, takeSnapshot, type Vm, VmError } from '@zerospot/runtime';
+import { jdkOf } from '../library/release.js';
 import { markTerminated, startThread } from '../library/threads.js';
 import { recordReads } from './boot-reads.js';
 import { initialize, initializeLibrary } from './boot-sequence.js';
 import { dependenciesOf } from './environment.js';
 import preloaded from './preloaded-classes.json';
 import { warmUpCallSites } from './warm-up.js';
+import { warmUpReflection } from './warm-up-reflection.js';
 
 /** What every program initialises, and which learns nothing of its environment by that. */
 const INITIALIZED = ['java/util/Locale', 'jdk/internal/ref/CleanerFactory'];
 
-/** The classes that many programs need, as `tools/scripts/class-list.js` lists them by package. */
-function preloadedClasses(): string[] {
-  return Object.entries(preloaded).flatMap(([packageName, names]) =>
-    names.split(' ').map((name) => `${packageName}/${name}`),
-  );
+/**
+ * The classes that many programs need. `tools/scripts/class-list.js` lists them by package, under the
+ * first release in which they are needed.
+ */
+function preloadedClasses(vm: Vm): string[] {
+  return Object.entries(preloaded)
+    .filter(([since]) => Number(since) <= jdkOf(vm).release)
+    .flatMap(([, packages]) => Object.entries<string>(packages))
+    .flatMap(([packageName, names]) => names.split(' ').map((name) => `${packageName}/${name}`));
 }
 
 /**
@@ -30,6 +36,7 @@ export function makeSnapshot(vm: Vm): Uint8Array | undefined {
       yield* initializeLibrary(thread);
       yield* initialize(thread, ...INITIALIZED);
       yield* warmUpCallSites(thread);
+      yield* warmUpReflection(thread);
     } catch (error) {
       // A fault of the VM itself is thrown on.
       if (!(error instanceof VmError)) inJavaTerms(error);
@@ -41,7 +48,7 @@ export function makeSnapshot(vm: Vm): Uint8Array | undefined {
       return yield* thread.block();
     }
     for (const other of vm.threads.list.values()) if (other !== thread) markTerminated(other);
-    snapshot = takeSnapshot(thread, preloadedClasses(), properties);
+    snapshot = takeSnapshot(thread, preloadedClasses(vm), properties);
     yield* thread.block();
   });
   while (vm.scheduler.runNext()) {

@@ -1,6 +1,7 @@
 import type { Ref } from '@zerospot/arena';
 import { ArrayField } from '@zerospot/arena/constants';
 import { type ByteString, type Job, natives, nothingToDo, type Vm } from '@zerospot/runtime';
+import { jdkOf } from '../library/release.js';
 import { failureOf, ioException } from '../system/errors.js';
 import { toByteString } from '../system/files.js';
 
@@ -49,7 +50,7 @@ export const processNatives = natives('java/lang/ProcessImpl', {
       return processId;
     } catch (error) {
       const { errno, message } = failureOf(error);
-      throw ioException(`error=${errno}, ${message}`);
+      throw ioException(jdkOf(vm).failedExec(errno, message));
     }
   },
 });

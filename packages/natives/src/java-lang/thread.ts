@@ -43,7 +43,7 @@ function stop(thread: JavaThread, self: Ref, exception: Ref): void {
   if (!target) return stillbornField.set(thread.vm, self, 1);
   // The interrupt ends any sleep or wait, whose exception this one then replaces.
   target.asyncException = nonNull(exception);
-  target.isInterrupted = true;
+  target.isInterrupted = target.isInterruptedByStop = true;
   target.wake();
 }
 

@@ -15,6 +15,10 @@ function* counterBuffer(thread: JavaThread, bytes: Uint8Array): Routine<Ref> {
   return yield* JavaCalls.callStatic(thread, 'java/nio/ByteBuffer', 'wrap', descriptor, [array]);
 }
 
+function attach(): never {
+  throw javaLang('IllegalArgumentException', 'zerospot shares no performance counters');
+}
+
 export const perfNatives = natives('jdk/internal/perf/Perf', {
   'registerNatives()V': nothingToDo,
   'createLong(Ljava/lang/String;IIJ)Ljava/nio/ByteBuffer;': (
@@ -38,9 +42,8 @@ export const perfNatives = natives('jdk/internal/perf/Perf', {
     bytes.set(thread.vm.objects.bytes(value).subarray(0, maximumLength));
     return counterBuffer(thread, bytes);
   },
-  'attach(Ljava/lang/String;II)Ljava/nio/ByteBuffer;': () => {
-    throw javaLang('IllegalArgumentException', 'zerospot shares no performance counters');
-  },
+  'attach(Ljava/lang/String;II)Ljava/nio/ByteBuffer;': attach,
+  'attach0(I)Ljava/nio/ByteBuffer;': attach,
   'highResCounter()J': ({ vm }) => BigInt(Math.round(vm.uptimeMillis * 1e6)),
   'highResFrequency()J': () => 1_000_000_000n,
 });

@@ -20,6 +20,7 @@ export const VmAnnotation = {
   hidden: 'Ljdk/internal/vm/annotation/Hidden;',
   callerSensitive: 'Ljdk/internal/reflect/CallerSensitive;',
   compiledLambdaForm: 'Ljava/lang/invoke/LambdaForm$Compiled;',
+  scoped: 'Ljdk/internal/misc/ScopedMemoryAccess$Scoped;',
 } as const;
 
 const LOADER_KINDS = new Map<string, LoaderTraits['kind']>([
@@ -68,6 +69,9 @@ export const javaClasses: Omit<JavaClasses, 'newestClassVersion'> = {
   throwableCause: javaField('java/lang/Throwable', 'cause'),
   specialClasses: new Map<string, SpecialClass>([
     [LOADER, { injectedEnd: INJECTED_ID + 1, instanceKind: KlassFlag.classLoader }],
+    // As `StringField` has them.
+    ['java/lang/String', { leadingFields: ['value', 'coder', 'hash'] }],
+    ['java/lang/AbstractStringBuilder', { leadingFields: ['value', 'coder', 'count'] }],
     ['java/lang/Module', { injectedEnd: INJECTED_ID + 1 }],
     ['java/lang/invoke/MemberName', { injectedEnd: MemberNameField.end }],
     ['java/lang/invoke/ResolvedMethodName', { injectedEnd: MemberNameField.end }],

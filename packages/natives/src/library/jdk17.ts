@@ -23,6 +23,7 @@ export const jdk17: JdkLibrary = {
   checkPackageAccess,
   hasThreadHolder: false,
   fileSystemField: 'fs',
+  failedExec: (errno, reason) => `error=${errno}, ${reason}`,
   mainShape: () => ({ isStatic: true, takesArguments: true }),
 
   // It adds the main thread to its group.

@@ -4,9 +4,11 @@ import { classFileNatives } from '../java-lang/class.js';
 import { stackWalkerNatives21 } from '../java-lang/stack-stream-factory.js';
 import { forgetScopedValues, scopedValueNatives } from '../java-lang/scoped-values.js';
 import { fillStackTrace } from '../java-lang/stack-trace-element.js';
+import { textIntrinsics21 } from '../java-lang/text-intrinsics.js';
 import { threadNatives21 } from '../java-lang/thread.js';
 import { virtualThreadNatives } from '../java-lang/virtual-thread.js';
 import { continuationNatives, continuationSupportNatives } from '../jdk-internal/continuation.js';
+import { scopedMemoryAccessNatives } from '../jdk-internal/scoped-memory-access.js';
 import { fileNatives21 } from './files21.js';
 import { jdk17 } from './jdk17.js';
 import { inherited, laterRelease, moved, suffixed } from './release.js';
@@ -28,6 +30,7 @@ export const jdk21 = laterRelease(jdk17, {
   hasThreadHolder: true,
   threads: { ...threadProtocol, onStackOverflow: forgetScopedValues },
   fileSystemField: 'FS',
+  failedExec: (errno, reason) => `Exec failed, error: ${errno} (${reason}) `,
 
   mainShape(vm) {
     const type = mainTypeField.getStatic(vm);
@@ -44,12 +47,14 @@ export const jdk21 = laterRelease(jdk17, {
 
   natives: [
     ...fileNatives21,
+    ...textIntrinsics21,
     threadNatives21,
     scopedValueNatives,
     virtualThreadNatives,
     continuationNatives(),
     continuationSupportNatives,
     classFileNatives,
+    scopedMemoryAccessNatives,
     stackWalkerNatives21,
     suffixed(jdk17, 'java/lang/Object', 'wait'),
     suffixed(jdk17, 'java/lang/Thread', 'yield'),

@@ -6,6 +6,7 @@ import { threadNatives25 } from '../java-lang/thread.js';
 import { monitorPreemption } from '../java-lang/virtual-thread.js';
 import { continuationNatives } from '../jdk-internal/continuation.js';
 import { threadSnapshotNatives } from '../jdk-internal/thread-snapshot.js';
+import { fileNatives25 } from './files25.js';
 import { fillMirror } from './java-classes.js';
 import { jdk21 } from './jdk21.js';
 import { laterRelease, moved } from './release.js';
@@ -39,6 +40,7 @@ export const jdk25 = laterRelease(jdk21, {
   },
 
   natives: [
+    ...fileNatives25,
     threadNatives25,
     continuationNatives(monitorPreemption),
     threadSnapshotNatives,

@@ -23,6 +23,8 @@ export interface JdkLibrary extends ClassLibrary {
   mainShape(vm: Universe): MainShape;
   /** Undoes what `System.initPhase1` did before the snapshot, where it cannot do that twice. */
   forgetPhase1(thread: JavaThread): Routine | void;
+  /** What the IOException says of a program that could not be started. */
+  failedExec(errno: number, reason: string): string;
   /** The static field of `java.io.File` that holds its FileSystem. */
   readonly fileSystemField: string;
 }

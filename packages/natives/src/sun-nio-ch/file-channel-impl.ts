@@ -1,5 +1,13 @@
 import type { Ref } from '@zerospot/arena';
-import { Errno, javaField, javaLang, natives, type Vm } from '@zerospot/runtime';
+import {
+  Errno,
+  javaField,
+  javaLang,
+  type JavaThread,
+  natives,
+  type Routine,
+  type Vm,
+} from '@zerospot/runtime';
 import { descriptorOf } from '../java-io/file-descriptor.js';
 import { Channels } from '../system/channel-io.js';
 import {
@@ -44,6 +52,33 @@ export function mapFile(
   }
 }
 
+/** Writes a part of a file to another descriptor, and gives how much of it that has taken. */
+export function* transferTo(
+  thread: JavaThread,
+  from: Ref,
+  start: bigint,
+  count: bigint,
+  to: Ref,
+): Routine<bigint> {
+  const { vm } = thread;
+  const [source, target] = [descriptorOf(vm, from), descriptorOf(vm, to)];
+  const chunk = new Uint8Array(Math.min(Number(count), TRANSFER_CHUNK_BYTES));
+  let done = 0;
+  while (done < count) {
+    const into = chunk.subarray(0, Number(count) - done);
+    const length = orIoException(() => vm.host.files.read(source, into, start + BigInt(done)));
+    if (!length) break;
+    const written = yield* withIoException(
+      vm.attachment(Channels).write(thread, target, into.subarray(0, length)),
+    );
+    if (written < 0) return BigInt(done || written);
+    done += written;
+    if (written < length) break;
+    if (done < count) yield* thread.yieldSlice();
+  }
+  return BigInt(done);
+}
+
 export const fileChannelNatives = natives('sun/nio/ch/FileChannelImpl', {
   'initIDs()J': () => BigInt(PAGE_BYTES),
 
@@ -60,30 +95,12 @@ export const fileChannelNatives = natives('sun/nio/ch/FileChannelImpl', {
 
   'maxDirectTransferSize0()I': () => 0x7fff_f000,
 
-  *'transferTo0(Ljava/io/FileDescriptor;JJLjava/io/FileDescriptor;)J'(
+  'transferTo0(Ljava/io/FileDescriptor;JJLjava/io/FileDescriptor;)J': (
     thread,
     _self: Ref,
     from: Ref,
     start: bigint,
     count: bigint,
     to: Ref,
-  ) {
-    const { vm } = thread;
-    const [source, target] = [descriptorOf(vm, from), descriptorOf(vm, to)];
-    const chunk = new Uint8Array(Math.min(Number(count), TRANSFER_CHUNK_BYTES));
-    let done = 0;
-    while (done < count) {
-      const into = chunk.subarray(0, Number(count) - done);
-      const length = orIoException(() => vm.host.files.read(source, into, start + BigInt(done)));
-      if (!length) break;
-      const written = yield* withIoException(
-        vm.attachment(Channels).write(thread, target, into.subarray(0, length)),
-      );
-      if (written < 0) return BigInt(done || written);
-      done += written;
-      if (written < length) break;
-      if (done < count) yield* thread.yieldSlice();
-    }
-    return BigInt(done);
-  },
+  ) => transferTo(thread, from, start, count, to),
 });

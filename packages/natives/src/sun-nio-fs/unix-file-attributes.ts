@@ -31,7 +31,9 @@ export function storeStatus(vm: Vm, attributes: Ref, status: FileStatus): void {
     status.createdNanos || status.modifiedNanos,
   );
   setFields(vm, attributes, { st_birthtime_sec });
-  vm.objects.klassOf(attributes).findField('st_birthtime_nsec')?.set(attributes, st_birthtime_nsec);
+  const klass = vm.objects.klassOf(attributes);
+  klass.findField('st_birthtime_nsec')?.set(attributes, st_birthtime_nsec);
+  klass.findField('birthtime_available')?.set(attributes, 1);
 }
 
 /** Fills a UnixFileStoreAttributes. */

@@ -3,6 +3,7 @@ import {
   type ByteString,
   describeErrno,
   Errno,
+  type FileTarget,
   HostError,
   initializeClass,
   javaField,
@@ -20,8 +21,10 @@ import { storeFileSystemStatus, storeStatus } from './unix-file-attributes.js';
 
 const ATTRIBUTES = 'Lsun/nio/fs/UnixFileAttributes;';
 const NANOS_PER_MICRO = 1000n;
+/** `AT_FDCWD`. */
+const WORKING_DIRECTORY = -100;
 
-/** The bits of `UnixNativeDispatcher.capabilities`. */
+/** The bits of `UnixNativeDispatcher.capabilities`. To release 25, bit 3 means `attributes`. */
 const enum Capability {
   openAt = 1 << 1,
   futimes = 1 << 2,
@@ -67,9 +70,17 @@ function openOptions(vm: Vm, flags: number, mode: number): OpenOptions {
 }
 
 /** A path as the `*at` calls take it: relative to an open directory. */
-function pathIn(vm: Vm, directory: number, address: bigint): ByteString {
+export function pathIn(vm: Vm, directory: number, address: bigint): ByteString {
   const path = pathAt(vm, address);
-  return path.startsWith('/') ? path : `${vm.host.paths.descriptorPath(directory)}/${path}`;
+  return path.startsWith('/') || directory === WORKING_DIRECTORY
+    ? path
+    : `${vm.host.paths.descriptorPath(directory)}/${path}`;
+}
+
+/** The same, for a call whose flags may say that a last link is not to be followed. */
+export function targetIn(vm: Vm, directory: number, address: bigint, flags: number): FileTarget {
+  const path = pathIn(vm, directory, address);
+  return flags & Flag.atNoFollow ? { link: path } : path;
 }
 
 function openDirectory(vm: Vm, path: ByteString, descriptor?: number): bigint {
@@ -181,10 +192,7 @@ export const unixNativeDispatcherNatives = unixNatives('sun/nio/fs/UnixNativeDis
     name: bigint,
     flags: number,
     result: Ref,
-  ) => {
-    const path = pathIn(vm, directory, name);
-    storeStatus(vm, result, vm.host.paths.status(flags & Flag.atNoFollow ? { link: path } : path));
-  },
+  ) => storeStatus(vm, result, vm.host.paths.status(targetIn(vm, directory, name, flags))),
   'stat1(J)I': ({ vm }, path: bigint) =>
     orUndefined(() => vm.host.paths.status(pathAt(vm, path)).mode) ?? 0,
   'statvfs0(JLsun/nio/fs/UnixFileStoreAttributes;)V': ({ vm }, path: bigint, result: Ref) =>

@@ -15,6 +15,7 @@ export const enum FileType {
   directory = 0o040000,
   blockDevice = 0o060000,
   regular = 0o100000,
+  link = 0o120000,
 }
 
 const CHUNK_BYTES = 8192;

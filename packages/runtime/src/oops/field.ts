@@ -42,12 +42,23 @@ class Placer {
   }
 }
 
-/** @param first The offset of the first instance field. */
-export function layOutFields(file: ClassOutline, first: number, mirrorSize: number): FieldLayout {
+/**
+ * @param first The offset of the first instance field.
+ * @param leading Instance fields that are placed before the others.
+ */
+export function layOutFields(
+  file: ClassOutline,
+  first: number,
+  mirrorSize: number,
+  leading: readonly string[] = [],
+): FieldLayout {
   const instance = new Placer(first);
   const statics = new Placer(mirrorSize);
+  const place = ({ accessFlags, descriptor }: MemberOutline): number =>
+    (accessFlags & Access.static ? statics : instance).place(basicTypeOf(descriptor));
+  const placed = leading.map((name) => place(file.fields.find((field) => field.name === name)!));
   const offsets = file.fields.map((field) =>
-    (field.accessFlags & Access.static ? statics : instance).place(basicTypeOf(field.descriptor)),
+    leading.includes(field.name) ? placed[leading.indexOf(field.name)] : place(field),
   );
   return {
     offsets,

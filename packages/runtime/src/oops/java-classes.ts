@@ -11,6 +11,8 @@ export interface SpecialClass {
   readonly injectedEnd?: number;
   /** The offsets of the injected fields that hold references. */
   readonly injectedReferences?: readonly number[];
+  /** Fields that the interpreters know the offsets of. They lie first, in this order. */
+  readonly leadingFields?: readonly string[];
   /** Reference fields that the collector does not trace, since it processes them itself. */
   readonly untracedFields?: readonly string[];
   /** What the collector must know its instances for: a kind of Reference, a class loader or a stack chunk. */

@@ -131,8 +131,9 @@ export class KlassTable {
     const { name, file, loader, metaspace, superclass, interfaces, isPrivileged } = parts;
     const inheritedEnd = superclass?.layout!.instanceEnd ?? ObjectField.first;
     const isMirror = loader.isBoot && name === 'java/lang/Class';
-    const injectedEnd = isMirror ? MirrorField.end : this.specialClass(loader, name)?.injectedEnd;
-    const layout = layOutFields(outline, injectedEnd ?? inheritedEnd, this.mirrorSize);
+    const special = this.specialClass(loader, name);
+    const first = isMirror ? MirrorField.end : (special?.injectedEnd ?? inheritedEnd);
+    const layout = layOutFields(outline, first, this.mirrorSize, special?.leadingFields);
     // Compilers of old did not mark interfaces abstract.
     const accessFlags =
       outline.accessFlags | (outline.accessFlags & Access.interface && Access.abstract);

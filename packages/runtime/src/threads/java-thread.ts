@@ -114,6 +114,8 @@ export class JavaThread<Machine extends Runtime = Runtime> implements Contender 
   readonly callWrappers: JavaCallWrapper[] = [];
   /** An exception from `Thread.stop`, yet to be thrown. */
   asyncException: Ref = 0;
+  /** Whether an interrupt came with that exception, and is to go with it. */
+  isInterruptedByStop = false;
 
   /** For the scheduler. */
   isBlocked = false;

@@ -26,18 +26,18 @@ export function throwInJava(thread: JavaThread, error: unknown): Routine {
   return unwind(thread, thrown);
 }
 
-/** Throws the exception of `Thread.stop`, if the thread is between two instructions. */
+/** Throws the asynchronous exception, if the thread is between two instructions. */
 export function deliverAsyncException(thread: JavaThread): void {
   if (!thread.isInJava || !thread.stack.topFrame!.isInterpreterFrame()) return;
   const mark = thread.handleMark;
   thread.begin(throwInJava(thread, takeAsyncException(thread)), mark);
 }
 
-/** The exception of `Thread.stop`, which is then no longer pending. */
+/** The exception that another thread has thrown in this one, which is then no longer pending. */
 export function takeAsyncException(thread: JavaThread): JavaThrowable {
   const exception = thread.handle(thread.asyncException);
   thread.asyncException = 0;
-  thread.isInterrupted = false;
+  if (thread.isInterruptedByStop) thread.isInterrupted = thread.isInterruptedByStop = false;
   return new JavaThrowable(exception);
 }
 

@@ -54,6 +54,7 @@ function pointAtChars(
 /** Static methods of StringLatin1, StringUTF16 and StringCoding. */
 export function defineTextArrayEntries(define: DefineEntry): void {
   define(MethodKind.latin1IndexOfChar, (masm) => generateIndexOfChar(masm, 1));
+  define(MethodKind.latin1IndexOfCharBefore, (masm) => generateIndexOfChar(masm, 1, true));
   define(MethodKind.latin1LastIndexOfChar, (masm) => generateIndexOfChar(masm, -1));
   define(MethodKind.latin1IndexOf, generateIndexOf);
 
@@ -109,15 +110,26 @@ export function defineTextArrayEntries(define: DefineEntry): void {
     finish(masm, 5, itos);
   });
 
-  define(MethodKind.hasNegatives, (masm) => {
-    const found = answering(masm, 3, 1);
+  /** Goes to `found` with the index of the first negative byte in ecx. */
+  const findNegative = (masm: InterpreterMacroAssembler, found: Label): void => {
     loadArguments(masm, source, rdx, count);
     pointAtRange(masm, source, rdx, count);
     forEachIndex(masm, count, () => {
       masm.cmpb(new Address(source, 0, rcx), 0);
       masm.jcc(Condition.less, found);
     });
+  };
+  define(MethodKind.hasNegatives, (masm) => {
+    findNegative(masm, answering(masm, 3, 1));
     masm.xorl(rax, rax);
+    finish(masm, 3, itos);
+  });
+  define(MethodKind.countPositives, (masm) => {
+    const found = new Label();
+    findNegative(masm, found);
+    masm.movl(rcx, count);
+    masm.bind(found);
+    masm.movl(rax, rcx);
     finish(masm, 3, itos);
   });
 
@@ -140,14 +152,20 @@ export function defineTextArrayEntries(define: DefineEntry): void {
   });
 }
 
-function generateIndexOfChar(masm: InterpreterMacroAssembler, step: 1 | -1): void {
+function generateIndexOfChar(masm: InterpreterMacroAssembler, step: 1 | -1, hasEnd = false): void {
   const [bytes, wanted, index, length] = [r8, r9, rax, rdx];
-  const absent = answering(masm, 3, -1);
-  loadArguments(masm, bytes, wanted, index);
+  const parameters = hasEnd ? [bytes, wanted, index, length] : [bytes, wanted, index];
+  const absent = answering(masm, parameters.length, -1);
+  loadArguments(masm, ...parameters);
   masm.jumpIfZero(bytes, fallback(masm));
   masm.cmpl(wanted, 0xff);
   fallBackIf(masm, Condition.above);
-  masm.movl(length, at(bytes, ArrayField.length));
+  if (hasEnd) {
+    masm.cmpl(length, at(bytes, ArrayField.length));
+    fallBackIf(masm, Condition.above);
+  } else {
+    masm.movl(length, at(bytes, ArrayField.length));
+  }
   masm.cmpl(index, step > 0 ? -(2 ** 31) : length);
   fallBackIf(masm, Condition.aboveEqual);
   masm.leaq(bytes, at(bytes, ArrayField.elements));
@@ -159,7 +177,7 @@ function generateIndexOfChar(masm: InterpreterMacroAssembler, step: 1 | -1): voi
   masm.movzbl(rcx, new Address(bytes, 0, index));
   masm.cmpl(rcx, wanted);
   masm.jcc(Condition.notEqual, next);
-  finish(masm, 3, itos);
+  finish(masm, parameters.length, itos);
 }
 
 function generateIndexOf(masm: InterpreterMacroAssembler): void {
