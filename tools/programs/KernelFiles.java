@@ -33,6 +33,8 @@ public class KernelFiles {
         } finally {
             shell("rm -rf \"$PWD\"");
         }
+        // The preferences' shutdown hook would look for the folder for seconds.
+        Runtime.getRuntime().halt(0);
     }
 
     static void show(String what, Callable<?> job) {
