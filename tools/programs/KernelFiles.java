@@ -79,6 +79,13 @@ public class KernelFiles {
             for (int index = 0; index < 200; index++) many.add(file.map(READ_ONLY, index, 1));
             show("mappings hold descriptors", () -> new File("/proc/self/fd").list().length > descriptors + 100);
         }
+        try (FileChannel file = open("mapped"); FileChannel copy = open("gathered")) {
+            ByteBuffer map = file.map(READ_ONLY, 0, file.size());
+            ByteBuffer[] parts = {map.slice(0, 5), map.slice(5, 0), map.slice(5, 1_000_000), map.slice(1_000_005, map.limit() - 1_000_005)};
+            show("gathered", () -> copy.write(parts) + " " + Files.mismatch(folder.resolve("mapped"), folder.resolve("gathered")));
+            file.truncate(0);
+            show("from a file that has shrunk", () -> copy.write(map));
+        }
         try (FileChannel file = open("sparse")) {
             List<ByteBuffer> parts = new ArrayList<>();
             for (long part = 0; part < 6; part++) parts.add(file.map(READ_WRITE, part << 30, 1 << 30).putLong((1 << 30) - 8, part));
@@ -177,7 +184,7 @@ public class KernelFiles {
 
     static void children() throws Exception {
         show("a real-time signal", () -> shell("kill -35 $$"));
-        show("descriptors", () -> shell("ls /proc/$$/fd | grep -vc '^[012]$' | sed 's/^[01]$/few/'"));
+        show("descriptors", () -> shell("ls -m /proc/self/fd"));
         show("SIGPIPE", () -> shell("{ yes; echo $? >status; } | head -n 1; cat status"));
         shell("mkdir -p real/inner; ln -s real/inner link; echo 'echo outer' >tool; echo 'echo real' >real/tool; chmod +x tool real/tool");
         show("past a link", () -> new String(new ProcessBuilder(folder + "/link/../tool").start().getInputStream().readAllBytes()).strip());
@@ -185,6 +192,14 @@ public class KernelFiles {
         try (OutputStream input = cat.getOutputStream()) {
             input.write("café".getBytes(StandardCharsets.ISO_8859_1));
         }
+        Process sleeper = new ProcessBuilder("sleep", "60").start();
+        FutureTask<Integer> read = new FutureTask<>(sleeper.getInputStream()::read);
+        Thread reader = new Thread(read);
+        reader.start();
+        while (Arrays.stream(reader.getStackTrace()).noneMatch(StackTraceElement::isNativeMethod)) Thread.yield();
+        Thread.sleep(50);
+        sleeper.destroy();
+        show("a read outlasts its stream", read::get);
         show("/dev/stdin", () -> Arrays.toString(cat.getInputStream().readAllBytes()));
     }
 }

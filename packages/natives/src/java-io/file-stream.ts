@@ -1,7 +1,6 @@
 import type { Ref } from '@zerospot/arena';
 import {
   Errno,
-  type Handle,
   HostError,
   JavaError,
   type JavaField,
@@ -113,50 +112,51 @@ export class FileStream {
     resultOf: (count: number) => number,
   ): number | Routine<number> {
     const { vm } = thread;
-    const tryRead = (source: Ref, target: Ref): number | undefined => {
-      const count = this.use(vm, source, (descriptor) =>
-        vm.host.files.read(descriptor, into(target)),
-      );
+    const descriptor = this.descriptor(vm, stream);
+    const tryRead = (target: Ref): number | undefined => {
+      const count = vm.host.files.read(descriptor, into(target));
       return count === undefined ? undefined : count === 0 ? -1 : resultOf(count);
     };
-    const result = tryRead(stream, array);
+    const result = orIoException(() => tryRead(array));
     if (result !== undefined) return result;
     const target = thread.handle(array);
-    return this.retry(thread, thread.handle(stream), Readiness.read, (source) =>
-      tryRead(source, target.ref),
-    );
+    return retry(thread, descriptor, Readiness.read, () => tryRead(target.ref));
   }
 
   private write(thread: JavaThread, stream: Ref, bytes: Uint8Array): number | Routine<number> {
+    if (bytes.length === 0) return 0;
     const { vm } = thread;
+    const descriptor = this.descriptor(vm, stream);
     let rest = bytes;
-    const tryWrite = (sink: Ref): number | undefined => {
+    const tryWrite = (): number | undefined => {
       while (rest.length > 0) {
-        const count = this.use(vm, sink, (descriptor) => vm.host.files.write(descriptor, rest));
+        const count = vm.host.files.write(descriptor, rest);
         if (count === undefined) return undefined;
         rest = rest.subarray(count);
       }
       return bytes.length;
     };
-    if (tryWrite(stream) !== undefined) return bytes.length;
+    if (orIoException(tryWrite) !== undefined) return bytes.length;
     // The array may move while the thread waits.
     rest = rest.slice();
-    return this.retry(thread, thread.handle(stream), Readiness.write, tryWrite);
+    return retry(thread, descriptor, Readiness.write, tryWrite);
   }
+}
 
-  private *retry(
-    thread: JavaThread,
-    stream: Handle,
-    readiness: Readiness,
-    attempt: (stream: Ref) => number | undefined,
-  ): Routine<number> {
+/** A stream's call ends only with a result, whoever interrupts the thread or closes the stream. */
+function retry(
+  thread: JavaThread,
+  descriptor: number,
+  readiness: Readiness,
+  attempt: () => number | undefined,
+): Routine<number> {
+  const channels = thread.vm.attachment(Channels);
+  function* repeat(): Routine<number> {
     for (;;) {
-      const { vm } = thread;
-      yield* withIoException(
-        vm.attachment(Channels).await(thread, [this.descriptor(vm, stream.ref)], readiness),
-      );
-      const result = attempt(stream.ref);
+      yield* channels.await(thread, [descriptor], readiness);
+      const result = attempt();
       if (result !== undefined) return result;
     }
   }
+  return withIoException(channels.keepOpen(descriptor, repeat()));
 }

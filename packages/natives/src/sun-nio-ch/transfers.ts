@@ -2,6 +2,7 @@ import type { Ref } from '@zerospot/arena';
 import {
   Errno,
   HostError,
+  JavaError,
   type JavaThread,
   type NativeFunction,
   type Routine,
@@ -13,6 +14,8 @@ import { PAGE_BYTES } from '../system/file-mapping.js';
 
 const FILE = 'Ljava/io/FileDescriptor;';
 const IOVEC_BYTES = 16;
+/** More than a datagram, which must go out in one call, and little to lose if a socket is full. */
+const GATHERED_BYTES = 1 << 18;
 
 /** Some native memory. */
 interface Span {
@@ -67,7 +70,22 @@ function* readSpans(
   }
 }
 
-/** The same for writing. Several spans go out in one call, as a datagram must. */
+/** Copies the bytes of the spans from an offset on, until the block is full. */
+function gather({ nativeMemory }: Vm, spans: readonly Span[], offset: number, block: Span): void {
+  let start = -offset;
+  try {
+    for (const { address, length } of spans) {
+      const [from, to] = [Math.max(start, 0), Math.min(start + length, block.length)];
+      if (from < to) nativeMemory.copy(address + from - start, block.address + from, to - from);
+      start += length;
+    }
+  } catch (error) {
+    // What the kernel says of a mapped file that has shrunk.
+    throw error instanceof JavaError ? new HostError(Errno.EFAULT) : error;
+  }
+}
+
+/** The same for writing. Several spans, or a mapped file, go out by way of a copy. */
 function* writeSpans(
   thread: JavaThread,
   file: Ref,
@@ -76,22 +94,29 @@ function* writeSpans(
 ): Routine<number> {
   const { vm } = thread;
   const { nativeMemory } = vm;
+  const channels = vm.attachment(Channels);
+  const descriptor = descriptorOf(vm, file);
   const length = totalLength(spans);
-  const write = (address: number): Routine<number> =>
-    vm
-      .attachment(Channels)
-      .write(thread, descriptorOf(vm, file), nativeMemory.read(address, length), position);
-  if (spans.length === 1) return yield* write(spans[0].address);
-  const block = allocateAligned(vm, length);
+  const view = spans.length === 1 && nativeMemory.view(spans[0].address, length);
+  if (view) return yield* channels.write(thread, descriptor, view, position);
+  const { allocation, address } = allocateAligned(vm, Math.min(length, GATHERED_BYTES));
+  let done = 0;
   try {
-    let done = 0;
-    for (const span of spans) {
-      nativeMemory.copy(span.address, block.address + done, span.length);
-      done += span.length;
+    for (;;) {
+      const size = Math.min(length - done, GATHERED_BYTES);
+      gather(vm, spans, done, { address, length: size });
+      const at = position === undefined ? undefined : position + BigInt(done);
+      const count = yield* channels.write(thread, descriptor, nativeMemory.read(address, size), at);
+      if (count < 0) return done || count;
+      done += count;
+      if (count < size || done === length) return done;
     }
-    return yield* write(block.address);
+  } catch (error) {
+    // The next call will meet the error.
+    if (done > 0 && error instanceof HostError) return done;
+    throw error;
   } finally {
-    nativeMemory.free(block.allocation);
+    nativeMemory.free(allocation);
   }
 }
 

@@ -25,6 +25,9 @@ export class Channels {
   /** The threads whose wait `NativeThread.signal` has cut short. */
   private readonly signalled = new WeakSet<JavaThread>();
 
+  /** For each descriptor, the calls that `keepOpen` is making, and whether it closes after them. */
+  private readonly holds = new Map<number, { calls: number; isClosed: boolean }>();
+
   constructor(private readonly vm: Vm) {}
 
   isBlocking(descriptor: number): boolean {
@@ -47,9 +50,26 @@ export class Channels {
   }
 
   close(descriptor: number): void {
+    const hold = this.holds.get(descriptor);
+    if (hold) return void (hold.isClosed = true);
     this.nonBlocking.delete(descriptor);
     this.shutDown.delete(descriptor);
     this.vm.host.files.close(descriptor);
+  }
+
+  /** Makes a call that goes on even if another thread closes the descriptor, as the kernel's does. */
+  *keepOpen<Result>(descriptor: number, call: Routine<Result>): Routine<Result> {
+    const hold = this.holds.get(descriptor) ?? { calls: 0, isClosed: false };
+    this.holds.set(descriptor, hold);
+    hold.calls++;
+    try {
+      return yield* call;
+    } finally {
+      if (--hold.calls === 0) {
+        this.holds.delete(descriptor);
+        if (hold.isClosed) this.close(descriptor);
+      }
+    }
   }
 
   /** Ends a thread's wait, as a signal ends a system call with EINTR. */
