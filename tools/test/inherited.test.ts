@@ -70,7 +70,11 @@ test.each([
     '"$@" close-out "until rm ended; do sleep .01; done" | { cat; touch ended; echo ended; }',
     'ended\n',
   ],
-  ['a full output stops one thread', 'mkfifo full; "$@" watchdog flood 1<>full; echo $?; rm full', '7\n'],
+  [
+    'a full output stops one thread',
+    'mkfifo full; "$@" watchdog flood 1<>full; echo $?; rm full',
+    '7\n',
+  ],
   ['a child gets three descriptors', '"$@" "test -e /dev/fd/9 || echo closed" 9<text', 'closed\n'],
   ['and any bytes', `V=$'\\xe9' "$@" 'printf %s "$V" | od -An -tx1'`, ' e9\n'],
   ['nohup protects', `nohup "$@" 'kill -HUP $PPID $$; sleep .2' 'echo alive' | cat`, 'alive\n'],
