@@ -5,6 +5,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { setTimeout } from 'node:timers';
 import { compile, jdkTool, root, scratch, zerospot } from './support/programs.js';
 
 const KILLS = 20;

@@ -19,7 +19,7 @@ describe.runIf(backends.length === 2)('--compare', () => {
   test('a program with threads, input and files has its effects once', async () => {
     const file = join(scratch, 'appended');
     await runZerospot(['-version']); // It makes the snapshot, which a comparison only uses.
-    const args = ['--compare', '-cp', classes, 'Effects', file];
+    const args = ['--compare', '-cp', classes, 'Effects', file, `${file}.count`];
     const { stdout, stderr, status } = await runZerospot(args, { input: 'once' });
     expect(stderr).toMatch(
       /^TemplateInterpreter and CppInterpreter agree\.\n {2}bytecodes +[\d,]+\n/,
@@ -27,6 +27,7 @@ describe.runIf(backends.length === 2)('--compare', () => {
     expect(stderr).toMatch(/CppInterpreter +[\d,]+ ms/);
     expect(stdout).toMatch(/^(-?\d+\n){4}$/);
     expect(readFileSync(file, 'utf8')).toBe('once');
+    expect(readFileSync(`${file}.count`, 'utf8')).toBe('1');
     expect(status).toBe(3);
   });
 

@@ -1,4 +1,12 @@
-import { createReadStream, existsSync, mkdtempSync, rmdirSync } from 'node:fs';
+import {
+  createReadStream,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmdirSync,
+  rmSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
@@ -387,6 +395,20 @@ describe('in a process of its own', () => {
     const path = `${repositoryRoot}tools/test/embedding/dead-callbacks.js`;
     const outcome = await run(process.execPath, ['--max-old-space-size=128', path]);
     expect(outcome).toEqual({ stdout: '60\n', stderr: '', status: 0 });
+  });
+
+  test('disposal gives back what the kernel holds, with threads still waiting for it', async () => {
+    const use = async () => {
+      const [vm, folder] = [await start(), mkdtempSync(`${tmpdir()}/held-`)];
+      await vm.class('Guest').call('holdKernelObjects', folder);
+      expect(readFileSync('/proc/self/maps', 'utf8')).toContain(folder);
+      await vm.dispose();
+      expect(readFileSync('/proc/self/maps', 'utf8')).not.toContain(folder);
+      rmSync(folder, { recursive: true });
+      return readdirSync('/proc/self/fd').length;
+    };
+    const before = await use();
+    expect(await use()).toBeLessThanOrEqual(before);
   });
 
   test('200 VMs leave memory, threads and descriptors flat', { timeout: 300_000 }, async () => {

@@ -111,6 +111,23 @@ describe.each(['libc', 'Node'])('by the calls of %s', (kind) => {
     expect(text).toBe('b\n');
   });
 
+  test('what an ended child has written is all available', async () => {
+    const { files } = start();
+    const { pipes, exit } = spawn('head -c 60000 /dev/zero', [-1, -1, 2]);
+    await outcomeOf(exit);
+    expect(files.available(pipes[1])).toBe(60_000);
+  });
+
+  test("one child's output is another's input", async () => {
+    start();
+    const [, output] = spawn('head -c 900000 /dev/zero', [-1, -1, 2]).pipes;
+    await host.wait(20);
+    const { pipes, exit } = spawn('wc -c', [output, -1, 2]);
+    host.files.close(output);
+    await outcomeOf(exit);
+    expect(read(pipes[1], 20).trim()).toBe('900000');
+  });
+
   test('signals are left to the process unless it is asked to handle them', () => {
     const before = process.listenerCount('SIGHUP');
     start().signals.setAction(1, 'report');

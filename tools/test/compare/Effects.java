@@ -1,3 +1,5 @@
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -12,6 +14,8 @@ public class Effects {
     public static void main(String[] args) throws Exception {
         byte[] input = System.in.readAllBytes();
         Files.write(Path.of(args[0]), input, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+
+        if (args.length > 1) countUp(Path.of(args[1]));
 
         int[] switches = new int[1];
         List<Thread> threads = new ArrayList<>();
@@ -35,5 +39,15 @@ public class Effects {
         System.out.println(new Object().hashCode());
         System.out.println(new SecureRandom().nextLong());
         System.exit(3);
+    }
+
+    /** A child appends a digit, and Java counts the first one up through a mapping. */
+    static void countUp(Path counter) throws Exception {
+        new ProcessBuilder("sh", "-c", "printf 0 >>\"$0\"", counter.toString()).start().waitFor();
+        try (FileChannel file = FileChannel.open(counter, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            file.lock();
+            ByteBuffer map = file.map(FileChannel.MapMode.READ_WRITE, 0, 1);
+            map.put(0, (byte) (map.get(0) + 1));
+        }
     }
 }

@@ -1,5 +1,8 @@
 import java.io.FileInputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.*;
+import java.nio.file.*;
 import java.util.concurrent.*;
 import java.util.function.IntSupplier;
 
@@ -71,6 +74,17 @@ public class Guest {
         shared = new Object[] {new FileInputStream(path), new byte[8 << 20]};
         java.util.Arrays.fill((byte[]) ((Object[]) shared)[1], (byte) 1);
         startSpinningDaemon();
+    }
+
+    /** Takes a lock, a mapping and a watch, and leaves threads waiting for a pipe and a named one. */
+    public static void holdKernelObjects(String folder) throws Exception {
+        Path path = Files.writeString(Path.of(folder, "held"), "x");
+        FileChannel file = FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE);
+        shared = new Object[] {file.lock(), file.map(FileChannel.MapMode.READ_WRITE, 0, 1), path.getFileSystem().newWatchService()};
+        new ProcessBuilder("mkfifo", folder + "/pipe").start().waitFor();
+        new Thread(new FutureTask<>(() -> new FileInputStream(folder + "/pipe"))).start();
+        new Thread(new FutureTask<>(() -> Pipe.open().source().read(ByteBuffer.allocate(1)))).start();
+        Thread.sleep(50);
     }
 
     public static void startSpinningDaemon() {

@@ -29,7 +29,7 @@ export abstract class Stream {
 /** Input from JavaScript. A piece is fetched only once Java asks for it. */
 export class InputStream extends Stream {
   /** What has been fetched and not yet read. */
-  protected piece: Uint8Array = new Uint8Array(0);
+  private piece: Uint8Array = new Uint8Array(0);
   private readonly pieces: AsyncIterator<string | Uint8Array> | undefined;
   private state: 'idle' | 'fetching' | 'ended' | 'failed' = 'idle';
 

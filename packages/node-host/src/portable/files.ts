@@ -68,8 +68,7 @@ export class PortableFiles extends Descriptors {
   /** The library duplicates only directories, which have no position to share. */
   duplicate(descriptor: number): number {
     const system = this.system(descriptor);
-    if (!attempt(() => fs.fstatSync(system)).isDirectory())
-      throw unsupported('duplicating a descriptor');
+    if (!attempt(() => fs.fstatSync(system)).isDirectory()) throw new HostError(Errno.ENOTDIR);
     return this.open(`/proc/self/fd/${system}`, { access: 'read' });
   }
 

@@ -12,11 +12,14 @@ import {
 import { type HostContext, resolvePath } from '../host/descriptors.js';
 import { findProgram } from '../host/programs.js';
 import { signalName, signalNumber } from '../host/signals.js';
-import { InputStream, OutputStream, Stream } from '../host/streams.js';
+import { OutputStream, Stream } from '../host/streams.js';
 import { attempt, builtin, toBytes, toText } from '../host/system.js';
 import { type PortableFiles, ProcessInput } from './files.js';
 
 const PIPE = -1;
+const PIPE_BYTES = 1 << 16;
+/** More than a kernel holds of a child's output. */
+const LEFT_OVER_BYTES = 1 << 22;
 /** Node cannot give one pipe to two streams, so a shell joins them. */
 const MERGE_ERRORS = ['-c', 'exec "$0" "$@" 2>&1'];
 
@@ -27,14 +30,51 @@ function utf8(bytes: ByteString): string {
   return toText(bytes);
 }
 
-/** What a child writes. */
-class ChildOutput extends InputStream {
-  constructor(readonly socket: Socket) {
-    super(socket.unref());
+/** What a child writes. Like a pipe, it holds only so much while the child lives. */
+class ChildOutput extends Stream {
+  private held: Buffer = Buffer.alloc(0);
+  private room = PIPE_BYTES;
+  private isHandedOn = false;
+
+  constructor(private readonly socket: Socket) {
+    super();
+    socket.unref().on('error', () => {});
+    socket.on('close', () => this.onReady());
+    socket.on('data', (bytes: Buffer) => {
+      this.held = Buffer.concat([this.held, bytes]);
+      if (this.held.length >= this.room) socket.pause();
+      this.onReady();
+    });
+  }
+
+  override read(into: Uint8Array): number | undefined {
+    const count = this.held.copy(into);
+    this.held = this.held.subarray(count);
+    if (this.held.length < this.room) this.socket.resume();
+    if (count === 0 && this.socket.errored) throw new HostError(Errno.EIO);
+    return count > 0 || this.socket.readableEnded ? count : undefined;
+  }
+
+  override available(): number {
+    return this.held.length;
   }
 
   override close(): void {
-    this.socket.destroy();
+    if (!this.isHandedOn) this.socket.destroy();
+  }
+
+  /** Once a child has ended, the library keeps what is available and closes the stream. */
+  takeRest(): void {
+    this.room = LEFT_OVER_BYTES;
+    if (!this.isHandedOn) this.socket.resume();
+  }
+
+  /** Makes it the input of the next child in a pipeline. */
+  handOn(input: Socket): void {
+    this.isHandedOn = true;
+    input.unref().on('error', () => this.socket.destroy());
+    input.write(this.held);
+    this.socket.removeAllListeners('data').pipe(input);
   }
 }
 
@@ -103,21 +143,21 @@ export class PortableProcesses implements Processes {
       const socket = child.stdio[index] as Socket | null;
       const own = files.streamAt(descriptor);
       if (own instanceof OutputStream) socket?.unref().on('data', own.sink);
+      if (own instanceof ChildOutput) own.handOn(socket!);
       if (descriptor !== PIPE || !socket) return PIPE;
       return files.attach(
         ++this.lastDescriptor,
         new (index === 0 ? ChildInput : ChildOutput)(socket),
       );
     });
-    // Once a child has ended, Node drops the output that nobody is reading, unless there is a listener.
-    for (const descriptor of pipes) {
-      const stream = files.streamAt(descriptor);
-      if (stream instanceof ChildOutput) stream.socket.on('readable', () => {});
-    }
     const exit = context.jobs.start<number>((settle) =>
-      child.on('exit', (code, signal) =>
-        settle(undefined, signal ? 128 + signalNumber(signal) : code!),
-      ),
+      child.on('exit', (code, signal) => {
+        for (const stream of pipes.map((descriptor) => files.streamAt(descriptor)))
+          if (stream instanceof ChildOutput) stream.takeRest();
+        // The event loop reads its sockets between these two turns.
+        const status = signal ? 128 + signalNumber(signal) : code!;
+        setImmediate(() => setImmediate(settle, undefined, status));
+      }),
     );
     return { processId: child.pid, pipes, exit };
   }
@@ -126,9 +166,10 @@ export class PortableProcesses implements Processes {
     attempt(() => process.kill(processId, signalName(signal) ?? signal));
   }
 
-  private inherit(descriptor: number): number | StdioPipe | Socket {
+  private inherit(descriptor: number): number | StdioPipe {
     const stream = this.files.streamAt(descriptor);
-    if (descriptor === PIPE || stream instanceof OutputStream) return 'pipe';
+    if (descriptor === PIPE || stream instanceof OutputStream || stream instanceof ChildOutput)
+      return 'pipe';
     if (stream === undefined) return this.files.system(descriptor);
     if (stream instanceof ProcessInput && stream.isUntouched) return 0;
     throw unsupported('giving a child a stream that Node has begun to read');
