@@ -11,7 +11,8 @@ const hasOSThreads = process.arch === 'x64';
 
 let classPath: string[];
 beforeAll(() => {
-  const sources = ['Litmus', 'Scenes', 'Soak'].map((name) => `tools/threads/${name}.java`);
+  const names = ['Litmus', 'Scenes', 'Soak', ...(jdkRelease >= 21 ? ['VirtualScenes'] : [])];
+  const sources = names.map((name) => `tools/threads/${name}.java`);
   classPath = ['-cp', compileJava(sources.map((path) => join(repositoryRoot, path)))];
 });
 
@@ -172,3 +173,50 @@ test('SIGQUIT prints stacks, locks and deadlocks, and the program goes on', asyn
 test('10,000 threads live through collections', async () => {
   expect(await output(['Scenes', 'crowd'])).toBe('members 10000\n');
 });
+
+if (jdkRelease >= 21) {
+  describe('virtual threads', () => {
+    test.each([['--compare'], ['-XX:+ScavengeALot'], [A_LOT]])(
+      'take turns under %s',
+      async (option) => {
+        const args = [
+          ...classPath,
+          option,
+          '-Djdk.virtualThreadScheduler.parallelism=3',
+          'VirtualScenes',
+          'relay',
+        ];
+        expect(await runZerospot(args)).toMatchObject({ stdout: '[2!, 1!, 0!]\n', status: 0 });
+      },
+    );
+
+    test('a crowd lives on shrunken stacks', async () => {
+      expect(await output(['VirtualScenes', 'crowd', '5000', 'sleep'])).toBe(
+        '5000 have come, 0 have left\n5000 have come, 5000 have left\n',
+      );
+    });
+
+    test('the stacks of dropped ones are freed, though together they would fill the arena', async () => {
+      const args = ['-Djdk.trackAllThreads=false', 'VirtualScenes', 'dropped', '2000'];
+      expect(await output(args)).toBe('2000 dropped\n');
+    });
+
+    test('SIGQUIT shows one that is mounted after its carrier', async () => {
+      const text = await output(
+        [A_LOT, 'VirtualScenes', 'mounted'],
+        onCues(['spinning', (child) => child.kill('SIGQUIT')], ['VirtualThread.run(']),
+      );
+      expect(text).toMatch(
+        /Carrying virtual thread (#\d+)\n\tat jdk.internal.vm.Continuation.run\(.*\n(\t.*\n)+ +Mounted virtual thread \1\n(\t.*\n)*\tat VirtualScenes.spin.*\n\t- locked /,
+      );
+    });
+
+    if (jdkRelease < 24) {
+      test('jdk.tracePinnedThreads names the frame that has a monitor', async () => {
+        expect(await output(['-Djdk.tracePinnedThreads=short', 'VirtualScenes', 'pinned'])).toMatch(
+          /reason:MONITOR\n +VirtualScenes.sleepWithMonitor\(.*\) <== monitors:1\n$/,
+        );
+      });
+    }
+  });
+}

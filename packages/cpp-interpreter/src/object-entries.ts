@@ -34,6 +34,12 @@ export function enterObjectIntrinsic(
     case MethodKind.currentThread:
       i32[sp - 2] = i32[thread + ThreadField.threadObject];
       return sp - 2;
+    case MethodKind.getThreadField:
+      i32[sp - 2] = i32[thread + i32[method + MethodField.operand]];
+      return sp - 2;
+    case MethodKind.setThreadField:
+      i32[thread + i32[method + MethodField.operand]] = top;
+      return sp + i32[method + MethodField.parameterUnits];
     case MethodKind.clone:
       return unlessZero(arena, sp, clone(arena, thread, top));
     case MethodKind.newArray: {

@@ -358,6 +358,10 @@ export enum MethodKind {
   /** `Object.hashCode` and `System.identityHashCode`, for an object that has its hash. */
   hashCode,
   currentThread,
+  /** Gives the reference in the `ThreadField` that `operand` is. It has no parameter. */
+  getThreadField,
+  /** Stores its last argument there. */
+  setThreadField,
   /** An object with `plainClone` that fits in the TLAB. The copy's lock and hash are 0. */
   clone,
   /** `Array.newArray(Class, int)`, where the array class exists and the array fits in the TLAB. */

@@ -95,6 +95,7 @@ export const methodKindTraits = byValue<typeof MethodKind, MethodKindTraits>(Met
   [{ family: 'linker', fallback: MethodKind.native },
     'invokeBasic', 'linkToStatic', 'linkToSpecial', 'linkToVirtual'],
   [{ family: 'object', fallback: MethodKind.native }, 'getClass', 'hashCode', 'currentThread',
+    'getThreadField', 'setThreadField',
     'clone', 'newArray', 'allocateInstance', 'notify', 'refersTo', 'arraycopy',
     'bitCast', 'bitCast_wide', 'klassFlag', 'isInstance', 'isAssignableFrom'],
   [{ family: 'unsafe', fallback: MethodKind.native }, 'unsafeGetBoolean', 'unsafeGetByte',

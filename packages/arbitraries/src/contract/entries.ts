@@ -115,6 +115,23 @@ function classCases(add: AddCase): void {
     bench.expect('f', [], bench.threadField(ThreadField.threadObject));
   });
 
+  addEntryCase(add, MethodKind.getThreadField, (bench) => {
+    loadEntry(bench, MethodKind.getThreadField, `()${OBJECT}`, ThreadField.scopedValueCache);
+    const object = bench.newObject();
+    bench.setThreadField(ThreadField.scopedValueCache, object);
+    bench.expect('f', [], object);
+  });
+
+  addEntryCase(add, MethodKind.setThreadField, (bench) => {
+    const field = ThreadField.scopedValueCache;
+    defineEntry(bench, 'get', `()${OBJECT}`);
+    loadEntry(bench, MethodKind.setThreadField, `(${OBJECT}${OBJECT})V`, field);
+    bench.setKind('Test.get$', MethodKind.getThreadField, field);
+    const object = bench.newObject();
+    bench.expect('f', [bench.newObject(), object], undefined);
+    bench.expect('get', [], object);
+  });
+
   addEntryCase(add, MethodKind.klassFlag, (bench) => {
     loadEntry(
       bench,

@@ -1,6 +1,7 @@
 import type { Ref } from '@zerospot/arena';
 import { ThreadField } from '@zerospot/arena/constants';
-import { forEachFrame, javaField, type JavaThread, natives } from '@zerospot/runtime';
+import { MethodKind } from '@zerospot/interpreter/constants';
+import { forEachFrame, intrinsic, javaField, type JavaThread, natives } from '@zerospot/runtime';
 import { FrameField, Word } from '@zerospot/zero-stack/constants';
 
 const THREAD = 'java/lang/Thread';
@@ -9,14 +10,10 @@ const bindingsField = javaField(THREAD, 'scopedValueBindings');
 /** The classes whose `runWith` has the bindings that it has made current in local 1. */
 const BINDERS = [THREAD, 'java/lang/VirtualThread', 'java/lang/ScopedValue$Carrier'];
 
-function setCache({ vm, address }: JavaThread, cache: Ref): void {
-  vm.arena.i32[address + ThreadField.scopedValueCache] = cache;
-}
-
 /** Code that overflows may fail to put the outer bindings back. So the library is made to look for them. */
-export function forgetScopedValues(thread: JavaThread): void {
-  setCache(thread, 0);
-  bindingsField.set(thread.vm, thread.currentObject, 0);
+export function forgetScopedValues({ vm, address, currentObject }: JavaThread): void {
+  vm.arena.i32[address + ThreadField.scopedValueCache] = 0;
+  bindingsField.set(vm, currentObject, 0);
 }
 
 function findBindings(thread: JavaThread): Ref {
@@ -31,8 +28,15 @@ function findBindings(thread: JavaThread): Ref {
 }
 
 export const scopedValueNatives = natives(THREAD, {
-  'scopedValueCache()[Ljava/lang/Object;': ({ vm, address }) =>
-    vm.arena.i32[address + ThreadField.scopedValueCache],
-  'setScopedValueCache([Ljava/lang/Object;)V': setCache,
+  'scopedValueCache()[Ljava/lang/Object;': intrinsic(
+    MethodKind.getThreadField,
+    undefined,
+    ThreadField.scopedValueCache,
+  ),
+  'setScopedValueCache([Ljava/lang/Object;)V': intrinsic(
+    MethodKind.setThreadField,
+    undefined,
+    ThreadField.scopedValueCache,
+  ),
   'findScopedValueBindings()Ljava/lang/Object;': findBindings,
 });

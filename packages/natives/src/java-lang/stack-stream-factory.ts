@@ -1,18 +1,26 @@
 import type { Ref } from '@zerospot/arena';
 import {
+  forEachFrameOf,
+  type Handle,
   JavaCalls,
+  javaField,
   type JavaFrame,
   javaFrames,
   javaLang,
   type JavaThread,
+  monitorsOf,
   natives,
+  nothingToDo,
+  stacksOf,
   nonNull,
   type Routine,
   type Vm,
 } from '@zerospot/runtime';
+import type { ZeroStack } from '@zerospot/zero-stack';
 import { isCallerSensitive } from '../java-lang-invoke/member-name.js';
 import { isCallPlumbing } from '../java-lang-reflect/callers.js';
 import { classArray } from '../java-lang-reflect/members.js';
+import { mountedInScope, suspendedStacks } from '../jdk-internal/continuation.js';
 import { isHiddenFrame } from './backtrace.js';
 import { classFrames, type FrameStore, memberFrames } from './stack-frame-info.js';
 
@@ -27,14 +35,22 @@ const MODES = {
   CLASS_INFO_ONLY: 2,
   GET_CALLER_CLASS: 4,
   SHOW_HIDDEN_FRAMES: 0x20,
+  FILL_LIVE_STACK_FRAMES: 0x100,
 };
+
+const monitorsField = javaField('java/lang/LiveStackFrameInfo', 'monitors');
+
+interface WalkedFrame extends JavaFrame {
+  /** In a walk of live frames, with which release 21 shows what pins a virtual thread. */
+  readonly monitors?: readonly Handle[];
+}
 
 /** A walk in progress. */
 interface Walk {
   readonly mode: number;
   readonly store: FrameStore;
   /** Those that are yet to be fetched, oldest first. */
-  readonly frames: JavaFrame[];
+  readonly frames: WalkedFrame[];
 }
 
 /** The part of the library's buffer that a batch of frames may fill. */
@@ -57,9 +73,34 @@ function isOfWalker({ method: { holder } }: JavaFrame): boolean {
   );
 }
 
-function beginWalk(thread: JavaThread, store: FrameStore, mode: number, skip: number): Walk {
+/** Those of a continuation if one is named, or else the thread's own as far out as a scope. */
+function stacksToWalk(thread: JavaThread, scope: Ref, continuation: Ref): ZeroStack[] {
+  if (continuation !== 0) return suspendedStacks(thread.vm, continuation, scope);
+  const mounted = scope === 0 ? undefined : mountedInScope(thread, scope);
+  return mounted?.map(({ stack }) => stack) ?? stacksOf(thread, 'current');
+}
+
+function beginWalk(
+  thread: JavaThread,
+  store: FrameStore,
+  mode: number,
+  skip: number,
+  scope: Ref,
+  continuation: Ref,
+): Walk {
+  const { vm } = thread;
   const showsHidden = mode & MODES.SHOW_HIDDEN_FRAMES && !(mode & MODES.GET_CALLER_CLASS);
-  const all = javaFrames(thread);
+  const all: WalkedFrame[] = [];
+  for (const stack of stacksToWalk(thread, scope, continuation)) {
+    forEachFrameOf(vm, stack, (method, bcp, frame) => {
+      const held = mode & MODES.FILL_LIVE_STACK_FRAMES ? monitorsOf(vm, frame) : undefined;
+      all.push({
+        method,
+        bci: method.bciAt(bcp),
+        monitors: held?.map((ref) => thread.handle(ref)),
+      });
+    });
+  }
   const frames = all.slice(all.findIndex((frame) => !isOfWalker(frame)) + skip).reverse();
   const shown = showsHidden ? frames : frames.filter(({ method }) => !isHiddenFrame(method));
   return { mode, store, frames: shown };
@@ -78,7 +119,14 @@ function fetchFrames(vm: Vm, { mode, store, frames }: Walk, { buffer, start, end
   const count = Math.min(end - start, frames.length);
   const isClassOnly = (mode & MODES.CLASS_INFO_ONLY) !== 0;
   for (let index = 0; index < count; index++) {
-    store(vm, buffer, start + index, frames[frames.length - 1 - index], isClassOnly);
+    const frame = frames[frames.length - 1 - index];
+    store(vm, buffer, start + index, frame, isClassOnly);
+    if (!frame.monitors) continue;
+    const monitors = vm.objects.newObjectArray(
+      'java/lang/Object',
+      frame.monitors.map(({ ref }) => ref),
+    );
+    monitorsField.set(vm, vm.objects.element(buffer, start + index), monitors);
   }
   // Only now, since a store that finds no room has all of this done again.
   frames.length -= count;
@@ -120,11 +168,13 @@ function callStackWalk(
   self: Ref,
   mode: bigint,
   skip: number,
+  scope: Ref,
+  continuation: Ref,
   count: number,
   start: number,
   buffer: Ref,
 ): Routine<Ref> {
-  const walk = beginWalk(thread, memberFrames, Number(mode), skip);
+  const walk = beginWalk(thread, memberFrames, Number(mode), skip, scope, continuation);
   return runWalk(thread, self, walk, skip, { buffer, start, end: start + count }, false);
 }
 
@@ -138,7 +188,15 @@ export const stackStreamFactoryNatives = natives(FACTORY, {
 });
 
 export const stackWalkerNatives = natives(WALKER, {
-  [`callStackWalk(JIII${BUFFER})Ljava/lang/Object;`]: callStackWalk,
+  [`callStackWalk(JIII${BUFFER})Ljava/lang/Object;`]: (
+    thread,
+    self: Ref,
+    mode: bigint,
+    skip: number,
+    count: number,
+    start: number,
+    buffer: Ref,
+  ) => callStackWalk(thread, self, mode, skip, 0, 0, count, start, buffer),
 
   [`fetchStackFrames(JJII${BUFFER})I`]: (
     { vm },
@@ -153,17 +211,9 @@ export const stackWalkerNatives = natives(WALKER, {
 
 /** Since release 21 a walk may name a continuation. */
 export const stackWalkerNatives21 = natives(WALKER, {
-  [`callStackWalk(JI${CONTINUATION}II${BUFFER})Ljava/lang/Object;`]: (
-    thread,
-    self: Ref,
-    mode: bigint,
-    skip: number,
-    _scope: Ref,
-    _continuation: Ref,
-    count: number,
-    start: number,
-    buffer: Ref,
-  ) => callStackWalk(thread, self, mode, skip, count, start, buffer),
+  [`callStackWalk(JI${CONTINUATION}II${BUFFER})Ljava/lang/Object;`]: callStackWalk,
+  // A walk has the frames of the outer continuations from its start.
+  [`setContinuation(J${BUFFER}Ljdk/internal/vm/Continuation;)V`]: nothingToDo,
 });
 
 /** Release 25 gives the end of the buffer, and wants to be told counts of frames. */
@@ -173,13 +223,13 @@ export const stackWalkerNatives25 = natives(WALKER, {
     self: Ref,
     mode: number,
     skip: number,
-    _scope: Ref,
-    _continuation: Ref,
+    scope: Ref,
+    continuation: Ref,
     end: number,
     start: number,
     buffer: Ref,
   ) => {
-    const walk = beginWalk(thread, classFrames, mode, skip);
+    const walk = beginWalk(thread, classFrames, mode, skip, scope, continuation);
     return runWalk(thread, self, walk, skip, { buffer, start, end }, true);
   },
 

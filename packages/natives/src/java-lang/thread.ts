@@ -1,4 +1,5 @@
 import type { Ref } from '@zerospot/arena';
+import { ThreadField } from '@zerospot/arena/constants';
 import { MethodKind } from '@zerospot/interpreter/constants';
 import {
   initializeClass,
@@ -99,9 +100,16 @@ function* getStackTrace(thread: JavaThread, self: Ref): Routine<Ref> {
 
 /** What release 21 adds. */
 export const threadNatives21 = natives('java/lang/Thread', {
-  'currentCarrierThread()Ljava/lang/Thread;': (thread) => thread.object,
-  'setCurrentThread(Ljava/lang/Thread;)V': (thread, _: Ref, current: Ref) =>
-    void (thread.currentObject = current),
+  'currentCarrierThread()Ljava/lang/Thread;': intrinsic(
+    MethodKind.getThreadField,
+    undefined,
+    ThreadField.carrierObject,
+  ),
+  'setCurrentThread(Ljava/lang/Thread;)V': intrinsic(
+    MethodKind.setThreadField,
+    undefined,
+    ThreadField.threadObject,
+  ),
   'sleep0(J)V': sleepNanos,
   'getNextThreadIdOffset()J': ({ vm: { nativeMemory } }) => {
     const address = nativeMemory.allocate(8);

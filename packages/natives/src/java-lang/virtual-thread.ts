@@ -14,12 +14,7 @@ import {
   type Vm,
 } from '@zerospot/runtime';
 import type { ZeroStack } from '@zerospot/zero-stack';
-import {
-  continuationOf,
-  innermostOf,
-  markSuspended,
-  outwardsFrom,
-} from '../jdk-internal/continuation.js';
+import { continuationOf, markSuspended, suspendedStacks } from '../jdk-internal/continuation.js';
 
 const VIRTUAL_THREAD = 'java/lang/VirtualThread';
 
@@ -80,11 +75,7 @@ export function viewVirtualThread(vm: Vm, threadObject: Ref): VirtualThreadView 
   const object = continuationField.get(vm, threadObject);
   const continuation = continuationOf(vm, object);
   const carrier = continuation && vm.threads.withOwnerId(continuation.id);
-  const stacks = carrier
-    ? stacksOf(carrier, 'current')
-    : outwardsFrom(vm, innermostOf(vm, object), 0).flatMap(
-        (each) => continuationOf(vm, each)?.block.suspended ?? [],
-      );
+  const stacks = carrier ? stacksOf(carrier, 'current') : suspendedStacks(vm, object);
   const state: State = stateField.get(vm, threadObject) & ~State.suspended;
   return {
     status: STATUSES[state] ?? carrier?.status ?? ThreadStatus.runnable,
@@ -107,8 +98,8 @@ function addressOf(vm: Vm, field: JavaField, object: Ref): Address {
 
 /** Release 25's way to unmount a thread for a monitor. Its carrier may be running on another core. */
 export const monitorPreemption: Preemption = {
-  isAllowed: ({ vm, object, currentObject }) =>
-    currentObject !== object && stateField.get(vm, currentObject) === State.running,
+  isAllowed: ({ vm, isCarrying, currentObject }) =>
+    isCarrying && stateField.get(vm, currentObject) === State.running,
 
   beginBlocking(carrier: JavaThread) {
     stateField.set(carrier.vm, carrier.currentObject, State.blocking);

@@ -15,6 +15,7 @@ import {
   returnFromFrame,
   type Vm,
 } from '@zerospot/runtime';
+import type { ZeroStack } from '@zerospot/zero-stack';
 
 const CONTINUATION = 'jdk/internal/vm/Continuation';
 const STACK_CHUNK = 'jdk/internal/vm/StackChunk';
@@ -39,26 +40,30 @@ export function continuationOf(vm: Vm, object: Ref): Continuation | undefined {
   return chunk === 0 ? undefined : vm.continuations.of(chunk);
 }
 
-/** The `Continuation` objects from `first` outwards, to the one of this scope or else the last. */
-export function outwardsFrom(vm: Vm, first: Ref, scope: Ref): Ref[] {
-  const chain: Ref[] = [];
+/** The continuations from `first` outwards, to the one of this scope or else the last. */
+function outwardsFrom(vm: Vm, first: Ref, scope: Ref): Continuation[] {
+  const chain: Continuation[] = [];
   for (let each = first; each !== 0; each = parentField.get(vm, each)) {
-    chain.push(each);
+    const continuation = continuationOf(vm, each);
+    if (continuation) chain.push(continuation);
     if (scopeField.get(vm, each) === scope) break;
   }
   return chain;
 }
 
 /** The mounted continuations of a thread, from the innermost to the one of this scope, if there is one. */
-export function mountedInScope({ vm, object }: JavaThread, scope: Ref): Ref[] | undefined {
-  const chain = outwardsFrom(vm, innermostField.get(vm, object), scope);
-  return chain.length > 0 && scopeField.get(vm, chain.at(-1)!) === scope ? chain : undefined;
+export function mountedInScope({ vm, object }: JavaThread, scope: Ref): Continuation[] | undefined {
+  const innermost = innermostField.get(vm, object);
+  for (let each = innermost; each !== 0; each = parentField.get(vm, each)) {
+    if (scopeField.get(vm, each) === scope) return outwardsFrom(vm, innermost, scope);
+  }
+  return undefined;
 }
 
-/** The one that yielded, of a continuation that is not mounted and those that are nested in it. */
-export function innermostOf(vm: Vm, object: Ref): Ref {
+/** The stacks of a continuation that is not mounted: from the nested one that yielded, out to this scope. */
+export function suspendedStacks(vm: Vm, object: Ref, scope: Ref = 0): ZeroStack[] {
   while (childField.get(vm, object) !== 0) object = childField.get(vm, object);
-  return object;
+  return outwardsFrom(vm, object, scope).map(({ stack }) => stack);
 }
 
 class ContinuationState {
@@ -100,6 +105,7 @@ function begin(
   const entry = (vm.attachment(ContinuationState).entries[+isVirtualThread] ??= {
     method: vm.dictionary.bootClass(CONTINUATION).findMethod('enter', `(L${CONTINUATION};Z)V`)!,
     isVirtualThread,
+    isPinnedByMonitors: !preemption,
     preemption: isVirtualThread ? preemption : undefined,
   });
   const chunk = vm.objects.newInstance(vm.dictionary.bootClass(STACK_CHUNK));
@@ -126,8 +132,7 @@ function doYield(thread: JavaThread): number | void {
 }
 
 function isPinned(thread: JavaThread, scope: Ref): number {
-  for (const object of mountedInScope(thread, scope) ?? []) {
-    const pinning = continuationOf(thread.vm, object)?.pinning;
+  for (const { pinning } of mountedInScope(thread, scope) ?? []) {
     if (pinning) return PINNING_CODES[pinning];
   }
   return 0;

@@ -2,6 +2,7 @@ import type { Ref } from '@zerospot/arena';
 import {
   forEachFrameOf,
   initializeClass,
+  JavaCalls,
   javaField,
   type JavaFrame,
   type JavaThread,
@@ -44,7 +45,7 @@ const enum BlockerType {
 function viewPlatformThread(vm: Vm, threadObject: Ref): VirtualThreadView | undefined {
   const thread = threadOf(vm, threadObject);
   if (!thread) return undefined;
-  const isCarrying = thread.currentObject !== threadObject;
+  const { isCarrying } = thread;
   return {
     status: isCarrying ? ThreadStatus.waiting : thread.status,
     carrier: undefined,
@@ -60,7 +61,8 @@ function setFramesAndLocks(vm: Vm, snapshot: Ref, { stacks, ownerId }: VirtualTh
   for (const stack of stacks) {
     forEachFrameOf(vm, stack, (method, bcp, frame) => {
       for (const object of monitorsOf(vm, frame)) {
-        if (vm.monitors.ownerOf(object) !== ownerId) continue;
+        // A synchronized method has its slot before it has the lock.
+        if (frames.length === 0 && vm.monitors.ownerOf(object) !== ownerId) continue;
         const lock = vm.objects.newInstance(vm.dictionary.bootClass(LOCK));
         depthField.set(vm, lock, frames.length);
         lockedField.set(vm, lock, object);
@@ -91,7 +93,13 @@ function* create(thread: JavaThread, threadObject: Ref): Routine<Ref> {
   const monitorType = isEntering ? BlockerType.waitingToLock : BlockerType.waitingOn;
   blockerTypeField.set(vm, snapshot, awaitedMonitor ? monitorType : BlockerType.parkBlocker);
   blockerField.set(vm, snapshot, awaitedMonitor || parkBlockerField.get(vm, subject.ref));
-  return snapshot;
+  // This leaves the names of built-in loaders and the JDK's version out of the elements' texts.
+  const result = thread.handle(snapshot);
+  const descriptor = `([L${STACK_TRACE_ELEMENT};)[L${STACK_TRACE_ELEMENT};`;
+  yield* JavaCalls.callStatic(thread, STACK_TRACE_ELEMENT, 'of', descriptor, [
+    stackTraceField.get(vm, snapshot),
+  ]);
+  return result.ref;
 }
 
 export const threadSnapshotNatives = natives(SNAPSHOT, {

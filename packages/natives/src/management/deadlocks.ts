@@ -7,9 +7,9 @@ const parkBlockerField = javaField('java/lang/Thread', 'parkBlocker');
 const ownerField = javaField(SYNCHRONIZER, 'exclusiveOwnerThread');
 
 /** What a parked thread has said that it waits for, or 0. */
-export function parkBlockerOf({ vm, object, status }: JavaThread): Ref {
+export function parkBlockerOf({ vm, currentObject, status }: JavaThread): Ref {
   const isParked = status === ThreadStatus.parked || status === ThreadStatus.timedParked;
-  return isParked ? parkBlockerField.get(vm, object) : 0;
+  return isParked ? parkBlockerField.get(vm, currentObject) : 0;
 }
 
 /** The object whose monitor a thread is waiting to enter, or on which it is parked, or 0. */
@@ -26,14 +26,14 @@ export function lockOwner(thread: JavaThread): JavaThread | undefined {
   if (thread.status === ThreadStatus.blockedOnMonitor) {
     // A lock may have been handed to a thread that has yet to wake.
     const owner = vm.monitors.ownerOf(lock);
-    return owner === thread.id ? undefined : vm.threads.list.get(owner);
+    return owner === thread.ownerId ? undefined : vm.threads.withOwnerId(owner);
   }
   if (!vm.objects.isInstance(lock, vm.dictionary.bootClass(SYNCHRONIZER))) return undefined;
   const owner = ownerField.get(vm, lock);
   return owner === 0 ? undefined : threadOf(vm, owner);
 }
 
-/** The cycles of threads in which each waits for a lock that the next one holds. */
+/** The cycles of threads in which each waits for a lock that the next one holds. As in HotSpot, none has a virtual thread. */
 export function findDeadlocks(vm: Vm): JavaThread[][] {
   vm.scheduler.safepoint();
   const seen = new Set<JavaThread>();
@@ -41,7 +41,7 @@ export function findDeadlocks(vm: Vm): JavaThread[][] {
   for (const first of vm.threads.list.values()) {
     const path: JavaThread[] = [];
     let thread: JavaThread | undefined = first;
-    for (; thread && !seen.has(thread); thread = lockOwner(thread)) {
+    for (; thread && !thread.isCarrying && !seen.has(thread); thread = lockOwner(thread)) {
       seen.add(thread);
       path.push(thread);
     }

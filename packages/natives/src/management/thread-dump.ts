@@ -7,6 +7,7 @@ import {
   monitorsOf,
   ThreadStatus,
   type Vm,
+  type WalkExtent,
 } from '@zerospot/runtime';
 import { priorityField } from '../library/threads.js';
 import { awaitedLock, findDeadlocks, lockOwner, parkBlockerOf } from './deadlocks.js';
@@ -50,26 +51,31 @@ function waitLines(thread: JavaThread, method: Method): string[] {
   const blocker = parkBlockerOf(thread);
   if (blocker !== 0) return [`\t- parking to wait for  ${describe(vm, blocker)}`];
   if (!awaitedMonitor) return [];
-  const isInWait = method.name === 'wait' && method.isNative;
+  const isInWait = method.name.startsWith('wait') && method.isNative;
   const entering = isInWait ? 'waiting to re-lock in wait()' : 'waiting to lock';
   const verb = status === ThreadStatus.blockedOnMonitor ? entering : 'waiting on';
   return [`\t- ${verb} ${describe(vm, awaitedMonitor.ref)}`];
 }
 
-function stackLines(thread: JavaThread): string[] {
+function stackLines(thread: JavaThread, extent: WalkExtent = 'current'): string[] {
   const { vm } = thread;
   const lines: string[] = [];
   let depth = 0;
-  forEachFrame(thread, (method, bcp, frame) => {
-    lines.push(frameLine(method, method.bciAt(bcp)));
-    if (depth === 0) lines.push(...waitLines(thread, method));
-    for (const object of monitorsOf(vm, frame)) {
-      // A synchronized method has its slot before it has the lock.
-      if (depth === 0 && vm.monitors.ownerOf(object) !== thread.id) continue;
-      lines.push(`\t- locked ${describe(vm, object)}`);
-    }
-    return ++depth === vm.flags.maxStackTraceDepth;
-  });
+  forEachFrame(
+    thread,
+    (method, bcp, frame) => {
+      lines.push(frameLine(method, method.bciAt(bcp)));
+      const isYoungest = depth === 0 && extent === 'current';
+      if (isYoungest) lines.push(...waitLines(thread, method));
+      for (const object of monitorsOf(vm, frame)) {
+        // A synchronized method has its slot before it has the lock.
+        if (isYoungest && !vm.monitors.isOwner(thread, object)) continue;
+        lines.push(`\t- locked ${describe(vm, object)}`);
+      }
+      return ++depth === vm.flags.maxStackTraceDepth;
+    },
+    extent,
+  );
   return lines;
 }
 
@@ -81,6 +87,17 @@ function threadLines(thread: JavaThread): string[] {
     `prio=${priorityField.get(vm, object)} tid=${hex(thread.address)}`,
     `os_thread=${osThread?.name ?? 'VM'} ${activity}`,
   ];
+  if (thread.isCarrying) {
+    const virtual = `virtual thread #${idField.get(vm, thread.currentObject)}`;
+    return [
+      heading.join(' '),
+      `   Carrying ${virtual}`,
+      ...stackLines(thread, 'carrier'),
+      `   Mounted ${virtual}`,
+      ...stackLines(thread),
+      '',
+    ];
+  }
   return [
     heading.join(' '),
     `   java.lang.Thread.State: ${state}`,

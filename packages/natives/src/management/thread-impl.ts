@@ -60,6 +60,20 @@ function isInSystemCall(thread: JavaThread): boolean {
   return outsideNatives.some(({ className }) => className === holder.name);
 }
 
+/** A thread's status, what it waits for, and the `java.lang.Thread` that has that. */
+function waitOf(thread: JavaThread): { status: number; lock: Ref; owner: Ref } {
+  const { vm, currentObject, awaitedMonitor } = thread;
+  // A carrier counts as waiting for its virtual thread.
+  if (thread.isCarrying)
+    return { status: ThreadStatus.waiting, lock: currentObject, owner: currentObject };
+  const lock = awaitedMonitor?.ref ?? awaitedLock(thread);
+  const owner = awaitedMonitor
+    ? vm.threads.withOwnerId(vm.monitors.ownerOf(lock))
+    : lockOwner(thread);
+  const status = thread.status | (isInSystemCall(thread) ? IN_NATIVE : 0);
+  return { status, lock, owner: owner?.object ?? 0 };
+}
+
 /** What to report. A negative depth means the whole stack. */
 interface Detail {
   readonly depth: number;
@@ -78,28 +92,27 @@ function observe(
   const { objects, monitors, threads } = vm;
   const frames: JavaFrame[] = [];
   const held: { object: Ref; depth: number }[] = [];
-  forEachFrame(subject, (method, bcp, frame) => {
-    if (frames.length === depth) return true;
-    for (const object of withMonitors ? monitorsOf(vm, frame) : []) {
-      if (monitors.ownerOf(object) === subject.id) held.push({ object, depth: frames.length });
-    }
-    frames.push({ method, bci: method.bciAt(bcp) });
-    return false;
-  });
-  const lock = subject.awaitedMonitor?.ref ?? awaitedLock(subject);
-  const owner = subject.awaitedMonitor
-    ? threads.list.get(monitors.ownerOf(lock))
-    : lockOwner(subject);
+  forEachFrame(
+    subject,
+    (method, bcp, frame) => {
+      if (frames.length === depth) return true;
+      for (const object of withMonitors ? monitorsOf(vm, frame) : []) {
+        if (monitors.ownerOf(object) === subject.id) held.push({ object, depth: frames.length });
+      }
+      frames.push({ method, bci: method.bciAt(bcp) });
+      return false;
+    },
+    'carrier',
+  );
+  const { status, lock, owner } = waitOf(subject);
   const { statistics } = subject;
   const time = (kind: 'blocked' | 'waited'): bigint =>
     threads.measuresContention ? statistics.delayMillis(kind) : UNKNOWN;
   return [
     thread.handle(subject.object),
-    subject.status |
-      (subject.isSuspended ? SUSPENDED : 0) |
-      (isInSystemCall(subject) ? IN_NATIVE : 0),
+    status | (subject.isSuspended ? SUSPENDED : 0),
     thread.handle(lock),
-    thread.handle(owner?.object ?? 0),
+    thread.handle(owner),
     ...[BigInt(statistics.blockedCount), time('blocked')],
     ...[BigInt(statistics.waitedCount), time('waited')],
     thread.handle(newStackTrace(vm, frames)),

@@ -33,7 +33,8 @@ export interface ContinuationEntry {
   readonly method: Method;
   /** Stack traces end with a virtual thread's frames, and leave out its carrier's. */
   readonly isVirtualThread: boolean;
-  /** With it, the monitors that the continuation enters are its own. Without it, they pin it. */
+  readonly isPinnedByMonitors: boolean;
+  /** With it, the monitors that the continuation enters are its own, and not its carrier's. */
   readonly preemption?: Preemption;
 }
 
@@ -71,18 +72,25 @@ export class Continuation {
     readonly block: StackBlock,
   ) {}
 
+  /** A view of its frames, which holds until the runtime next yields. */
+  get stack(): ZeroStack {
+    this.carrier?.osThread?.stop();
+    return this.carrier?.continuation === this ? this.carrier.stack : this.block.suspended;
+  }
+
   /** Whether no routine lies between its frames, or above them. It must be the innermost. */
   get hasOnlyFrames(): boolean {
     return this.carrier!.activations.length === this.activationMark;
   }
 
   /**
-   * Starts it, with these references and ints for arguments, or lets it go on. The frame of the
-   * native that calls this stays on the carrier's stack, until `suspend` or `finish`.
+   * Starts it, with these references and ints for arguments, or lets it go on. The native that
+   * calls this loses its frame, and its caller stays at the call until `suspend` or `finish`.
    */
   run(carrier: JavaThread, values: readonly number[]): void {
     const { method } = this.entry;
     const { stack } = carrier;
+    stack.popFrame();
     const index = this.mount(carrier);
     if (stack.topFrameAddress === 0) {
       carrier.reserveStack(2 * values.length - EntryFrameField.last);
@@ -105,7 +113,6 @@ export class Continuation {
     this.onResume = onResume;
     carrier.vm.continuations.noteYield(this, carrier.stack);
     this.unmount();
-    carrier.stack.popFrame();
     carrier.continueAfter();
   }
 
@@ -116,7 +123,6 @@ export class Continuation {
     carrier.interpreter.resultHandler(carrier.stack, BasicType.void);
     this.discard();
     if (exception !== 0) throw new JavaThrowable(carrier.handle(exception));
-    carrier.stack.popFrame();
     carrier.continueAfter();
   }
 
@@ -133,9 +139,7 @@ export class Continuation {
     if (this.pinCount > 0) return 'criticalSection';
     let child: Continuation | undefined;
     for (let each = carrier.continuation!; each !== this; each = each.parent!) child = each;
-    if (!this.entry.preemption && hasMonitors(child ? this.block.suspended : carrier.stack)) {
-      return 'monitor';
-    }
+    if (this.entry.isPinnedByMonitors && hasMonitors(this.stack)) return 'monitor';
     const activations = child ? child.activationMark : carrier.activations.length;
     return activations > this.activationMark ? 'nativeFrame' : undefined;
   }

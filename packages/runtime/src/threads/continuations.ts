@@ -4,6 +4,7 @@ import type { ZeroStack } from '@zerospot/zero-stack';
 import type { Universe } from '../oops/universe.js';
 import { Continuation, type ContinuationEntry } from './continuation.js';
 import { growingStack, StackBlock, type StackSize } from './stack-block.js';
+import { StackPool } from './stack-pool.js';
 
 /** Threads have lower ids: the arena has no room for so many. */
 const FIRST_ID = 2 ** 20;
@@ -26,11 +27,13 @@ export class Continuations {
   private readonly table: (Continuation | undefined)[] = [];
   private readonly freeIds: number[] = [];
   private readonly stackSize: StackSize;
+  private readonly pool: StackPool;
   /** The size of their stacks, each as it was when it last yielded. */
   private words = 0;
   private thresholdWords = LEAST_THRESHOLD_WORDS;
 
   constructor(private readonly vm: Universe) {
+    this.pool = new StackPool(vm.arena);
     const { maximumWords } = growingStack(vm.flags.stackBytes);
     this.stackSize = { initialWords: INITIAL_WORDS, maximumWords, guardedWords: GUARDED_WORDS };
   }
@@ -49,7 +52,7 @@ export class Continuations {
    * if there is no room for its stack.
    */
   create(chunk: Ref, entry: ContinuationEntry): Continuation | undefined {
-    const block = StackBlock.allocate(this.vm.arena, this.stackSize);
+    const block = StackBlock.allocate(this.vm.arena, this.stackSize, this.pool);
     if (!block) return undefined;
     const id = this.freeIds.pop() ?? FIRST_ID + this.table.length;
     this.vm.arena.i32[chunk + StackChunkField.continuation] = id;

@@ -180,6 +180,11 @@ export class JavaThread<Machine extends Runtime = Runtime> implements Contender 
     this.vm.arena.i32[this.address + ThreadField.threadObject] = object;
   }
 
+  /** Whether a virtual thread is mounted on it. */
+  get isCarrying(): boolean {
+    return this.currentObject !== this.object;
+  }
+
   /** Who owns the monitors that it enters now: its `id`, or that of a virtual thread. */
   get ownerId(): number {
     return this.vm.arena.i32[this.address + ThreadField.lockId] >> LockWord.ownerShift;

@@ -30,7 +30,15 @@ export function fixedStack(words: number): StackSize {
   return { initialWords: words + RESERVED_WORDS, maximumWords: words + RESERVED_WORDS };
 }
 
-const powerOfTwoAbove = (words: number): number => 2 ** Math.ceil(Math.log2(words));
+/** Where the blocks come from. */
+export interface StackAllocator {
+  /** Gives 0 if there is no room. */
+  allocate(units: number): Address;
+  free(address: Address, units: number): void;
+}
+
+const powerOfTwoAbove = (words: number): number => 2 ** (32 - Math.clz32(words - 1));
+const unitsOf = (words: number): number => StackField.size + words * Word.units;
 
 /**
  * The memory of one ZeroStack. While the stack runs, its `StackField`s lie in its thread's record,
@@ -43,6 +51,7 @@ export class StackBlock {
 
   private constructor(
     private readonly arena: Arena,
+    private readonly allocator: StackAllocator,
     private readonly size: StackSize,
     private address: Address,
     /** The reserved zone included. */
@@ -50,11 +59,15 @@ export class StackBlock {
   ) {}
 
   /** An empty stack that is not running, or undefined if there is no room. */
-  static allocate(arena: Arena, size: StackSize): StackBlock | undefined {
+  static allocate(
+    arena: Arena,
+    size: StackSize,
+    allocator: StackAllocator = arena.malloc,
+  ): StackBlock | undefined {
     const words = size.initialWords;
-    const address = arena.malloc.allocate(StackField.size + words * Word.units);
+    const address = allocator.allocate(unitsOf(words));
     if (address === 0) return undefined;
-    const block = new StackBlock(arena, size, address, words);
+    const block = new StackBlock(arena, allocator, size, address, words);
     const stack = block.suspended;
     stack.setUp(address + StackField.size, words);
     block.setReservedZone(stack, false);
@@ -104,7 +117,7 @@ export class StackBlock {
   }
 
   free(): void {
-    this.arena.malloc.free(this.address);
+    this.allocator.free(this.address, unitsOf(this.words));
   }
 
   private reservedWordsOf(words: number): number {
@@ -122,7 +135,7 @@ export class StackBlock {
   }
 
   private move(stack: ZeroStack, words: number): boolean {
-    const address = this.arena.malloc.allocate(StackField.size + words * Word.units);
+    const address = this.allocator.allocate(unitsOf(words));
     if (address === 0) return false;
     stack.moveTo(address + StackField.size, words);
     this.free();

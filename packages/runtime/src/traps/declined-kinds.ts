@@ -72,6 +72,13 @@ export function enterWithoutFrame(thread: JavaThread, method: Method): boolean {
       case MethodKind.currentThread:
         stack.push(thread.currentObject);
         break;
+      case MethodKind.getThreadField:
+        stack.push(i32[thread.address + intrinsic.operand]);
+        break;
+      case MethodKind.setThreadField:
+        i32[thread.address + intrinsic.operand] = stack.peek();
+        stack.drop(method.parameterWords);
+        break;
       case MethodKind.klassFlag:
         stack.push(vm.objects.klassOfMirror(stack.pop()).flags & intrinsic.operand ? 1 : 0);
         break;

@@ -25,7 +25,9 @@ import {
   at,
   method,
   secondTrapArgument,
+  sp,
   stackWord,
+  thread,
   threadField,
   trapArgument,
 } from '../conventions.js';
@@ -73,6 +75,20 @@ export function defineObjectEntries(define: DefineEntry): void {
   define(MethodKind.currentThread, (masm) => {
     masm.movl(rax, threadField(ThreadField.threadObject));
     finish(masm, 0, itos);
+  });
+
+  define(MethodKind.getThreadField, (masm) => {
+    masm.movl(rcx, at(method, MethodField.operand));
+    masm.movl(rax, new Address(thread, 0, rcx, 4));
+    finish(masm, 0, itos);
+  });
+
+  define(MethodKind.setThreadField, (masm) => {
+    masm.movl(rax, stackWord(0));
+    masm.movl(rcx, at(method, MethodField.operand));
+    masm.movl(new Address(thread, 0, rcx, 4), rax);
+    masm.addl(sp, at(method, MethodField.parameterUnits));
+    masm.dispatchNext();
   });
 
   define(MethodKind.klassFlag, (masm) => {
