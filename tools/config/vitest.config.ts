@@ -1,19 +1,40 @@
 import { fileURLToPath } from 'node:url';
-import { defineConfig } from 'vitest/config';
+import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
 import StrictReporter from './vitest.reporter.js';
+import LongestFirst from './vitest.sequencer.js';
 
-// Unit tests import source. Tests that boot the JDK run the built launcher, for its speed.
-export default defineConfig({
-  root: fileURLToPath(new URL('../..', import.meta.url)),
+const root = fileURLToPath(new URL('../..', import.meta.url));
+
+const project = (
+  name: string,
+  files: string,
+  isolate: boolean,
+): TestProjectInlineConfiguration => ({
+  root,
   ssr: { resolve: { conditions: ['source', 'node'] } },
   test: {
-    include: ['packages/*/test/**/*.test.ts', 'tools/test/**/*.test.ts'],
-    reporters: ['default', new StrictReporter()],
+    name,
+    include: [files],
+    isolate,
     setupFiles: ['tools/config/seed.ts'],
-    // The default leaves one core idle, which on two cores doubles the time.
-    maxWorkers: '100%',
     testTimeout: 120_000,
     hookTimeout: 120_000,
     server: { deps: { external: [/\/dist\//] } },
+  },
+});
+
+// Unit tests import source. Tests that boot the JDK run the built launcher, for its speed.
+export default defineConfig({
+  root,
+  test: {
+    projects: [
+      // These keep no global state, so a worker loads the sources once for all of its files.
+      project('unit', 'packages/*/test/**/*.test.ts', false),
+      project('whole', 'tools/test/**/*.test.ts', true),
+    ],
+    sequence: { sequencer: LongestFirst },
+    reporters: ['default', new StrictReporter()],
+    // The default leaves one core idle, which on two cores doubles the time.
+    maxWorkers: '100%',
   },
 });

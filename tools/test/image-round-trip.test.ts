@@ -1,16 +1,18 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import {
+import { afterAll, expect, test } from 'vitest';
+import { compileJava, jdkModules } from './support/jdk.js';
+import { bundleClassFiles } from './support/planted-faults.js';
+
+const {
   Access,
   ClassBuilder,
   decodeInstructions,
+  JImage,
   parseClassFile,
   printClass,
   writeClassFile,
-} from '@zerospot/classfile';
-import { JImage } from '@zerospot/classpath';
-import { afterAll, expect, test } from 'vitest';
-import { compileJava, jdkModules } from './support/jdk.js';
+} = await bundleClassFiles();
 
 const image = JImage.open(jdkModules);
 const classes = [...image.resources()].filter(({ path }) => path.endsWith('.class'));

@@ -97,10 +97,23 @@ describe.each(names)('%s', (name) => {
     await runExamples(read(cwd, 'node_modules', name, 'README.md'), cwd);
   });
 
-  test('publishes no const enum, which a project with isolatedModules could not use', () => {
+  function types() {
     const files = fs.readdirSync(join(folder, 'dist'), { recursive: true });
-    const types = files.filter((it) => it.endsWith('.d.ts')).map((it) => read(folder, 'dist', it));
-    expect(types.join().match(/\bconst enum \w+/g)).toBeNull();
+    return files
+      .filter((it) => it.endsWith('.d.ts'))
+      .map((it) => read(folder, 'dist', it))
+      .join();
+  }
+
+  test('publishes no const enum, which a project with isolatedModules could not use', () => {
+    expect(types().match(/\bconst enum \w+/g)).toBeNull();
+  });
+
+  // tsc may name an inferred type through any package that exports it. Importing the type stops that.
+  test('has types that import only its dependencies', () => {
+    const imports = types().matchAll(/^(?:import|export) .* from '(@zerospot\/[\w-]+)/gm);
+    const others = [...imports].map(([, it]) => it).filter((it) => !manifest.dependencies?.[it]);
+    expect(others).toEqual([]);
   });
 });
 

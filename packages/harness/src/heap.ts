@@ -71,7 +71,8 @@ export class HarnessHeap {
     for (let index = component!.isPrimitive ? length : 0; index < length; index++) {
       heap.addImmortalReference(array + ArrayField.elements + index);
     }
-    if (typeof contents !== 'number') Object.assign(this.elements(array), contents);
+    if (typeof contents !== 'number')
+      (this.elements(array) as Int32Array).set(contents as ArrayLike<number>);
     return array;
   }
 

@@ -1,3 +1,5 @@
+// eslint-disable-next-line @typescript-eslint/no-unused-vars -- the table's inferred type names it
+import type { Address } from './address.js';
 import { none, upTo } from './checks.js';
 import { emit, Form } from './encoder.js';
 import {

@@ -1,3 +1,7 @@
+/* eslint-disable @typescript-eslint/no-unused-vars -- the table's inferred type names these */
+import type { Address } from './address.js';
+import type { Condition } from './condition.js';
+/* eslint-enable @typescript-eslint/no-unused-vars */
 import { Form } from './encoder.js';
 import { general, memory, operand } from './operands.js';
 import {

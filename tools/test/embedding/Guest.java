@@ -71,8 +71,9 @@ public class Guest {
 
     /** Leaves behind a file, a filled heap, and a thread that will never end. */
     public static void leaveMess(String path) throws IOException {
-        shared = new Object[] {new FileInputStream(path), new byte[8 << 20]};
-        java.util.Arrays.fill((byte[]) ((Object[]) shared)[1], (byte) 1);
+        byte[] filling = new byte[8 << 20];
+        for (int page = 0; page < filling.length; page += 4096) filling[page] = 1;
+        shared = new Object[] {new FileInputStream(path), filling};
         startSpinningDaemon();
     }
 

@@ -21,6 +21,23 @@ export const javacPath = jdkTool('javac');
 /** Makes the JDK's tools start faster; none runs long enough to gain from the second compiler. */
 export const quickToolOptions = ['-J-XX:TieredStopAtLevel=1', '-J-XX:+UseSerialGC'];
 
+function javac(...args: string[]): void {
+  execFileSync(javacPath, [...quickToolOptions, ...args], { stdio: 'pipe' });
+}
+
+/** javac's own classes as a shared archive, which halves the time of a small compilation. */
+function javacArchive(): string {
+  const directory = cachedDirectory('javac-archive', jdkHome, (scratch) => {
+    const source = join(scratch, 'Sample.java');
+    fs.writeFileSync(
+      source,
+      'class Sample { Runnable run = () -> System.out.println("" + this); }',
+    );
+    javac(`-J-XX:ArchiveClassesAtExit=${join(scratch, 'javac.jsa')}`, source);
+  });
+  return join(directory, 'javac.jsa');
+}
+
 /**
  * Compiles with the JDK's javac and returns the directory of classes. The result is cached by
  * content and shared between tests, so do not write to it.
@@ -45,9 +62,7 @@ export function compileJava(
       return path;
     });
     const output = ['-encoding', 'UTF-8', '-d', join(scratch, 'classes')];
-    execFileSync(javacPath, [...quickToolOptions, ...output, ...options, ...files], {
-      stdio: 'pipe',
-    });
+    javac(`-J-XX:SharedArchiveFile=${javacArchive()}`, ...output, ...options, ...files);
   });
   return join(directory, 'classes');
 }

@@ -180,11 +180,9 @@ class FusionTester {
     });
     const call = (entry: number, row: Row): void => {
       const [values] = [harness, unfused].map((each) => {
-        each.arena.u8.fill(
-          Card.clean,
-          Card.table,
-          Card.table + (each.arena.heap.end >> Card.shift),
-        );
+        // Shared memory is filled an element at a time, so take the widest.
+        const cardsEnd = Card.table + (each.arena.heap.end >> Card.shift);
+        each.arena.f64.fill(Card.clean, Card.table >> 3, (cardsEnd + 7) >> 3);
         spoilOperands(each);
         return argumentsOf(each, assembled, row);
       });

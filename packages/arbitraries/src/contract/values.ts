@@ -23,7 +23,8 @@ export function sampleOf(bench: Bench, type: string, number: number): JavaValue 
 
 export function numberOf(type: string, number: number): JavaValue {
   if (type === 'J') return (-0x1234_5678_9abc_def1n * BigInt(number + 1)) % 2n ** 63n;
-  return { F: number + 0.25, D: number + 1 / 3 }[type] ?? -1100 - number;
+  if (type === 'F') return number + 0.25;
+  return type === 'D' ? number + 1 / 3 : -1100 - number;
 }
 
 /** A jump, after which nothing is cached in a register and nothing is fused. */
