@@ -62,7 +62,7 @@ export enum ImageLayout {
 export const enum DispatchArea {
   row = Form.limit * ImageLayout.addressSize,
   table = -5 * row,
-  /** Three words for the signal handler: a mark, the `dispatchTable` itself, and the fault entry. */
+  /** Four words for the signal handler: a mark, their own address, the fault entry and the image. */
   signature = table - 4096,
 }
 

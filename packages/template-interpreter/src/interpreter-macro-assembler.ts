@@ -8,6 +8,7 @@ import {
   MacroAssembler,
   rcx,
   type Register,
+  rsp,
 } from '@zerospot/x86-assembler';
 import {
   at,
@@ -36,6 +37,8 @@ export class InterpreterMacroAssembler extends MacroAssembler {
   readonly operands = new OperandCache(this);
   /** How far the instruction being generated lies past the bcp register, in a fused bytecode. */
   bcpOffset = 0;
+  /** Whether each dispatch first faults if rsp is wrong, so that the culprit is the one named. */
+  checksRsp = false;
   /** Saves the interpreter's state, and leaves the resume stub with the Trap in eax. */
   readonly exit = new Label();
   /** The traps that have been asked for. Their code is generated last. */
@@ -89,6 +92,10 @@ export class InterpreterMacroAssembler extends MacroAssembler {
 
   /** Runs the form in ecx. */
   jumpToForm(state: TosState): void {
+    if (this.checksRsp) {
+      this.cmpq(rsp, this.imageData(ImageLayout.nativeSp));
+      this.rarely(Condition.notEqual, () => this.ud2());
+    }
     this.jmp(new Address(dispatchTable, dispatchSlot(state, 0), rcx, 8));
   }
 

@@ -41,7 +41,8 @@ export class LoadedImage {
     this.setVariables(ImageLayout.safepointDispatch, address + safepoint);
     const faultEntry = address + offsetAt(ImageLayout.faultEntry);
     for (const table of [normal, safepoint]) {
-      this.setVariables(table + DispatchArea.signature, SIGNATURE, address + table, faultEntry);
+      const signature = table + DispatchArea.signature;
+      this.setVariables(signature, SIGNATURE, address + signature, faultEntry, address);
     }
     pages.seal(ImageLayout.code, imageEnd);
     installSignalHandler(

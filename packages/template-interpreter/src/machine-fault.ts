@@ -22,7 +22,10 @@ export class MachineFault extends Error {
       : 'after a jump out of the generated code';
     const isAccess = signal === 'SIGSEGV' || signal === 'SIGBUS';
     const address = isAccess ? `, address=${hex(fault[FaultField.address])}` : '';
-    super(`${signal} ${place} (pc=${hex(pc)}${address})`);
+    const changed =
+      (fault[FaultField.isRspChanged] ? ', with rsp changed' : '') +
+      (fault[FaultField.isDispatchTableChanged] ? ', with r15 changed' : '');
+    super(`${signal} ${place} (pc=${hex(pc)}${address})${changed}`);
   }
 }
 

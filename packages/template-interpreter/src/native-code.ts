@@ -41,6 +41,7 @@ function openLibc() {
     munmap: libc.func('munmap', 'int', ['intptr_t', 'size_t']),
     memcpy: libc.func('memcpy', 'intptr_t', ['void *', 'void *', 'size_t']),
     sigaction: libc.func('sigaction', 'int', ['int', 'void *', 'void *']),
+    sigaltstack: libc.func('sigaltstack', 'int', ['void *', 'void *']),
   };
 }
 
@@ -66,6 +67,11 @@ export function sigaction(
   if (libc().sigaction(signal, action, earlier) !== 0) {
     throw new Error(`sigaction failed for signal ${signal}: errno ${libc().koffi.errno()}`);
   }
+}
+
+/** sigaltstack(2), on views that have the layout of `stack_t`. */
+export function sigaltstack(stack: ArrayBufferView | null, earlier: ArrayBufferView | null): void {
+  if (libc().sigaltstack(stack, earlier) !== 0) throw failure('sigaltstack');
 }
 
 /** Pages outside the JavaScript heap. None is ever writable and executable at once. */

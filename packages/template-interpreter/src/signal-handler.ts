@@ -2,17 +2,17 @@
  * How a fault in generated code gets back to JavaScript.
  *
  * The process has one *signal handler*, which lies in a page of its own and outlives every image.
- * It keeps no list of them: the `dispatchTable` register of the thread that faulted points to a
- * signature, or else the fault is not ours and goes to the earlier handler, such as V8's for
- * WebAssembly. So Workers need share nothing, and a jump to a wild address is still known as ours.
- * The signature leads to that image's *fault entry*, which has the resume stub return.
+ * It keeps no list of them, so Workers need share nothing. It looks for an image's signature: by the
+ * `dispatchTable` register, which outlasts a jump to a wild address, and then in the pages after the
+ * code that faulted. The signature leads to that image's *fault entry*, which has the resume stub
+ * return. With none, the fault goes to the earlier handler, such as V8's for WebAssembly.
  */
 import * as x86 from '@zerospot/x86-assembler';
 import { Address, Condition, Label, type Register } from '@zerospot/x86-assembler';
 import { bcp, dispatchTable, frame, sp } from './conventions.js';
 import { DispatchArea, ImageLayout, Request } from './image-layout.js';
 import type { InterpreterMacroAssembler } from './interpreter-macro-assembler.js';
-import { CodePages, PAGE_BYTES, readMemory, sigaction } from './native-code.js';
+import { CodePages, PAGE_BYTES, readMemory, sigaction, sigaltstack } from './native-code.js';
 
 const { r8, r9, r10, r11, r12, r13, r14, r15, rax, rbp, rbx, rcx, rdi, rdx, rsi, rsp } = x86;
 
@@ -28,6 +28,18 @@ export const FAULT_SIGNALS: ReadonlyMap<number, string> = new Map([
 /** The first word of a DispatchArea's signature. */
 export const SIGNATURE = 0x7a65_726f;
 
+/** Its other words, by byte offset. */
+const enum Signature {
+  self = 8,
+  faultEntry = 16,
+  image = 24,
+}
+
+/** How far past the faulting code a signature is sought. An image has about a quarter of this. */
+const LARGEST_IMAGE_BYTES = 2 << 20;
+/** Room for the kernel's signal frame with the widest vector registers, and for any handler. */
+const ALTERNATE_STACK_BYTES = 64 << 10;
+
 /** The words at `ImageLayout.fault`. */
 export const enum FaultField {
   signal,
@@ -37,6 +49,9 @@ export const enum FaultField {
   bcp,
   sp,
   frame,
+  /** Not 0 if the register was not as the resume stub had set it. */
+  isRspChanged,
+  isDispatchTableChanged,
   count,
 }
 
@@ -55,6 +70,7 @@ const SIG_IGN = 1;
 const SA_SIGINFO = 4;
 const SA_ONSTACK = 0x0800_0000;
 const SA_RESETHAND = 1 << 31;
+const SS_DISABLE = 2n;
 
 const enum Syscall {
   rtSigaction = 13,
@@ -81,7 +97,7 @@ const EARLIER_ACTIONS = 1024;
 /** `void handler(int signal, siginfo_t *info, ucontext_t *context)`. It runs only as a copy. */
 export function generateSignalHandler(masm: InterpreterMacroAssembler): void {
   const start = masm.here();
-  const [foreign, byDefault, done] = [new Label(), new Label(), new Label()];
+  const [byPc, foreign, byDefault, done] = [new Label(), new Label(), new Label(), new Label()];
   const keepingArguments = (generate: () => void): void => {
     for (const register of [signal, info, context]) masm.push(register);
     generate();
@@ -102,27 +118,48 @@ export function generateSignalHandler(masm: InterpreterMacroAssembler): void {
       masm.addq(rsp, 32);
     });
 
+  /** Falls through if rax points to a signature. */
+  const requireSignature = (otherwise: Label): void => {
+    keepingArguments(() => {
+      masm.comment('the address may be anything, so the kernel compares: it requeues no waiter');
+      masm.movq(rdi, rax);
+      masm.movl(rsi, FUTEX_CMP_REQUEUE_PRIVATE);
+      masm.xorl(rdx, rdx);
+      masm.xorl(r10, r10);
+      masm.movq(r8, rsp);
+      masm.movl(r9, SIGNATURE);
+      masm.push(rdi);
+      syscall(Syscall.futex);
+      masm.testq(rax, rax);
+      masm.pop(rax);
+    });
+    masm.jcc(Condition.notZero, otherwise);
+    masm.cmpq(rax, new Address(rax, Signature.self));
+    masm.jcc(Condition.notEqual, otherwise);
+  };
+
   masm.cmpl(new Address(info, Info.code), 0);
   masm.jcc(Condition.lessEqual, foreign);
-  keepingArguments(() => {
-    masm.comment('the register may hold anything, so the kernel compares: it requeues no waiter');
-    masm.movq(rdi, saved(dispatchTable));
-    masm.addq(rdi, DispatchArea.signature);
-    masm.movl(rsi, FUTEX_CMP_REQUEUE_PRIVATE);
-    masm.xorl(rdx, rdx);
-    masm.xorl(r10, r10);
-    masm.movq(r8, rsp);
-    masm.movl(r9, SIGNATURE);
-    syscall(Syscall.futex);
-  });
-  masm.testq(rax, rax);
-  masm.jcc(Condition.notZero, foreign);
   masm.movq(rax, saved(dispatchTable));
-  masm.testl(rax, PAGE_BYTES - 1);
-  masm.jcc(Condition.notZero, foreign);
-  masm.cmpq(rax, new Address(rax, DispatchArea.signature + 8));
-  masm.jcc(Condition.notEqual, foreign);
-  masm.jmp(new Address(rax, DispatchArea.signature + 16));
+  masm.addq(rax, DispatchArea.signature);
+  masm.andq(rax, -PAGE_BYTES);
+  requireSignature(byPc);
+  masm.jmp(new Address(rax, Signature.faultEntry));
+
+  masm.bind(byPc);
+  masm.movq(rax, SAVED_PC);
+  masm.andq(rax, -PAGE_BYTES);
+  const nextPage = masm.here();
+  masm.addq(rax, PAGE_BYTES);
+  masm.movq(rcx, rax);
+  masm.subq(rcx, SAVED_PC);
+  masm.cmpq(rcx, LARGEST_IMAGE_BYTES);
+  masm.jcc(Condition.above, foreign);
+  requireSignature(nextPage);
+  masm.movq(rcx, SAVED_PC);
+  masm.cmpq(rcx, new Address(rax, Signature.image));
+  masm.jcc(Condition.below, foreign);
+  masm.jmp(new Address(rax, Signature.faultEntry));
 
   masm.bind(foreign);
   const earlier = r8;
@@ -169,9 +206,23 @@ export function generateFaultEntry(masm: InterpreterMacroAssembler, leave: Label
   copy(field(FaultField.bcp), saved(bcp));
   copy(field(FaultField.sp), saved(sp));
   copy(field(FaultField.frame), saved(frame));
-  copy(saved(rsp), masm.imageData(ImageLayout.nativeSp));
+  const noteChange = (index: FaultField, register: Register, ...values: ImageLayout[]): void => {
+    const isRight = new Label();
+    masm.movq(rax, saved(register));
+    masm.movl(field(index), 0);
+    for (const value of values) {
+      masm.cmpq(rax, masm.imageData(value));
+      masm.jcc(Condition.equal, isRight);
+    }
+    masm.movl(field(index), 1);
+    masm.bind(isRight);
+  };
+  const tables = [ImageLayout.normalDispatch, ImageLayout.safepointDispatch];
+  noteChange(FaultField.isRspChanged, rsp, ImageLayout.nativeSp);
+  noteChange(FaultField.isDispatchTableChanged, dispatchTable, ...tables);
   masm.leaq(rax, Address.of(unwind));
   masm.movq(SAVED_PC, rax);
+  copy(saved(rsp), masm.imageData(ImageLayout.nativeSp));
   masm.ret();
 
   masm.bind(unwind);
@@ -211,4 +262,17 @@ export function installSignalHandler(code: Uint8Array): void {
     action.setBigUint64(Action.handler, BigInt(page.address), true);
     sigaction(number, action, null);
   }
+}
+
+/**
+ * Gives this thread a stack for handlers unless it has one, since the kernel could not start ours
+ * on a ruined rsp. The pages are never unmapped, for nothing tells when the thread ends.
+ */
+export function provideAlternateStack(): void {
+  // A `stack_t` has the address, the flags and the size.
+  const present = new BigUint64Array(3);
+  sigaltstack(null, present);
+  if (!(present[1] & SS_DISABLE)) return;
+  const { address, size } = new CodePages(ALTERNATE_STACK_BYTES);
+  sigaltstack(BigUint64Array.from([address, 0, size], BigInt), null);
 }

@@ -96,6 +96,7 @@ export class TemplateInterpreterGenerator {
   generateChanges(original: Uint8Array, changes: TemplateChanges): GeneratedInterpreter {
     const { masm } = this;
     const changed = changedTemplates(changes);
+    masm.checksRsp = true;
     masm.buffer.emitRepeated(0, original.length - masm.offset);
     masm.exit.position = new DataView(original.buffer, original.byteOffset).getInt32(
       ImageLayout.exit,

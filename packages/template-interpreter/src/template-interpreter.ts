@@ -10,6 +10,7 @@ import { Request } from './image-layout.js';
 import type { GeneratorOptions } from './interpreter-macro-assembler.js';
 import { LoadedImage } from './loaded-image.js';
 import { MachineFault, saveFaultingFrame } from './machine-fault.js';
+import { provideAlternateStack } from './signal-handler.js';
 import {
   type GeneratedInterpreter,
   TemplateInterpreterGenerator,
@@ -57,6 +58,7 @@ export class TemplateInterpreter extends AbstractInterpreter<number> {
     this.changed =
       options.templates &&
       new TemplateInterpreterGenerator(this.options).generateChanges(image, options.templates);
+    if (this.changed) provideAlternateStack();
     this.code = new LoadedImage(this.changed?.image ?? image, arena);
     this.code.generatedEntries.forEach((entry, kind) => super.setEntryForKind(kind, entry));
     this.installEntries();

@@ -1,7 +1,7 @@
 import { Access, ClassBuilder, Op } from '@zerospot/classfile';
 import { Harness } from '@zerospot/harness';
 import { Bytecode } from '@zerospot/interpreter/constants';
-import { rsp } from '@zerospot/x86-assembler';
+import { r15, rsp } from '@zerospot/x86-assembler';
 import { describe, expect, it } from 'vitest';
 import { Address, itos, rcx, TemplateInterpreter, whyUnavailable } from '../src/index.js';
 
@@ -20,6 +20,14 @@ describe.skipIf(whyUnavailable())('a fault in generated code', () => {
     [`SIGTRAP ${CODELET}`, (masm) => masm.int3()],
     [`SIGILL ${CODELET}`, (masm) => (masm.subq(rsp, 200), masm.std(), masm.ud2())],
     ['SIGSEGV after a jump .*pc=0x8,', (masm) => (masm.movl(rcx, 8), masm.jmp(rcx))],
+    [`SIGSEGV ${CODELET} .*\\), with r15 changed$`, (masm) => masm.xorl(r15, r15)],
+    [`SIGILL ${CODELET} .*\\), with r15 changed$`, (masm) => (masm.movq(r15, rsp), masm.ud2())],
+    [`SIGILL ${CODELET} .*\\), with rsp changed$`, (masm) => masm.push(rcx)],
+    [`SIGILL ${CODELET} .*\\), with rsp changed$`, (masm) => masm.xorl(rsp, rsp)],
+    [
+      `SIGSEGV ${CODELET} .*\\), with rsp changed, with r15 changed$`,
+      (masm) => (masm.xorl(rsp, rsp), masm.xorl(r15, r15), masm.pop(rcx)),
+    ],
   ])('is thrown as %s, and other interpreters go on', (message, generate) => {
     const faulty = harnessWith((define) => define(Bytecode.ineg, itos, itos, generate));
     // The handler outlives the images that were loaded before and after.
