@@ -9,8 +9,6 @@ import { describeReference, describeValue, hex } from '../stacks/values.js';
 const CHUNK_UNITS = 1 << 16;
 /** One wrong store may be copied far and wide before it is seen. The earliest is among these. */
 const MAXIMUM_ADDRESSES = 1024;
-/** The only units that a float's NaN, and a double's, has that are not 0, but for the sign. */
-const QUIET_NANS = [0x7fc0_0000, 0x7ff8_0000];
 
 /** Where objects and static fields lie. The rest is written only by the runtime, or holds garbage. */
 function regionsOf({ arena, heap }: Vm): Region[] {
@@ -19,13 +17,6 @@ function regionsOf({ arena, heap }: Vm): Region[] {
 
 export function comparedBytes(vm: Vm): number {
   return regionsOf(vm).reduce((bytes, { start, end }) => bytes + 4 * (end - start), 0);
-}
-
-/** Whether a unit differs by more than the sign of the NaN that arithmetic makes. */
-export function differsAt([a, b]: Both<Vm>, address: Address): boolean {
-  const unit = a.arena.i32[address];
-  const changed = unit ^ b.arena.i32[address];
-  return changed !== 0 && !(changed === 1 << 31 && QUIET_NANS.includes(unit & 0x7fff_ffff));
 }
 
 /** The object that a unit lies in, found by looking back for its header. 0 if there is none. */
@@ -40,25 +31,32 @@ function objectAround(vm: Vm, address: Address): Ref {
   return 0;
 }
 
-/** The units of the heap and of the static fields that differ. All NaNs count as one. */
+/** A test of whether a unit differs, good until objects move. All NaNs count as one. */
+export function differenceTest(vms: Both<Vm>): (address: Address) => boolean {
+  const [{ arena }, follower] = vms;
+  // Seeking it afresh for each element of an array would take quadratic time.
+  let object = 0;
+  return (address) => {
+    if (arena.i32[address] === follower.arena.i32[address]) return false;
+    if (!isNaN(arena.f32[address]) && !isNaN(arena.f64[address >> 1])) return true;
+    const isInSame =
+      object !== 0 && address >= object && address < object + objectSize(arena, object);
+    if (!isInSame) object = objectAround(vms[0], address);
+    return describeAddress(vms, address, object).values.some((value) => value !== 'NaN');
+  };
+}
+
+/** The units of the heap and of the static fields that differ. */
 export function differingAddresses(vms: Both<Vm>): Address[] {
   const [a, b] = vms.map(({ arena }) => Buffer.from(arena.u8.buffer));
+  const differs = differenceTest(vms);
   const addresses: Address[] = [];
   for (const region of regionsOf(vms[0])) {
-    let object = 0;
-    const holdsNaNs = (address: Address): boolean => {
-      const { arena } = vms[0];
-      if (!isNaN(arena.f32[address]) && !isNaN(arena.f64[address >> 1])) return false;
-      const isInSame = object !== 0 && address < object + objectSize(arena, object);
-      if (!isInSame) object = objectAround(vms[0], address);
-      return describeAddress(vms, address, object).values.every((value) => value === 'NaN');
-    };
     for (let start = region.start; start < region.end; start += CHUNK_UNITS) {
       const end = Math.min(start + CHUNK_UNITS, region.end);
       if (a.compare(b, start * 4, end * 4, start * 4, end * 4) === 0) continue;
       for (let address = start; address < end; address++) {
-        if (!differsAt(vms, address) || holdsNaNs(address)) continue;
-        if (addresses.push(address) === MAXIMUM_ADDRESSES) return addresses;
+        if (differs(address) && addresses.push(address) === MAXIMUM_ADDRESSES) return addresses;
       }
     }
   }

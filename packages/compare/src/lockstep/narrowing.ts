@@ -2,7 +2,7 @@ import type { Address } from '@zerospot/arena';
 import type { Divergence } from '../model.js';
 import type { Stride } from './cursor.js';
 import type { LockstepResult, Position } from './lockstep.js';
-import { differingAddresses, differsAt } from './memory-check.js';
+import { differenceTest, differingAddresses } from './memory-check.js';
 import type { Pair } from './pair.js';
 
 /** Stepping starts this far before the last agreement, for a fault whose first trace was erased. */
@@ -27,7 +27,7 @@ export type WithPair = <Result>(use: (pair: Pair) => Result) => Promise<Result>;
 function replay(pair: Pair, search: Search): Divergence | Search | undefined {
   const { vms } = pair;
   const { stride, from, to, watched } = search;
-  const isWatchedChanged = (): boolean => watched.some((address) => differsAt(vms, address));
+  const isWatchedChanged = (): boolean => watched.some(differenceTest(vms));
 
   while (pair.traps < to) {
     const readiness = pair.toBytecode();
