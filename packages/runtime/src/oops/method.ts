@@ -14,7 +14,7 @@ import { MethodKind } from '@zerospot/interpreter/constants';
 import { newMethodRecord } from '@zerospot/zero-stack';
 import type { FrameLayouts } from './frame-layouts.js';
 import type { Klass } from './klass.js';
-import type { NativeFunction } from './native-lookup.js';
+import type { Intrinsic, NativeFunction } from './native-lookup.js';
 import type { MemberOutline } from './outline.js';
 
 /** A method of a loaded class. Its record in the arena is made when first needed. */
@@ -24,6 +24,7 @@ export class Method {
   /** The collector's cache. */
   frameLayouts: FrameLayouts | undefined = undefined;
   private record: Address = 0;
+  private found: NativeFunction | Intrinsic | null | undefined = undefined;
   private body: Code | undefined = undefined;
   private types: readonly BasicType[] | undefined = undefined;
   private exceptionTable: readonly ExceptionHandler[] | undefined = undefined;
@@ -43,6 +44,12 @@ export class Method {
 
   get member(): Member | undefined {
     return this.outline && this.holder.file!.methods[this.index];
+  }
+
+  /** What the class library has for it: a native, an intrinsic or null. */
+  get binding(): NativeFunction | Intrinsic | null {
+    if (this.found === undefined) this.found = this.holder.universe.natives.find(this) ?? null;
+    return this.found;
   }
 
   get isStatic(): boolean {

@@ -50,8 +50,8 @@ export function enterWithoutFrame(thread: JavaThread, method: Method): boolean {
     i32[thread.address + ThreadField.callee] = targetOfLinker(thread, method.address, linker);
     return true;
   }
-  const intrinsic = vm.natives.find(method);
-  if (typeof intrinsic !== 'object' || intrinsic.fallback) return false;
+  const intrinsic = method.binding;
+  if (!intrinsic || typeof intrinsic === 'function' || intrinsic.fallback) return false;
   const { compute } = methodKindTraits[intrinsic.kind];
   if (compute) {
     const [a, b, c] = method.parameterTypes.map(() => stack.popDouble()).reverse();

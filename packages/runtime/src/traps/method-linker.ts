@@ -16,10 +16,9 @@ export function linkMethod(vm: Runtime, record: Address): void {
   // Another OS thread may have asked first.
   if (i32[record + MethodField.kind] !== MethodKind.unlinked) return;
   const method = vm.klasses.methodAt(record);
-  const { holder, code, isSynchronized } = method;
-  const binding = vm.natives.find(method);
+  const { holder, code, isSynchronized, binding } = method;
   const intrinsic =
-    typeof binding === 'object' && binding.isApplicable?.(vm) !== false ? binding : undefined;
+    typeof binding === 'object' && binding?.isApplicable?.(vm) !== false ? binding : undefined;
   if (
     intrinsic &&
     (method.isNative || methodKindTraits[intrinsic.kind].fallback === MethodKind.native)

@@ -16,8 +16,8 @@ import { takeAsyncException } from './unwinding.js';
 const NATIVE_FRAME_WORDS = 10;
 
 function bind(method: Method): NativeFunction {
-  const binding = method.holder.universe.natives.find(method);
-  const native = typeof binding === 'object' ? binding.fallback : binding;
+  const { binding } = method;
+  const native = typeof binding === 'function' ? binding : binding?.fallback;
   if (!native) throw javaLang('UnsatisfiedLinkError', `'${method.externalName}'`);
   return (method.native = native);
 }
