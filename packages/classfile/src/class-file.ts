@@ -83,6 +83,15 @@ function findMember(members: Member[], name: string, descriptor?: string): Membe
  * @throws ClassFormatError if the bytes are not a class file.
  */
 export function parseClassFile(bytes: Uint8Array): ClassFile {
+  return parse(bytes, true);
+}
+
+/** @internal Reads no further than the count of interfaces, and gives a class with no members. */
+export function parseClassHeader(bytes: Uint8Array): ClassFile {
+  return parse(bytes, false);
+}
+
+function parse(bytes: Uint8Array, isWhole: boolean): ClassFile {
   // A plain view: subclasses such as Node's Buffer have a slow `subarray` and a `slice` that aliases.
   const reader = new ByteReader(new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length));
   const found = reader.u4();
@@ -94,8 +103,12 @@ export function parseClassFile(bytes: Uint8Array): ClassFile {
   const thisClassOffset = reader.position;
   const thisClass = reader.u2();
   const superClass = reader.u2();
+  const interfaceCount = reader.u2();
+  if (!isWhole) {
+    return new ClassFile(minorVersion, majorVersion, pool, accessFlags, thisClass, 0, [], [], []);
+  }
   const interfaces: number[] = [];
-  for (let left = reader.u2(); left > 0; left--) interfaces.push(reader.u2());
+  for (let left = interfaceCount; left > 0; left--) interfaces.push(reader.u2());
   const fields = skimMembers(reader, pool, 'field');
   const methods = skimMembers(reader, pool, 'method');
   const file = new ClassFile(

@@ -56,5 +56,7 @@ export { Remapper } from './remapping/remapper.js';
 export type { MemberMap, NameMap, Renaming } from './remapping/renaming.js';
 export { maxListingLength } from './printer/listing.js';
 export { printClass, printInstruction, printMethod } from './printer/print.js';
+/** @internal For `@zerospot/verifier` of the same version. */
+export { parseClassHeader } from './class-file.js';
 /** @internal For `@zerospot/verifier` of the same version. It may change in any release. */
 export * as dataflow from './dataflow/index.js';

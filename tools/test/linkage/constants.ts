@@ -98,7 +98,58 @@ const NULL = {
   },
 };
 
+/** Classes in which `A` implements `I`, and has no `m` that a call of `I.m` could run. */
+const implementer = (fill?, interfaces = ['I']) => type('A', { interfaces }, fill);
+const LACKING = {
+  'no implementation': [face('I', PUBLIC_ABSTRACT), implementer()],
+  'an abstract implementation': [
+    face('I', PUBLIC_ABSTRACT),
+    type('B', { accessFlags: PUBLIC_ABSTRACT }, m(PUBLIC_ABSTRACT)),
+    type('A', { superName: 'B', interfaces: ['I'] }),
+  ],
+  'a package-private implementation': [face('I', PUBLIC_ABSTRACT), implementer(m(0))],
+  'an inherited abstract method': [
+    face('J', PUBLIC_ABSTRACT),
+    face('I', undefined, ['J']),
+    implementer(),
+  ],
+  'a default made abstract again': [
+    face('J', Access.public),
+    face('I', PUBLIC_ABSTRACT, ['J']),
+    implementer(),
+  ],
+  'conflicting defaults': [
+    face('I', Access.public),
+    face('J', Access.public),
+    implementer(undefined, ['I', 'J']),
+  ],
+};
+const calling = (kind, named, options = {}) =>
+  main(
+    (code) => {
+      code.push({ methodHandle: reference(kind, named, 'm', TEXT, named === 'I') });
+      create(code, 'Main').invoke(Op.invokevirtual, HANDLE, 'invoke', `(LMain;)${ANY}`);
+    },
+    { superName: 'A', ...options },
+  );
+const CALLERS = {
+  'an interface handle': calling(ReferenceKind.invokeInterface, 'I'),
+  'a virtual handle': calling(ReferenceKind.invokeVirtual, 'A'),
+  'a special handle of the class': calling(ReferenceKind.invokeSpecial, 'A'),
+  'a special handle of the interface': calling(ReferenceKind.invokeSpecial, 'I', {
+    interfaces: ['I'],
+  }),
+};
+
 export const constantCases: Cases = {
+  ...Object.fromEntries(
+    Object.entries(LACKING).flatMap(([what, classes]) =>
+      Object.entries(CALLERS).map(([how, caller]) => [
+        `${how} meets ${what}`,
+        [caller, ...classes],
+      ]),
+    ),
+  ),
   'a method type': [main((code) => code.push({ methodType: '([IJLMain;)V' }))],
   'a method type with a missing class': [main((code) => code.push({ methodType: '(LA;)V' }))],
   'a method type with an inaccessible class': [

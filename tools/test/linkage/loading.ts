@@ -51,6 +51,20 @@ export const loadingCases: Cases = {
   'a missing superclass': [load(), type('A', { superName: 'B' })],
   'a missing interface': [load(), type('A', { interfaces: ['B'] })],
   'a wrong name': [load(), { path: 'A', bytes: type('B').toBytes() }],
+  ...Object.fromEntries(
+    [1, 10, 20, 40, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 70].map((count) => [
+      `a wrong name, ${count} bytes short`,
+      [load(), { path: 'A', bytes: type('B').toBytes().subarray(0, -count) }],
+    ]),
+  ),
+  'a wrong name and extra bytes': [
+    load(),
+    { path: 'A', bytes: Uint8Array.of(...type('B').toBytes(), 0) },
+  ],
+  'a wrong name and a bad method': [
+    load(),
+    { path: 'A', bytes: type('B', {}, m(Access.public | Access.private)).toBytes() },
+  ],
   'a truncated class': [load(), edited((bytes) => bytes.subarray(0, 40))],
   'an empty file': [load(), edited(() => new Uint8Array())],
   'extra bytes': [load(), edited((bytes) => Uint8Array.of(...bytes, 0))],
@@ -240,6 +254,22 @@ export const loadingCases: Cases = {
     type('I', { accessFlags: INTERFACE }, abstractGiver),
     type('A', { interfaces: ['I', 'J'] }),
   ],
+  ...Object.fromEntries(
+    Object.entries({ default: giver(Access.public), abstract: abstractGiver }).map(
+      ([kind, fill]) => [
+        `a constraint of an overrider of its superclass's ${kind} interface method`,
+        [
+          ...afterClash(
+            (code) => create(code, 'A').op(Op.pop).push('made'),
+            () => {},
+          ),
+          inParent(type('I', { accessFlags: INTERFACE }, fill)),
+          inParent(type('B', { interfaces: ['I'] })),
+          type('A', { superName: 'B' }, giver(Access.public)),
+        ],
+      ],
+    ),
+  ),
   'a constraint of an abstract overrider': [
     ...afterClash((code) => create(code, 'A').op(Op.pop).push('made'), giver(Access.public)),
     type('B', { superName: 'P', accessFlags: Access.abstract }, abstractGiver),

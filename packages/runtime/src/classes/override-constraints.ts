@@ -2,7 +2,12 @@ import { Access } from '@zerospot/classfile/constants';
 import type { Klass } from '../oops/klass.js';
 import { mayConstrain } from '../oops/loader-constraints.js';
 import type { Method } from '../oops/method.js';
-import { findDefault, findImplementation, findOverrider } from '../oops/method-selection.js';
+import {
+  findDefault,
+  findImplementation,
+  findOverrider,
+  maximallySpecificMethods,
+} from '../oops/method-selection.js';
 import { describeLoaders } from '../oops/modules.js';
 import { javaLang } from '../utilities/java-error.js';
 
@@ -16,6 +21,16 @@ function* foreignOverrides(klass: Klass): Generator<[Method, Method]> {
       const selected = findOverrider(klass, overridden);
       if (selected.holder === klass) yield [overridden, selected];
     }
+  }
+  // HotSpot counts what the superclass takes from its interfaces as the superclass's own.
+  const superclass = klass.superclass!;
+  if (superclass.allInterfaces.size === 0) return;
+  for (const [index, { name, descriptor }] of klass.outline!.methods.entries()) {
+    const selected = mayConstrain(descriptor) && klass.methodAt(index);
+    if (!selected || selected.isPrivate || selected.isStatic) continue;
+    if (findImplementation(superclass, selected)) continue;
+    const [inherited] = maximallySpecificMethods(superclass, name, descriptor);
+    if (inherited) yield [inherited, selected];
   }
 }
 

@@ -1,6 +1,6 @@
 import { type ClassFile, ClassFormatError, parseClassFile } from '@zerospot/classfile';
 import { Access } from '@zerospot/classfile/constants';
-import { checkFormat, checkVersion, VerificationError } from '@zerospot/verifier';
+import { checkFormat, checkVersion, nameInHeader, VerificationError } from '@zerospot/verifier';
 import type { Klass } from '../oops/klass.js';
 import type { ClassDefinition } from '../oops/klass-table.js';
 import { type Handle, JavaError, javaLang } from '../utilities/java-error.js';
@@ -55,25 +55,27 @@ export function parseClass(
   universe: Universe,
   { bytes, name, loader, isHidden }: ClassRequest,
 ): ClassFile {
-  let file: ClassFile;
+  const { enablePreview } = universe.flags;
+  const versions = { enablePreview, maxMajorVersion: universe.library.newestClassVersion };
+  const wanted = isHidden ? undefined : name;
+  let found: string | undefined;
   try {
-    const { enablePreview } = universe.flags;
-    const versions = { enablePreview, maxMajorVersion: universe.library.newestClassVersion };
     checkVersion(bytes, name, versions);
-    file = parseClassFile(bytes);
+    const file = parseClassFile(bytes);
     if (needsVerification(universe, loader)) {
       checkFormat(file, { ...versions, removeIgnoredAttributes: true });
     }
     if (!loader.isTrusted || file.majorVersion < 49) markSynthetic(file);
-    if (name === undefined || isHidden || file.name === name) return file;
+    if (wanted === undefined || (found = file.name) === wanted) return file;
   } catch (error) {
     if (error instanceof VerificationError && error.javaClass.endsWith('ClassVersionError')) {
       const external = name?.replaceAll('/', '.') ?? 'A class';
       universe.unsupportedClass = { name: external, header: bytes.slice(0, 8) };
     }
-    throw asLinkageError(error, name);
+    found = wanted && nameInHeader(bytes, versions);
+    if (found === undefined || found === wanted) throw asLinkageError(error, name);
   }
-  throw javaLang('NoClassDefFoundError', `${name} (wrong name: ${file.name})`);
+  throw javaLang('NoClassDefFoundError', `${name} (wrong name: ${found})`);
 }
 
 /** Makes the class whose supertypes have been loaded, and records it (JVMS §5.3.5). */

@@ -13,7 +13,7 @@ import type { Method } from '../oops/method.js';
 import { fillVtableEntry } from '../oops/method-selection.js';
 import type { Universe } from '../oops/universe.js';
 import type { JavaThread } from '../threads/java-thread.js';
-import { nonNull } from '../utilities/java-error.js';
+import { JavaError, nonNull } from '../utilities/java-error.js';
 
 // A backend may decline any intrinsic. The method then runs its bytecodes, or its native.
 
@@ -114,7 +114,21 @@ export function selectForLinker(thread: JavaThread, linker: Address): Address {
   const klass = vm.objects.klassOf(receiverOf(thread, linker));
   const vmindex = vm.arena.i32[stack.peek() + MemberNameField.vmindex];
   if (vmindex === 0) return 0;
-  if (vmindex > 0) return fillVtableEntry(klass, vmindex);
-  vm.selectors.fill(klass, -vmindex);
-  return lookUpSelector(vm.arena.i32, klass.address, -vmindex);
+  try {
+    if (vmindex > 0) return fillVtableEntry(klass, vmindex);
+    vm.selectors.fill(klass, -vmindex);
+    return lookUpSelector(vm.arena.i32, klass.address, -vmindex);
+  } catch (error) {
+    const isInterfaceCall = vm.klasses.methodAt(linker).name === 'linkToInterface';
+    throw error instanceof JavaError ? inWordsOfLinker(error, isInterfaceCall) : error;
+  }
+}
+
+/** HotSpot's linkers know less of a failed selection than its instructions do. */
+function inWordsOfLinker({ className, message }: JavaError, isInterfaceCall: boolean): JavaError {
+  const receiver = /^Receiver class .* an implementation of the/;
+  return new JavaError(
+    className,
+    isInterfaceCall ? undefined : message?.replace(receiver, 'Missing implementation of'),
+  );
 }

@@ -1,4 +1,4 @@
-import { type ClassFile, ClassFormatError } from '@zerospot/classfile';
+import { type ClassFile, ClassFormatError, parseClassHeader } from '@zerospot/classfile';
 import { Access, ConstantTag } from '@zerospot/classfile/constants';
 import { VerificationError } from '../errors.js';
 import { checkClassAttributes } from './class-attributes.js';
@@ -19,13 +19,27 @@ const previewMinorVersion = 0xffff;
  */
 export function checkFormat(file: ClassFile, options: FormatOptions = {}): void {
   check(file, options, (context) => {
-    checkClassFlags(context, file.accessFlags);
-    const bootstrapMethodsUsed = checkPool(context);
+    const bootstrapMethodsUsed = checkHeader(context);
     checkSupertypes(context);
     checkFields(context);
     checkMethods(context);
     checkClassAttributes(context, bootstrapMethodsUsed);
   });
+}
+
+/**
+ * @internal The name in a faulty class file, if all is well up to there. HotSpot compares it with the
+ * name that was asked for before it reads on, so a wrong name hides any later fault.
+ */
+export function nameInHeader(bytes: Uint8Array, options: FormatOptions): string | undefined {
+  try {
+    const header = parseClassHeader(bytes);
+    check(header, options, checkHeader);
+    return header.name;
+  } catch (error) {
+    if (error instanceof ClassFormatError || error instanceof VerificationError) return undefined;
+    throw error;
+  }
 }
 
 /** As {@link checkFormat}, for a file that declares a module. */
@@ -112,11 +126,18 @@ function checkVersionNumbers(
   }
 }
 
-function checkSupertypes(context: FormatContext): void {
-  const { file, pool } = context;
+/** Gives the number of bootstrap methods that the pool needs. */
+function checkHeader(context: FormatContext): number {
+  const { file } = context;
+  checkClassFlags(context, file.accessFlags);
+  const bootstrapMethodsUsed = checkPool(context);
   context.expect(file.thisClass, ConstantTag.class, 'this_class');
   if (file.name[0] === '[') context.fail('Bad class name');
+  return bootstrapMethodsUsed;
+}
 
+function checkSupertypes(context: FormatContext): void {
+  const { file, pool } = context;
   const isObject = file.name === 'java/lang/Object';
   if (pool.tag(file.superClass) !== ConstantTag.class && !(isObject && file.superClass === 0)) {
     context.fail(`Invalid superclass index ${file.superClass}`);
