@@ -344,6 +344,47 @@ describe('the life of a VM', () => {
     await expect(vm.class('java.lang.System').currentTimeMillis()).rejects.toMatchObject(failure);
   });
 
+  test('a cycle through both heaps is collected, unless Java or JavaScript can reach it', async () => {
+    const vm = await start();
+    const make = (name, ...args) => vm.class(`java.${name}`).new(...args);
+    const unwrap = (weak) => weak.call('get');
+    const shared = await make('lang.Object');
+    async function cycle() {
+      const list = await make('util.LinkedList');
+      const supplier = await vm
+        .class('java.util.function.IntSupplier')
+        .implement(() => list.size());
+      for (const element of [supplier, shared, list]) await list.add(element);
+      return list;
+    }
+    const kept = [];
+    const weakly = async (keep) => {
+      const list = await cycle();
+      await keep(list);
+      return make('lang.ref.WeakReference', list);
+    };
+    const dead = await weakly(() => {});
+    const live = [
+      await weakly((list) => kept.push(list)),
+      await weakly((list) => vm.class('Guest').set('shared', list)),
+      await weakly(async (list) => kept.push(await make('lang.ref.SoftReference', list))),
+      // From JavaScript to Java, back to JavaScript, and only then to the cycle.
+      await weakly(async (list) => {
+        const giver = await vm.class('java.util.function.Supplier').implement(() => list);
+        kept.push(await vm.class('java.util.Optional').of(giver));
+      }),
+    ];
+    for (let round = 0; round < 2; round++) {
+      await new Promise(setImmediate);
+      await vm.class('java.lang.System').gc();
+    }
+    expect(await unwrap(dead)).toBeNull();
+    for (const weak of live)
+      expect(await (await (await unwrap(weak)).getFirst()).getAsInt()).toBe(3);
+    expect(kept).toHaveLength(3);
+    await vm.dispose();
+  });
+
   test('dropped references make room in the Java heap', async () => {
     const vm = await start({ maxHeap: '32m' });
     const ByteBuffer = vm.class('java.nio.ByteBuffer');
@@ -391,7 +432,7 @@ describe('in a process of its own', () => {
     rmdirSync(folder);
   });
 
-  test("dead callbacks make room in JavaScript's heap", async () => {
+  test("dead callbacks and cycles make room in JavaScript's heap", async () => {
     const path = `${repositoryRoot}tools/test/embedding/dead-callbacks.js`;
     const outcome = await run(process.execPath, ['--max-old-space-size=128', path]);
     expect(outcome).toEqual({ stdout: '60\n', stderr: '', status: 0 });

@@ -220,6 +220,11 @@ export class Heap {
     this.immortal.add(slot);
   }
 
+  /** Visits each static field that holds a reference, and each root from `newRoot`. */
+  forEachImmortalSlot(visit: (slot: Address) => void): void {
+    this.immortal.forEachSlot(visit);
+  }
+
   /** Returns the address of a slot that keeps its object alive. Change it by `storeReference`. */
   newRoot(object: Ref): Address {
     const root = this.immortal.allocate();

@@ -96,6 +96,7 @@ export class MarkCompact implements Tracer {
     this.stack[this.depth++] = object;
   }
 
+  /** The runtime's `Reachability` must follow the same references. */
   private scan(object: Ref): void {
     const { i32 } = this;
     const klass = i32[object + ObjectField.klass];

@@ -70,6 +70,7 @@ export {
   memoryUsages,
   PENDING_REFERENCES,
 } from './memory/collection.js';
+export { Reachability } from './memory/reachability.js';
 export { type Mapping, memoryFault } from './memory/native-memory.js';
 export { box, unbox } from './oops/boxing.js';
 export { classAccessError } from './oops/class-access.js';

@@ -12,4 +12,13 @@ for (let round = 0; round < 60; round++) {
     round < 30 ? count : await vm.class('java.util.function.Consumer').implement(count);
   await present.ifPresent(consumer);
 }
+
+/** A list that holds a callback, whose closure holds the list. */
+async function cycle(ballast) {
+  const list = await vm.class('java.util.ArrayList').new();
+  const size = async () => ballast.length + (await list.size());
+  await list.add(await vm.class('java.util.function.IntSupplier').implement(size));
+  return list;
+}
+for (let round = 0; round < 30; round++) await cycle(new Array(1_000_000).fill(1));
 console.log(String(calls));

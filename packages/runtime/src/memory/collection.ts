@@ -62,7 +62,8 @@ export class CollectionStatistics {
   survivingBytes = 0;
 }
 
-function visitRoots(vm: Runtime, visit: (ref: Ref) => Ref, isFull: boolean): void {
+/** Replaces each reference that a thread holds by what `visit` returns. */
+export function visitRoots(vm: Runtime, visit: (ref: Ref) => Ref, isFull: boolean): void {
   for (const thread of vm.threads.list.values()) {
     thread.visitRoots(visit);
     if (isFull || !thread.isBlocked || thread.collectionsSinceRun++ < TENURE) {

@@ -34,9 +34,16 @@ import { elementTypeOf } from './value-types.js';
 export type Methods = Readonly<Record<string, JavaCallback>>;
 export type Implementation = JavaCallback | Methods;
 
+/** It is emptied when its Java object dies, since a WeakRef may keep it for the rest of the turn. */
+interface Box {
+  methods: Methods | undefined;
+}
+
 /** What stands behind one Java object, and its clones. */
 interface Entry {
-  readonly methods: Methods;
+  /** Undefined during a search for cycles. */
+  box: Box | undefined;
+  readonly weakBox: WeakRef<Box>;
   /** Whether `this` in the functions is the Java object, and not `methods`. */
   readonly isExtension: boolean;
   /** An `int[]` with the entry's key, which only those objects keep alive. */
@@ -88,7 +95,27 @@ export class Callbacks {
   sweep(forward: (object: Ref) => Ref): void {
     for (const [key, entry] of this.entries) {
       entry.token = forward(entry.token);
-      if (entry.token === 0) this.entries.delete(key);
+      if (entry.token !== 0) continue;
+      entry.box!.methods = undefined;
+      this.entries.delete(key);
+    }
+  }
+
+  /** Lets go of the functions until `tighten`, and gives them by their tokens. */
+  loosen(): Map<Ref, object> {
+    const boxes = new Map<Ref, object>();
+    for (const entry of this.entries.values()) {
+      boxes.set(entry.token, entry.box!);
+      entry.box = undefined;
+    }
+    return boxes;
+  }
+
+  /** Takes hold of the functions that V8 has not collected. Java can no longer reach the others. */
+  tighten(): void {
+    for (const [key, entry] of this.entries) {
+      entry.box ??= entry.weakBox.deref();
+      if (!entry.box) this.entries.delete(key);
     }
   }
 
@@ -106,7 +133,8 @@ export class Callbacks {
     const object = thread.handle(allocateOrCollect(vm, () => vm.objects.newInstance(klass)));
     const token = allocateOrCollect(vm, () => vm.objects.newIntArray([this.lastKey]));
     klass.findField(TOKEN_FIELD)!.set(object.ref, token);
-    this.entries.set(this.lastKey, { methods, isExtension, token });
+    const box = { methods };
+    this.entries.set(this.lastKey, { box, weakBox: new WeakRef(box), isExtension, token });
     return object;
   }
 
@@ -157,7 +185,8 @@ export class Callbacks {
     [receiver, ...values]: (JavaValue | boolean)[],
   ): Routine<NativeResult> {
     const { bridge } = this;
-    const { methods, isExtension } = this.entryOf(receiver as Ref);
+    const { box, isExtension } = this.entryOf(receiver as Ref);
+    const methods = box!.methods!;
     let self: object = methods;
     if (isExtension) {
       self = bridge.refer(receiver as Ref, 'protected');

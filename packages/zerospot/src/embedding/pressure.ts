@@ -2,7 +2,7 @@ import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import type { Ref } from '@zerospot/arena';
 import { attachThread } from '@zerospot/natives';
-import { collect, type ForeignHeap, type Vm } from '@zerospot/runtime';
+import { collect, type ForeignHeap, Reachability, type Vm } from '@zerospot/runtime';
 import type { Callbacks } from './callbacks.js';
 import type { Roots } from './roots.js';
 
@@ -34,6 +34,8 @@ export class Pressure implements ForeignHeap {
   /** Java's use of its heap when the latest reference was made, and that figure at the last turn. */
   private bytesAtReference = 0;
   private bytesAtTurn = 0;
+  /** During a search for cycles, it holds the functions that Java reaches from roots of its own. */
+  reachedFromJava: object | undefined = undefined;
   /** Its callback runs after each of V8's full collections. */
   private readonly watcher = new FinalizationRegistry(() => this.afterJavaScriptCollection());
 
@@ -63,11 +65,22 @@ export class Pressure implements ForeignHeap {
     const isUrgent = isDemanded || usedBytes > maximumBytes / 2;
     const start = performance.now();
     if (!isUrgent && start < this.restUntil) return;
+    if (isDemanded && this.callbacks.size > 0) this.loosen();
     (collectJavaScript ??= exposeCollector())();
     this.roots.sweep();
+    this.callbacks.tighten();
+    this.reachedFromJava = undefined;
     this.bytesAtReference = 0;
     this.bytesAtTurn = Infinity;
     this.restUntil = start + (performance.now() - start) * REST_FACTOR;
+  }
+
+  /**
+   * Lets V8's next collection find the cycles that pass through both heaps: a function is then held
+   * only by what holds its Java object. This is a call of its own so that no local outlasts it.
+   */
+  private loosen(): void {
+    this.reachedFromJava = this.roots.loosen(new Reachability(this.vm, this.callbacks.loosen()));
   }
 
   sweepWeakRoots(forward: (object: Ref) => Ref): void {
