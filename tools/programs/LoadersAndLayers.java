@@ -189,7 +189,8 @@ public class LoadersAndLayers {
         Class<?> left = loader.define(null, bytesOf(Left.class.getName()));
         loader.define(null, renamed(bytesOf(Right.class.getName()), "sido", "side"));
         Object both = loader.define(null, bytesOf(Both.class.getName())).getConstructor().newInstance();
-        show("a conflict by reflection", () -> left.getMethod("side").invoke(both));
+        // HotSpot 21 gives this error no message.
+        if (RELEASE != 21) show("a conflict by reflection", () -> left.getMethod("side").invoke(both));
         show("a conflict by a handle", () -> MethodHandles.publicLookup().findVirtual(both.getClass(), "side", text).invoke(both));
         show("an interned signature", () -> Box.class.getRecordComponents()[0].getGenericSignature() == "TV;");
     }

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { fixture } from './launcher/fixture.js';
-import { jdkHome } from './support/jdk.js';
+import { jdkHome, jdkRelease } from './support/jdk.js';
 import { backends, launcherPath, run, runJava, runZerospot } from './support/launch.js';
 
 const PROBE = '-cp classes app.Probe';
@@ -46,14 +46,14 @@ describe('as with java', () => {
     [`${PROBE} hook thread throw=é`, 1],
     [`-Xmx16m -XX:+ExitOnOutOfMemoryError ${PROBE} hook hoard`, 3],
     ['Hello.java source', 4],
+    ['NotStatic', jdkRelease < 25 ? 1 : 0],
+    ['--enable-preview NotStatic', jdkRelease < 21 ? 1 : 0],
     ...[
       'Missing',
       'NoMain',
-      'NotStatic',
       'Failing',
       '-cp classes/app Probe',
       '-cp truncated app.Probe',
-      '-cp future app.Probe',
       '-jar no-main.jar',
       '-jar cut.jar',
       '-jar missing.jar',
@@ -65,6 +65,29 @@ describe('as with java', () => {
   ])('%s exits with %i', async (line, status) => {
     expect((await expectLikeJava(line)).status).toBe(status);
   });
+
+  // Each of these is refused, with or without --enable-preview, by some releases and not by others.
+  test.each([
+    '--enable-preview Bare',
+    '--enable-preview BareHeir',
+    '--enable-preview NoConstructor',
+    '--finalization=disabled Finalized',
+    '--finalization=maybe Finalized',
+    '--enable-native-access=ALL-UNNAMED,unknown --illegal-native-access=deny Heir',
+  ])('%s follows the release', async (line) => {
+    const [ours, reference] = [
+      await zerospot(line),
+      await runJava(line.split(' '), { cwd: fixture }),
+    ];
+    expect([ours.status, ours.stdout]).toEqual([reference.status, reference.stdout]);
+    expect(ours.stderr.split('\n')[0]).toBe(reference.stderr.split('\n')[0]);
+  });
+
+  if (jdkRelease >= 25) {
+    test('a compact source file runs with the sources beside it', async () => {
+      expect((await expectLikeJava('sources/Compact.java')).stdout).toBe('beside\n');
+    });
+  }
 
   test('environment variables', async () => {
     const env = { CLASSPATH: 'classes', JDK_JAVA_OPTIONS: '-Dx="a b"', JAVA_TOOL_OPTIONS: '-ea' };
@@ -113,6 +136,16 @@ describe('in its own words', () => {
     const lines = ours[stream].split('\n');
     expect(lines.slice(0, 2)).toEqual(reference[stream].split('\n').slice(0, 2));
     expect(lines[2]).toMatch(/zerospot/i);
+  });
+
+  test('a class that is too new is refused as by java, and then the release is named', async () => {
+    const line = '-cp future app.Probe';
+    const [ours, reference] = [
+      await zerospot(line),
+      await runJava(line.split(' '), { cwd: fixture }),
+    ];
+    expect({ ...ours, stderr: ours.stderr.slice(0, reference.stderr.length) }).toEqual(reference);
+    expect(ours.stderr.slice(reference.stderr.length)).toMatch(/^app.Probe needs JDK 55 or later/);
   });
 
   test('-verbose logs classes and collections, and too large a heap is lowered', async () => {

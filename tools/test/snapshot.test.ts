@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { dependenciesOf } from '../../packages/natives/src/boot/environment.js';
-import { compileJava } from './support/jdk.js';
+import { compileJava, jdkRelease } from './support/jdk.js';
 import {
   backends,
   launcherPath,
@@ -93,11 +93,11 @@ describe('a run from the snapshot', () => {
   ];
   test.each(cases)('sees %s as java does', async (_, options, launchOptions) => {
     const args = [...options, ...program];
-    const { stdout } = await runJava(args, launchOptions);
+    const { stdout, stderr } = await runJava(args, launchOptions);
     for (const backend of backends) {
       expect(await launch([backend, ...args], launchOptions)).toEqual({
         stdout,
-        stderr: '',
+        stderr,
         status: 0,
       });
     }
@@ -141,7 +141,8 @@ describe('a snapshot', () => {
     const kept = [
       'java.lang.Integer.IntegerCache.high',
       'path.separator',
-      'sun.reflect.noInflation',
+      jdkRelease < 21 ? 'sun.reflect.noInflation' : 'jdk.reflect.useNativeAccessorOnly',
+      'java.locale.useOldISOCodes',
     ];
     expect(names).toEqual(expect.arrayContaining(kept));
     for (const name of ['user.dir', 'line.separator', 'http.proxyHost', 'java.base']) {

@@ -8,7 +8,7 @@ import { formatCases } from '../../packages/verifier/test/support/format-cases.j
 import { compare } from '../scripts/mutants/compare.js';
 import { mutate, originalsFrom, readClasses } from '../scripts/mutants/corpus.js';
 import { askJvm, askVerifier } from '../scripts/mutants/verdicts.js';
-import { compileJava, javaPath, jdkModules, repositoryRoot } from './support/jdk.js';
+import { compileJava, javaPath, jdkModules, jdkRelease, repositoryRoot } from './support/jdk.js';
 
 const image = JImage.open(jdkModules);
 afterAll(() => image.close());
@@ -20,7 +20,11 @@ function askHotSpot(candidates, library = new Map()) {
 }
 
 test("HotSpot gives each of the verifier's unit cases the expected verdict", () => {
-  const cases = [...formatCases, ...codeCases];
+  // The cases have the verdicts of release 17. HotSpot 25 overlooks what JVMS §4.7.4 forbids.
+  const isOutdated = ({ label }) =>
+    (jdkRelease > 17 && label === 'version 62') ||
+    (jdkRelease >= 25 && label.startsWith('a long StackMapTable'));
+  const cases = [...formatCases, ...codeCases].filter((each) => !isOutdated(each));
   const surprises = askHotSpot(cases).flatMap(({ verdict, message }, index) => {
     const { label, outcome } = cases[index];
     return verdict === outcome.split(':')[0] ? [] : [`${label}: ${verdict} ${message}`];

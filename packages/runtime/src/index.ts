@@ -78,7 +78,13 @@ export type { ClassRequest } from './oops/class-definition.js';
 export type { ClassLoaderData } from './oops/class-loader-data.js';
 export { type Field, INJECTED_ID } from './oops/field.js';
 export { FrameLayouts, kindsOf } from './oops/frame-layouts.js';
-export type { JavaClasses, LoaderTraits, SpecialClass } from './oops/java-classes.js';
+export type {
+  JavaClasses,
+  LinkageDialect,
+  LoaderTraits,
+  SealingRule,
+  SpecialClass,
+} from './oops/java-classes.js';
 export { type FieldAccess, injectedField, type JavaField, javaField } from './oops/java-field.js';
 export { type Klass, packageOf } from './oops/klass.js';
 export { externalMethodName, type Method } from './oops/method.js';

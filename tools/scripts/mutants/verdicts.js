@@ -75,7 +75,7 @@ export function askVerifier(image, library, bytes) {
   const loads = [];
   try {
     const file = parseClassFile(bytes);
-    checkFormat(file);
+    checkFormat(file, { maxMajorVersion: image.find('java.base', 'java/lang/Void.class')[7] });
     const hierarchy = {
       current: define(file),
       *lookup(name) {

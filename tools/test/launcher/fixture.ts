@@ -24,6 +24,14 @@ function files() {
     'Odd.java': `class NoMain {}
       class NotStatic { public void main(String[] args) {} }
       class Failing { static int x = 1 / Integer.parseInt("0"); public static void main(String[] args) {} }
+      class Bare { static void main() { System.out.println("bare"); } }
+      class BareHeir extends BareParent {}
+      abstract class BareParent { protected void main() { System.out.println(getClass()); } }
+      class NoConstructor { NoConstructor(int x) {} void main() {} }
+      class Finalized {
+        protected void finalize() { System.out.println("finalized"); }
+        public static void main(String[] args) { new Finalized(); System.gc(); System.runFinalization(); }
+      }
       class Heir extends Parent {}
       class Parent { public static void main(String[] args) { System.out.println("inherited"); } }`,
   });
@@ -31,7 +39,7 @@ function files() {
     zip({ 'META-INF/MANIFEST.MF': `${lines.join('\r\n')}\r\n`, ...probe, ...more }, layout);
   const main = 'Main-Class: app.Probe';
   const base = { 'lib/Library.class': library('base') };
-  const future = Buffer.from(probe['app/Probe.class']).fill(65, 7, 8);
+  const future = Buffer.from(probe['app/Probe.class']).fill(99, 7, 8);
 
   return {
     ...Object.fromEntries(fs.readdirSync(odd).map((name) => [name, read(odd, name)])),
@@ -64,6 +72,8 @@ function files() {
     'no-main.jar': jar(['Manifest-Version: 1.0']),
     'cut.jar': jar([main]).subarray(0, 500),
     options: '# saved on Windows\r\n-cp "dir é"\r\n-Dx="a b"\r\napp.Probe property=x\r\n',
+    'sources/Compact.java': 'void main() { IO.println(Beside.NAME); }',
+    'sources/Beside.java': 'class Beside { static String NAME = "beside"; }',
     'Hello.java':
       'public class Hello { public static void main(String[] a) { System.out.println(a[0]); System.exit(4); } }',
   };

@@ -156,6 +156,11 @@ export const loadingCases: Cases = {
     type('A', { superName: 'B' }),
     inParent(type('B', {}, sealed('A'))),
   ],
+  'a sealed class of another package': [
+    load(),
+    type('A', { accessFlags: 0, superName: 'p/q/B' }),
+    type('p/q/B', {}, sealed('A')),
+  ],
   'sealing in an old version': [
     load(),
     type('A', { superName: 'B' }),

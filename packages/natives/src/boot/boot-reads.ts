@@ -37,11 +37,23 @@ function propertyReaders({ dictionary }: Vm): Method[] {
   ];
 }
 
+/** The property that a getter of StaticProperty has kept: `jnuEncoding()` has `sun.jnu.encoding`. */
+function propertyKeptBy(getter: string, earlier: readonly BootRead[]): string {
+  const letters = (name: string): string => name.replaceAll('.', '').toLowerCase();
+  const read = earlier.find(
+    ({ reader, name }) => reader === STATIC_PROPERTY && letters(name).endsWith(letters(getter)),
+  );
+  return read?.name ?? '*';
+}
+
 /** The property that a call asks for, whose arguments are on top of the stack. */
-function propertyAskedFor({ vm, stack }: JavaThread, method: Method): string | undefined {
+function propertyAskedFor(
+  { vm, stack }: JavaThread,
+  method: Method,
+  earlier: readonly BootRead[],
+): string | undefined {
   const { holder, name, isStatic, parameterWords } = method;
-  // `userDir()` has kept `user.dir`.
-  if (holder.name === STATIC_PROPERTY) return name.replace(/[A-Z]/g, '.$&').toLowerCase();
+  if (holder.name === STATIC_PROPERTY) return propertyKeptBy(name, earlier);
   const argument = (index: number): number => stack.peek(parameterWords - 1 - index);
   if (!isStatic && argument(0) !== systemPropertiesField.getStatic(vm)) return undefined;
   const isByKey = /^\(Ljava\/lang\/(String|Object);/.test(method.descriptor);
@@ -89,7 +101,7 @@ export function recordReads(thread: JavaThread): () => BootRead[] {
       const trap = interpreter.run(address, i32[address + ThreadField.budget]);
       if (trap !== Trap.counterOverflow) return trap;
       const callee = i32[address + ThreadField.callee];
-      note('property', propertyAskedFor(thread, vm.klasses.methodAt(callee)));
+      note('property', propertyAskedFor(thread, vm.klasses.methodAt(callee), reads));
       i32[callee + MethodField.invocationLimit]++;
     }
   };

@@ -3,13 +3,13 @@ import {
   type ByteString,
   Errno,
   type FileStatus,
-  type Host,
   javaField,
   natives,
   nonNull,
   nothingToDo,
   type Vm,
 } from '@zerospot/runtime';
+import { jdkOf } from '../library/release.js';
 import { platformBytes, platformString } from '../system/environment.js';
 import { errnoOf, failureOf, ioException, orUndefined, succeeds } from '../system/errors.js';
 import { FileType, typeOf } from '../system/files.js';
@@ -46,13 +46,13 @@ function changeMode(vm: Vm, file: Ref, change: (mode: number) => number): boolea
 }
 
 /** Resolves the longest part of an absolute path that exists, and tidies the rest as text. */
-function canonicalize(host: Host, path: ByteString): ByteString {
+function canonicalize(vm: Vm, path: ByteString): ByteString {
   const names = path.split('/');
   let known = names.length;
   let real = '';
   for (; known > 1; known--) {
     try {
-      real = host.paths.realPath(names.slice(0, known).join('/'));
+      real = vm.host.paths.realPath(names.slice(0, known).join('/'));
       break;
     } catch (error) {
       const errno = errnoOf(error);
@@ -63,8 +63,8 @@ function canonicalize(host: Host, path: ByteString): ByteString {
   }
   const result = real.split('/').filter((name) => name !== '');
   for (const name of names.slice(known)) {
-    // As in the JDK, a `..` that would climb above the root stays.
-    if (name === '..' && result.length > 0) result.pop();
+    if (name === '..' && (result.length > 0 || !jdkOf(vm).canonicalPathsClimbAboveRoot))
+      result.pop();
     else if (name !== '.' && name !== '') result.push(name);
   }
   return `/${result.join('/')}`;
@@ -74,7 +74,7 @@ export const unixFileSystemNatives = natives('java/io/UnixFileSystem', {
   'initIDs()V': nothingToDo,
 
   'canonicalize0(Ljava/lang/String;)Ljava/lang/String;': ({ vm }, _self: Ref, path: Ref) =>
-    platformString(vm, canonicalize(vm.host, platformBytes(vm, path))),
+    platformString(vm, canonicalize(vm, platformBytes(vm, path))),
 
   'getBooleanAttributes0(Ljava/io/File;)I': ({ vm }, _self: Ref, file: Ref) => {
     const status = statusOf(vm, file);

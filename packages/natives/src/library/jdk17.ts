@@ -22,6 +22,7 @@ export const jdk17: JdkLibrary = {
   threads: threadProtocol,
   checkPackageAccess,
   hasThreadHolder: false,
+  canonicalPathsClimbAboveRoot: true,
   fileSystemField: 'fs',
   failedExec: (errno, reason) => `error=${errno}, ${reason}`,
   mainShape: () => ({ isStatic: true, takesArguments: true }),

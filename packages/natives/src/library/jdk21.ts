@@ -1,4 +1,5 @@
 import type { Ref } from '@zerospot/arena';
+import { javaTypeName } from '@zerospot/classfile';
 import { JavaCalls, javaField, natives, nothingToDo } from '@zerospot/runtime';
 import { classFileNatives } from '../java-lang/class.js';
 import { stackWalkerNatives21 } from '../java-lang/stack-stream-factory.js';
@@ -31,6 +32,10 @@ export const jdk21 = laterRelease(jdk17, {
   threads: { ...threadProtocol, onStackOverflow: forgetScopedValues },
   fileSystemField: 'FS',
   failedExec: (errno, reason) => `Exec failed, error: ${errno} (${reason}) `,
+  dialect: {
+    missingField: (named, name, descriptor) =>
+      `Class ${(named.isArray ? named.superclass! : named).externalName} does not have member field '${javaTypeName(descriptor)} ${name}'`,
+  },
 
   mainShape(vm) {
     const type = mainTypeField.getStatic(vm);

@@ -1,4 +1,4 @@
-import { javaField, natives } from '@zerospot/runtime';
+import { javaField, type Klass, natives, type SealingRule } from '@zerospot/runtime';
 import { modifiersOf } from '../java-lang/class.js';
 import { stackFrameNatives25 } from '../java-lang/stack-frame-info.js';
 import { stackWalkerNatives25 } from '../java-lang/stack-stream-factory.js';
@@ -20,11 +20,31 @@ const HELPER = 'sun/launcher/LauncherHelper';
 const isStaticMainField = javaField(HELPER, 'isStaticMain');
 const noArgMainField = javaField(HELPER, 'noArgMain');
 
+function notPermitted(klass: Klass, sealed: Klass, rule: SealingRule): string {
+  if (rule === 'list') {
+    return `Failed listed permitted subclass check: class ${klass.externalName} is not a permitted subclass of ${sealed.externalName}`;
+  }
+  const placed = ({ externalName, module, packageName, loader }: Klass): string =>
+    rule === 'module'
+      ? `${externalName} is in module '${module.name ?? 'unnamed module'}' with loader ${loader.nameAndId}`
+      : `${externalName} is in package '${packageName || 'unnamed'}' with classloader ${loader.nameAndId}`;
+  const subclass = rule === 'module' ? 'subclass' : 'non-public subclass';
+  return `Failed same ${rule} check: ${subclass} ${placed(klass)}, and sealed class ${placed(sealed)}`;
+}
+
 /** OpenJDK 25's class library, as it differs from 21's. */
 export const jdk25 = laterRelease(jdk21, {
   release: 25,
-  // The security manager is gone.
+  canonicalPathsClimbAboveRoot: false,
+  // The security manager is gone, and so are the accessors that reflection generated.
   checkPackageAccess: undefined,
+  isExemptFromAccessChecks: undefined,
+  dialect: {
+    ...jdk21.dialect,
+    notPermitted,
+    indirectInterface: 'not in a direct',
+    interfaceCallsFailAsVirtual: true,
+  },
 
   mainShape: (vm) => ({
     isStatic: isStaticMainField.getStatic(vm) !== 0,

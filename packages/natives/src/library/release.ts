@@ -25,6 +25,8 @@ export interface JdkLibrary extends ClassLibrary {
   forgetPhase1(thread: JavaThread): Routine | void;
   /** What the IOException says of a program that could not be started. */
   failedExec(errno: number, reason: string): string;
+  /** Whether `File.getCanonicalPath` keeps a `..` that leads up from the root. */
+  readonly canonicalPathsClimbAboveRoot: boolean;
   /** The static field of `java.io.File` that holds its FileSystem. */
   readonly fileSystemField: string;
 }

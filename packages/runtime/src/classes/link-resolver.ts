@@ -117,7 +117,11 @@ function constrain(accessor: Klass, member: Field | Method): void {
 export const LinkResolver = {
   *resolveField(thread: JavaThread, link: LinkInfo): Routine<Field> {
     const field = lookUpField(link.klass, link.name, link.descriptor);
-    if (!field) throw javaLang('NoSuchFieldError', link.name);
+    if (!field) {
+      const { dialect } = thread.vm.library;
+      const message = dialect?.missingField?.(link.klass, link.name, link.descriptor);
+      throw javaLang('NoSuchFieldError', message ?? link.name);
+    }
     if (link.accessor && link.accessor !== field.holder) yield* checkUse(thread, link, field);
     return field;
   },
@@ -165,7 +169,8 @@ export const LinkResolver = {
     if (caller && named.isInterface && caller !== named && !caller.interfaces.includes(named)) {
       // Or a call could get past the override in a superclass.
       if (!isExempt(caller)) {
-        const message = `Interface method reference: '${resolved.externalName}', is in an indirect superinterface of ${caller.externalName}`;
+        const place = caller.universe.library.dialect?.indirectInterface ?? 'in an indirect';
+        const message = `Interface method reference: '${resolved.externalName}', is ${place} superinterface of ${caller.externalName}`;
         throw javaLang('IncompatibleClassChangeError', message);
       }
     }

@@ -6,6 +6,7 @@ import type { ClassDefinition } from '../oops/klass-table.js';
 import { type Handle, JavaError, javaLang } from '../utilities/java-error.js';
 import { classAccessError, isTrusted } from './class-access.js';
 import type { ClassLoaderData } from './class-loader-data.js';
+import type { SealingRule } from './java-classes.js';
 import { describeLoaders, describeOrigins } from './modules.js';
 import type { Universe } from './universe.js';
 
@@ -127,8 +128,10 @@ function checkKindsOfSupertypes({ file, superclass, interfaces }: ClassDefinitio
 /** JVMS §5.3.5 and §4.10: supertypes must be accessible and permit it, and finals stay final. */
 function checkInheritance(klass: Klass): void {
   const { externalName: name, loader, superclass } = klass;
-  // The heirs of that package's classes are exempt from access checks.
+  const { library } = klass.universe;
+  // The heirs of that package's classes may be exempt from access checks.
   if (
+    library.isExemptFromAccessChecks &&
     superclass!.packageName === 'jdk/internal/reflect' &&
     !loader.isBoot &&
     !loader.isReflection
@@ -139,10 +142,14 @@ function checkInheritance(klass: Klass): void {
     );
   }
   for (const supertype of [klass.superclass!, ...klass.interfaces]) {
-    if (!permits(supertype, klass)) {
+    const rule = brokenSealingRule(supertype, klass);
+    if (rule) {
       const verb = klass.isInterface ? 'extend' : 'implement';
       const what = supertype.isInterface ? `${verb} sealed interface` : 'inherit from sealed class';
-      throw incompatible(`class ${name} cannot ${what} ${supertype.externalName}`);
+      throw incompatible(
+        library.dialect?.notPermitted?.(klass, supertype, rule) ??
+          `class ${name} cannot ${what} ${supertype.externalName}`,
+      );
     }
     const role = supertype.isInterface ? 'superinterface' : 'superclass';
     const error = classAccessError(klass, supertype, role);
@@ -161,13 +168,15 @@ function checkInheritance(klass: Klass): void {
   }
 }
 
-function permits(sealed: Klass, klass: Klass): boolean {
+function brokenSealingRule(sealed: Klass, klass: Klass): SealingRule | undefined {
   // Every class extends Object, whose file a VM from a snapshot has no other need of.
-  if (!sealed.superclass) return true;
+  if (!sealed.superclass) return undefined;
   const permitted =
     sealed.file!.majorVersion >= 61 && sealed.file!.attribute('PermittedSubclasses');
-  if (!permitted) return true;
-  if (sealed.module !== klass.module) return false;
-  if (!(klass.accessFlags & Access.public) && !klass.isInPackageOf(sealed)) return false;
-  return permitted.some((index) => sealed.pool.className(index) === klass.name);
+  if (!permitted) return undefined;
+  if (sealed.module !== klass.module) return 'module';
+  if (!(klass.accessFlags & Access.public) && !klass.isInPackageOf(sealed)) return 'package';
+  return permitted.some((index) => sealed.pool.className(index) === klass.name)
+    ? undefined
+    : 'list';
 }

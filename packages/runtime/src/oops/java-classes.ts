@@ -28,6 +28,19 @@ export interface LoaderTraits {
   readonly nameAndId: string;
 }
 
+/** Which of the rules of JVMS §5.3.5 keeps a class from a sealed supertype. */
+export type SealingRule = 'module' | 'package' | 'list';
+
+/** How a release's HotSpot reports classes that do not fit together, where 17's does otherwise. */
+export interface LinkageDialect {
+  missingField?(named: Klass, name: string, descriptor: string): string;
+  notPermitted?(klass: Klass, sealed: Klass, rule: SealingRule): string;
+  /** Says where the method is that an invokespecial may not reach. */
+  readonly indirectInterface?: string;
+  /** Whether an interface call fails as a virtual one does when there is no single default method. */
+  readonly interfaceCallsFailAsVirtual?: boolean;
+}
+
 /** The part of a ClassLibrary that tells how its objects look. None of it runs Java. */
 export interface JavaClasses {
   /** The newest major version of a class file that may be defined. */
@@ -51,6 +64,8 @@ export interface JavaClasses {
     readonly parent: JavaField;
     readonly unnamedModule: JavaField;
   };
+  /** The linkage errors of its release. */
+  readonly dialect?: LinkageDialect;
   /** Sets the declared fields of a new class's `java.lang.Class`, and again once it has a domain. */
   fillMirror?(klass: Klass): void;
   /** Whether a class may use all others and their members. */

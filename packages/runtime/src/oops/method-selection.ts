@@ -44,7 +44,7 @@ export function declaresDefaults({ outline }: Klass): boolean {
 /**
  * The one default method that `klass` inherits for `resolved`, if there is one. Where default
  * methods are about, HotSpot fills a gap with a method that throws, and so words the error otherwise.
- * An interface call never reaches that method.
+ * Before release 25 no interface call reaches that method.
  */
 export function findDefault(
   klass: Klass,
@@ -104,9 +104,10 @@ export function findImplementation(
 export function selectMethod(receiver: Klass, resolved: Method, named?: Klass): Method {
   if (resolved.isStaticallyBound) return resolved;
   const isOfInterface = resolved.holder.isInterface;
+  const { dialect } = receiver.universe.library;
+  const isInterfaceCall = !!named?.isInterface && !dialect?.interfaceCallsFailAsVirtual;
   const selected = isOfInterface
-    ? (findImplementation(receiver, resolved) ??
-      findDefault(receiver, resolved, !!named?.isInterface))
+    ? (findImplementation(receiver, resolved) ?? findDefault(receiver, resolved, isInterfaceCall))
     : findOverrider(receiver, resolved);
   if (!selected) throw abstractMethodError(receiver, resolved);
   if (
