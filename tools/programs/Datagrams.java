@@ -33,12 +33,12 @@ public class Datagrams {
 
     public static void main(String[] args) throws Exception {
         channels(INET, "127.0.0.1");
-        channels(INET6, "127.0.0.1");
-        channels(INET6, "::1");
+        // A machine may have no IPv6.
+        for (String host : List.of("127.0.0.1", "::1")) show("IPv6", () -> { channels(INET6, host); return "done"; });
         sockets();
         NetworkInterface loopback = NetworkInterface.getByInetAddress(LOOPBACK);
         multicast(INET, loopback);
-        multicast(INET6, loopback);
+        show("IPv6", () -> { multicast(INET6, loopback); return "done"; });
         names();
     }
 

@@ -1,5 +1,4 @@
 // Selectors, on epoll and on poll, and asynchronous channels.
-// options: --add-exports java.base/sun.nio.ch=ALL-UNNAMED
 import static java.nio.channels.SelectionKey.*;
 
 import java.net.*;
@@ -34,7 +33,9 @@ public class Selectors {
 
     public static void main(String[] args) throws Exception {
         selectors(SelectorProvider.provider());
-        selectors((SelectorProvider) Class.forName("sun.nio.ch.PollSelectorProvider").getConstructor().newInstance());
+        var unsafe = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+        unsafe.setAccessible(true);
+        selectors((SelectorProvider) ((sun.misc.Unsafe) unsafe.get(null)).allocateInstance(Class.forName("sun.nio.ch.PollSelectorProvider")));
         asynchronous();
     }
 

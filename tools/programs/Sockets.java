@@ -110,6 +110,17 @@ public class Sockets {
             crc.update(pair.far.socket().getInputStream().readNBytes(2 * data.length + 4));
             return writer.after(() -> {}) + " " + crc.getValue();
         });
+        withPair("long spans, a little at a time", pair -> {
+            ByteBuffer[] sent = { bytes("head"), ByteBuffer.allocateDirect(3 << 20), ByteBuffer.allocateDirect(5 << 20) };
+            ByteBuffer[] received = { ByteBuffer.allocateDirect(6 << 20), ByteBuffer.allocateDirect((2 << 20) + 4) };
+            for (ByteBuffer part : sent) for (int at = 0; at < part.limit(); at += 4099) part.put(at, (byte) at);
+            pair.near.configureBlocking(false);
+            pair.far.configureBlocking(false);
+            for (; received[1].hasRemaining(); pair.far.read(received)) pair.near.write(sent);
+            var crc = new CRC32();
+            for (ByteBuffer part : received) crc.update(part.flip());
+            return crc.getValue();
+        });
         withPair("scatter", pair -> {
             pair.near.write(new ByteBuffer[] { bytes("ab"), bytes(""), bytes("cdefg") });
             ByteBuffer[] parts = { ByteBuffer.allocate(3), ByteBuffer.allocateDirect(10) };
@@ -179,6 +190,7 @@ public class Sockets {
 
     static void options() throws Exception {
         for (var family : List.of(StandardProtocolFamily.INET, StandardProtocolFamily.INET6)) {
+            if (outcome(() -> SocketChannel.open(family)).contains("not available")) continue;
             try (var channel = SocketChannel.open(family)) {
                 show("defaults", () -> {
                     var values = new TreeMap<String, String>();

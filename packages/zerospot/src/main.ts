@@ -2,6 +2,7 @@ import { ArchiveError } from '@zerospot/classpath';
 import {
   adviceOnVersions,
   BackendError,
+  exitDespiteLookups,
   findJdk,
   isBuiltIn,
   JdkNotFoundError,
@@ -105,6 +106,7 @@ export async function main(onSuccess: () => void): Promise<number> {
     suspect = backends.find((backend) => !isBuiltIn(backend))?.toString();
     const status = await run(commandLine);
     if (status === 0 && commandLine.action.kind === 'run' && !suspect) onSuccess();
+    exitDespiteLookups(status);
     return status;
   } catch (error) {
     return report(error, suspect);

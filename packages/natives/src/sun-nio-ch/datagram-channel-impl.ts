@@ -28,6 +28,12 @@ function* withPortUnreachable(routine: Routine<number>): Routine<number> {
   }
 }
 
+/** A channel gets a new socket if `disconnect` has left the old one at another address. */
+const replacement: NativeTable['methods'] = {
+  [`dup0(${FILE}${FILE})V`]: ({ vm }, other: Ref, file: Ref) =>
+    orIoException(() => vm.host.network.replace(descriptorOf(vm, file), descriptorOf(vm, other))),
+};
+
 /** UDP, for `DatagramChannel` and so for `DatagramSocket`. Java itself encodes its addresses. */
 export const datagramNatives: NativeTable[] = [
   natives('sun/nio/ch/DatagramChannelImpl', {
@@ -86,9 +92,10 @@ export const datagramNatives: NativeTable[] = [
 
   natives('sun/nio/ch/DatagramDispatcher', {
     ...transferNatives((routine) => withIoException(withPortUnreachable(routine))),
-    [`dup0(${FILE}${FILE})V`]: ({ vm }, other: Ref, file: Ref) =>
-      orIoException(() => vm.host.network.replace(descriptorOf(vm, file), descriptorOf(vm, other))),
+    ...replacement,
   }),
+  // Where release 17 has it.
+  natives('sun/nio/ch/FileDispatcherImpl', replacement),
 
   natives('sun/nio/ch/NativeSocketAddress', {
     'AFINET()I': () => AddressFamily.ipv4,

@@ -1,6 +1,13 @@
-import { type NativeTable, natives, Readiness, type Routine } from '@zerospot/runtime';
+import {
+  Errno,
+  type NativeTable,
+  natives,
+  Readiness,
+  type Routine,
+  type Vm,
+} from '@zerospot/runtime';
 import { Channels, IoStatus } from '../system/channel-io.js';
-import { orIoException, withIoException } from '../system/errors.js';
+import { errnoOf, ioException, orIoException, withIoException } from '../system/errors.js';
 import { pollUntil } from '../system/sockets.js';
 
 /** Java learns the layout of an epoll event from the natives: here the events, and then the descriptor. */
@@ -9,6 +16,19 @@ const EVENT_BYTES = 8;
 const POLL_BYTES = 8;
 const ONE = Uint8Array.of(1, 0, 0, 0, 0, 0, 0, 0);
 
+/**
+ * The Host watches an epoll descriptor through two more, and the deeper they nest, the fewer Linux
+ * lets one channel be in. It tells so by EINVAL.
+ */
+const tooManySelectors = (): unknown =>
+  ioException('zerospot does not support one channel in so many selectors');
+
+/** An array that the library has allocated, which need not lie in the arena. */
+function intsAt({ nativeMemory }: Vm, address: bigint, bytes: number): Int32Array {
+  const { buffer, byteOffset } = nativeMemory.view(Number(address), bytes)!;
+  return new Int32Array(buffer, byteOffset, bytes / 4);
+}
+
 /** What selectors, asynchronous channels and the pollers of virtual threads wait with. */
 export const selectorNatives: NativeTable[] = [
   natives('sun/nio/ch/EPoll', {
@@ -16,24 +36,37 @@ export const selectorNatives: NativeTable[] = [
     'eventsOffset()I': () => 0,
     'dataOffset()I': () => 4,
     'create()I': ({ vm }) => orIoException(() => vm.host.selectors.openEpoll()),
-    'ctl(IIII)I': ({ vm }, epoll: number, operation: number, descriptor: number, events: number) =>
-      vm.host.selectors.control(epoll, operation, descriptor, events),
+    'ctl(IIII)I': (
+      { vm },
+      epoll: number,
+      operation: number,
+      descriptor: number,
+      events: number,
+    ) => {
+      const errno = vm.host.selectors.control(epoll, operation, descriptor, events);
+      // A selector ignores the result, and would never hear of the channel.
+      if (errno === Errno.EINVAL) throw tooManySelectors();
+      return errno;
+    },
 
     'wait(IJII)I': (thread, epoll: number, array: bigint, limit: number, millis: number) => {
       const { vm } = thread;
       const poll = (): number => {
         const entries = vm.host.selectors.ready(epoll, limit);
-        // The library has allocated the array, so it lies in the arena.
-        const { i32 } = vm.arena;
-        let at = Number(array) / 4;
-        for (const { events, descriptor } of entries) {
-          i32[at++] = events;
-          i32[at++] = descriptor;
-        }
+        const records = intsAt(vm, array, entries.length * EVENT_BYTES);
+        entries.forEach(({ events, descriptor }, index) => {
+          records[2 * index] = events;
+          records[2 * index + 1] = descriptor;
+        });
         return entries.length;
       };
-      const park = (left: number): Routine<boolean> =>
-        vm.attachment(Channels).await(thread, [epoll], Readiness.read, left);
+      function* park(left: number): Routine<boolean> {
+        try {
+          return yield* vm.attachment(Channels).await(thread, [epoll], Readiness.read, left);
+        } catch (error) {
+          throw errnoOf(error) === Errno.EINVAL ? tooManySelectors() : error;
+        }
+      }
       return withIoException(pollUntil(thread, millis, poll, park));
     },
   }),
@@ -47,16 +80,15 @@ export const selectorNatives: NativeTable[] = [
   natives('sun/nio/ch/PollSelectorImpl', {
     'poll(JII)I': (thread, array: bigint, count: number, millis: number) => {
       const { vm } = thread;
-      const { i32 } = vm.arena;
-      const at = (index: number): number => (Number(array) + index * POLL_BYTES) / 4;
+      const records = intsAt(vm, array, count * POLL_BYTES);
       const entries = Array.from({ length: count }, (_, index) => ({
-        descriptor: i32[at(index)],
-        events: i32[at(index) + 1] & 0xffff,
+        descriptor: records[2 * index],
+        events: records[2 * index + 1] & 0xffff,
       }));
       const poll = (): number => {
         const found = vm.host.selectors.poll(entries);
         found.forEach(
-          (events, index) => (i32[at(index) + 1] = entries[index].events | (events << 16)),
+          (events, index) => (records[2 * index + 1] = entries[index].events | (events << 16)),
         );
         return found.filter(Boolean).length;
       };

@@ -1,5 +1,5 @@
 import { AddressFamily, Errno, HostError, type IpAddress, type Names } from '@zerospot/runtime';
-import type { Jobs } from './jobs.js';
+import type { HostContext } from './descriptors.js';
 import { builtin } from './system.js';
 
 /** What `gai_strerror` says. */
@@ -40,7 +40,9 @@ function format(address: IpAddress): string {
 }
 
 /** Node calls `getaddrinfo` and `getnameinfo` on its own threads, on every system. */
-export function nodeNames(jobs: Jobs): Names {
+export function nodeNames({ jobs, ownsProcess }: HostContext): Names {
+  // Lookups get half of those threads, so by default two slow ones would hold up all others.
+  if (ownsProcess) process.env.UV_THREADPOOL_SIZE ??= '16';
   return {
     addressesOf: (name, family) =>
       jobs.start((settle) => {

@@ -41,7 +41,7 @@ export function linuxSystemCalls(context: HostContext, handlesSignals: boolean):
     locales: linuxLocales,
     network: new LinuxNetwork(context, files),
     selectors: new LinuxSelectors(files),
-    names: nodeNames(context.jobs),
+    names: nodeNames(context),
     dispose: () => [signals, processes, mappings, files].forEach((each) => each.dispose()),
   };
 }

@@ -34,7 +34,7 @@ export function portableSystemCalls(context: HostContext, handlesSignals: boolea
     locales,
     network: refusing('sockets'),
     selectors: refusing('selectors'),
-    names: nodeNames(context.jobs),
+    names: nodeNames(context),
     dispose: () => [signals, files].forEach((each) => each.dispose()),
   };
 }
