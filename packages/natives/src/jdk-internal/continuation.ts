@@ -125,7 +125,7 @@ function doYield(thread: JavaThread): number | void {
   const continuation = thread.continuation!;
   const { pinning } = continuation;
   if (pinning) return PINNING_CODES[pinning];
-  if (continuation.yieldCount === 0) checkRoom(thread.vm);
+  if (continuation.countedWords === 0) checkRoom(thread.vm);
   markSuspended(thread);
   returnFromFrame(thread, BasicType.int, 0);
   continuation.suspend();

@@ -56,9 +56,9 @@ export class Continuation {
   /** How many collections have seen its stack since it last ran, or -1 if no young one need. */
   collectionsSinceRun = -1;
   isReached = false;
-  /** How often it has been unmounted. */
-  yieldCount = 0;
-  /** The size of its stack when it last was. */
+  /** Its place among those whose stacks have room to spare, or -1. */
+  roomyIndex = -1;
+  /** The size of its stack when it was last unmounted, and 0 before that. */
   countedWords = 0;
   /** How many routines its carrier had begun. */
   private activationMark = 0;

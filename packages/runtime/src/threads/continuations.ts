@@ -13,8 +13,8 @@ const FIRST_ID = 2 ** 20;
 const INITIAL_WORDS = 1024;
 const GUARDED_WORDS = 4096;
 
-/** While there are fewer, their memory is not worth the time that it takes to shrink them. */
-const CROWD = 2048;
+/** So many stacks keep their spare room, since one that soon runs again would only have to grow. */
+const ROOMY_STACKS = 2048;
 
 /** Stacks of this many words in all do not yet ask for a full collection: 32 MiB. */
 const LEAST_THRESHOLD_WORDS = 2 ** 22;
@@ -26,6 +26,9 @@ export class Continuations {
   /** By id, from FIRST_ID. */
   private readonly table: (Continuation | undefined)[] = [];
   private readonly freeIds: number[] = [];
+  /** Those that have yielded with room to spare, in a ring. One that is pushed out is shrunk. */
+  private readonly roomy: (Continuation | undefined)[] = [];
+  private nextRoomy = 0;
   private readonly stackSize: StackSize;
   private readonly pool: StackPool;
   /** The size of their stacks, each as it was when it last yielded. */
@@ -74,13 +77,9 @@ export class Continuations {
 
   /** Called as a continuation is about to be unmounted, with the view of its running stack. */
   noteYield(continuation: Continuation, stack: ZeroStack): void {
-    const { block } = continuation;
-    const yields = ++continuation.yieldCount;
-    // One that often runs would only grow again, so it is shrunk ever more seldom.
-    if (this.count > CROWD && (yields & (yields - 1)) === 0) block.shrinkToFit(stack);
-    else block.trim(stack);
-    this.words += block.words - continuation.countedWords;
-    continuation.countedWords = block.words;
+    continuation.block.trim(stack);
+    this.recount(continuation);
+    if (continuation.roomyIndex < 0) this.addRoomy(continuation);
     if (this.isOverThreshold) this.vm.heap.collectionRequested = true;
     if (continuation.collectionsSinceRun < 0) this.recent.push(continuation);
     continuation.collectionsSinceRun = 0;
@@ -90,6 +89,7 @@ export class Continuations {
   remove(continuation: Continuation): void {
     this.words -= continuation.countedWords;
     continuation.collectionsSinceRun = -1;
+    if (continuation.roomyIndex >= 0) this.roomy[continuation.roomyIndex] = undefined;
     continuation.block.free();
     this.table[continuation.id - FIRST_ID] = undefined;
     this.freeIds.push(continuation.id);
@@ -98,5 +98,21 @@ export class Continuations {
   /** Called after a full collection. */
   resetThreshold(): void {
     this.thresholdWords = Math.max(2 * this.words, LEAST_THRESHOLD_WORDS);
+  }
+
+  private addRoomy(continuation: Continuation): void {
+    const oldest = this.roomy[this.nextRoomy];
+    if (oldest) {
+      oldest.roomyIndex = -1;
+      if (!oldest.carrier) oldest.block.shrinkToFit();
+      this.recount(oldest);
+    }
+    this.roomy[(continuation.roomyIndex = this.nextRoomy)] = continuation;
+    this.nextRoomy = (this.nextRoomy + 1) % ROOMY_STACKS;
+  }
+
+  private recount(continuation: Continuation): void {
+    this.words += continuation.block.words - continuation.countedWords;
+    continuation.countedWords = continuation.block.words;
   }
 }

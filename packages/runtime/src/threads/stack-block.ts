@@ -108,8 +108,9 @@ export class StackBlock {
     if (stack.usedWords + freeWords <= this.words / 2) this.resize(stack, freeWords);
   }
 
-  /** Moves to a block that has no room for a further call, for a stack that may now lie idle. */
-  shrinkToFit(stack: ZeroStack): void {
+  /** Moves a stack that is not running to a block that has no room for a further call. */
+  shrinkToFit(): void {
+    const stack = this.suspended;
     if (stack.usedWords > 0.75 * this.words) return;
     const needed = stack.usedWords + this.promisedWords(stack);
     const words = needed + this.reservedWordsOf(needed);
@@ -138,10 +139,11 @@ export class StackBlock {
     const address = this.allocator.allocate(unitsOf(words));
     if (address === 0) return false;
     stack.moveTo(address + StackField.size, words);
+    stack.base += this.reservedWordsOf(words) * Word.units;
+    this.copyFields(stack.address, address);
     this.free();
     this.address = address;
     this.words = words;
-    this.setReservedZone(stack, this.isReservedZoneOpen);
     return true;
   }
 
