@@ -120,6 +120,11 @@ describe('settings', () => {
       '-server -Xint -XX:+UseG1GC -XX:MaxMetaspaceSize=1g -XX:TieredStopAtLevel=1',
       { warnings: [] },
     ],
+    [
+      '-Xlog:all:stderr -Xlog:gc',
+      vmFlags({ verboseGc: true, tagsLoggedToStderr: ['class,load', 'thread'] }),
+    ],
+    ['-XX:-RestrictContended', vmFlags({ restrictContended: false })],
     ['-XX:-HeapDumpOnOutOfMemoryError -XX:+PrintGC', vmFlags({ verboseGc: true })],
     ['-XX:+PrintFlagsFinal -XX:+IgnoreUnrecognizedVMOptions', { warnings: [] }],
     ['-XX:+Nonsense -Xnonsense -XX:+IgnoreUnrecognizedVMOptions', { warnings: [] }],

@@ -86,6 +86,7 @@ export const javaClasses: Omit<JavaClasses, 'newestClassVersion'> = {
     [`${REFERENCE}PhantomReference`, { instanceKind: KlassFlag.phantomReference }],
   ]),
   vmAnnotations: Object.values(VmAnnotation),
+  contendedAnnotation: 'Ljdk/internal/vm/annotation/Contended;',
   methodHandleLinkers: new Map([
     ['invokeBasic', MethodKind.invokeBasic],
     ['linkToStatic', MethodKind.linkToStatic],

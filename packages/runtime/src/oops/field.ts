@@ -12,6 +12,8 @@ export const INJECTED_ID: number = ObjectField.first;
 /** The offsets of a class's own fields, in units, by their index in the class file. */
 export interface FieldLayout {
   readonly offsets: readonly number[];
+  /** See `contendedPadding`. */
+  readonly padding: readonly number[];
   readonly instanceEnd: number;
   /** Statics lie in the mirror, after the fields of `java.lang.Class`. */
   readonly staticEnd: number;
@@ -19,12 +21,20 @@ export interface FieldLayout {
   readonly staticReferences: readonly number[];
 }
 
+/** HotSpot's ContendedPaddingWidth: two cache lines, since processors fetch them in pairs. */
+const PADDING_UNITS = 128 / 4;
+
 /** Places fields in the order of their declaration. A gap left by aligning a long is filled later. */
 class Placer {
   readonly references: number[] = [];
   private gap = 0;
 
   constructor(public end: number) {}
+
+  pad(): void {
+    this.end += PADDING_UNITS;
+    this.gap = 0;
+  }
 
   place(type: BasicType): number {
     let offset = this.end;
@@ -51,17 +61,21 @@ export function layOutFields(
   first: number,
   mirrorSize: number,
   leading: readonly string[] = [],
+  padding: readonly number[] = [],
 ): FieldLayout {
   const instance = new Placer(first);
   const statics = new Placer(mirrorSize);
   const place = ({ accessFlags, descriptor }: MemberOutline): number =>
     (accessFlags & Access.static ? statics : instance).place(basicTypeOf(descriptor));
   const placed = leading.map((name) => place(file.fields.find((field) => field.name === name)!));
-  const offsets = file.fields.map((field) =>
-    leading.includes(field.name) ? placed[leading.indexOf(field.name)] : place(field),
-  );
+  const offsets = file.fields.map((field, index) => {
+    if (padding.includes(index)) instance.pad();
+    return leading.includes(field.name) ? placed[leading.indexOf(field.name)] : place(field);
+  });
+  if (padding.includes(offsets.length)) instance.pad();
   return {
     offsets,
+    padding,
     instanceEnd: instance.end,
     staticEnd: statics.end,
     instanceReferences: instance.references,

@@ -56,6 +56,8 @@ export interface JavaClasses {
   readonly specialClasses: ReadonlyMap<string, SpecialClass>;
   /** The descriptors of the annotations that `Method.hasVmAnnotation` looks for. */
   readonly vmAnnotations?: readonly string[];
+  /** The descriptor of the annotation that keeps a field or a class on cache lines of its own. */
+  readonly contendedAnnotation?: string;
   /** The signature polymorphic methods that are method kinds, by name. */
   readonly methodHandleLinkers?: ReadonlyMap<string, MethodKind>;
   /** A library with no class loaders has only the boot loader. */

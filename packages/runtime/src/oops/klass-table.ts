@@ -12,6 +12,7 @@ import { type ClassFile, javaTypeName } from '@zerospot/classfile';
 import { Access, Op } from '@zerospot/classfile/constants';
 import { javaLang } from '../utilities/java-error.js';
 import type { ClassLoaderData } from './class-loader-data.js';
+import { contendedPadding } from './contended.js';
 import { type FieldLayout, layOutFields } from './field.js';
 import type { SpecialClass } from './java-classes.js';
 import { Klass, type KlassParts, vtableEndOf } from './klass.js';
@@ -133,7 +134,11 @@ export class KlassTable {
     const isMirror = loader.isBoot && name === 'java/lang/Class';
     const special = this.specialClass(loader, name);
     const first = isMirror ? MirrorField.end : (special?.injectedEnd ?? inheritedEnd);
-    const layout = layOutFields(outline, first, this.mirrorSize, special?.leadingFields);
+    const { library, flags } = this.universe;
+    const contended = (isPrivileged || !flags.restrictContended) && library.contendedAnnotation;
+    const padding =
+      outline.padding ?? (contended ? contendedPadding(outline as ClassFile, contended) : []);
+    const layout = layOutFields(outline, first, this.mirrorSize, special?.leadingFields, padding);
     // Compilers of old did not mark interfaces abstract.
     const accessFlags =
       outline.accessFlags | (outline.accessFlags & Access.interface && Access.abstract);

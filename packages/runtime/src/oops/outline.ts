@@ -18,4 +18,6 @@ export interface ClassOutline {
   readonly interfaceNames: readonly string[];
   readonly fields: readonly MemberOutline[];
   readonly methods: readonly MemberOutline[];
+  /** A snapshot's copy of `FieldLayout.padding`. */
+  readonly padding?: readonly number[];
 }

@@ -97,8 +97,10 @@ export class Universe {
     return this.attachments.get(kind) as State;
   }
 
-  /** Writes a line in the style of HotSpot's `-Xlog`, which goes to standard output. */
+  /** Writes a line in the style of HotSpot's `-Xlog`. */
   log(tags: string, message: string): void {
-    this.host.print(`[${(this.uptimeMillis / 1000).toFixed(3)}s][info][${tags}] ${message}\n`);
+    const line = `[${(this.uptimeMillis / 1000).toFixed(3)}s][info][${tags}] ${message}\n`;
+    if (this.flags.tagsLoggedToStderr.includes(tags)) this.host.log(line);
+    else this.host.print(line);
   }
 }

@@ -9,17 +9,18 @@ export type SavedOutline = readonly [
   readonly string[],
   Row[],
   Row[],
+  readonly number[],
 ];
 
 /** For JSON, which is the quickest thing to read for code that has not warmed up. */
-export function encodeOutline({ outline, fields, methods }: Klass): SavedOutline {
+export function encodeOutline({ outline, fields, methods, layout }: Klass): SavedOutline {
   const { name, accessFlags, superName, interfaceNames } = outline!;
   const row = (member: MemberOutline): Row =>
     member.vmAnnotations?.length
       ? [member.name, member.descriptor, member.accessFlags, member.vmAnnotations]
       : [member.name, member.descriptor, member.accessFlags];
   const members = [fields.map(row), methods.map(row)] as const;
-  return [name, accessFlags, superName ?? null, interfaceNames, ...members];
+  return [name, accessFlags, superName ?? null, interfaceNames, ...members, layout!.padding];
 }
 
 const NONE: readonly string[] = [];
@@ -36,5 +37,6 @@ export function decodeOutline(encoded: SavedOutline): ClassOutline {
     interfaceNames: encoded[3],
     fields: encoded[4].map(memberOf),
     methods: encoded[5].map(memberOf),
+    padding: encoded[6],
   };
 }

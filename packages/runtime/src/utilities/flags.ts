@@ -29,6 +29,8 @@ export interface VmFlags {
   readonly fullCollectionsOnly: boolean;
   /** If false, classes that are loaded from now on stay for good. */
   classUnloading: boolean;
+  /** If false, `@Contended` counts outside privileged classes too. */
+  readonly restrictContended: boolean;
   readonly disableExplicitGc: boolean;
   /** Halts with status 3 where the VM would throw an OutOfMemoryError for want of heap or metaspace. */
   readonly exitOnOutOfMemoryError: boolean;
@@ -40,6 +42,8 @@ export interface VmFlags {
   verboseClass: boolean;
   verboseGc: boolean;
   readonly verboseThreads: boolean;
+  /** The tags whose lines go to standard error, and not to standard output. */
+  readonly tagsLoggedToStderr: readonly string[];
   /** The budget of a slice, in calls and backward branches. */
   readonly sliceTicks: number;
   /** Whether a slice also ends by the clock. If false, ticks alone decide, and so a schedule repeats. */
@@ -68,6 +72,7 @@ export const defaultFlags: VmFlags = {
   scavengeALot: false,
   fullCollectionsOnly: false,
   classUnloading: true,
+  restrictContended: true,
   disableExplicitGc: false,
   exitOnOutOfMemoryError: false,
   maxStackTraceDepth: 1024,
@@ -76,6 +81,7 @@ export const defaultFlags: VmFlags = {
   verboseClass: false,
   verboseGc: false,
   verboseThreads: false,
+  tagsLoggedToStderr: [],
   sliceTicks: 10_000,
   timedSlices: true,
   useOSThreads: true,

@@ -50,6 +50,7 @@ export const FLAG_TABLE = {
   MaxDirectMemorySize: number(undefined, 'bytes for direct buffers, as in 64m'),
   ShowCodeDetailsInExceptionMessages: on('say what was null in a NullPointerException'),
   ClassUnloading: on('unload classes that can no longer be used'),
+  RestrictContended: on("pad @Contended fields only in the JDK's own classes"),
   DisableExplicitGC: off('make System.gc() do nothing'),
   ExitOnOutOfMemoryError: off('exit with status 3 when the heap is full'),
   ReduceSignalUsage: off('leave signals alone, as -Xrs does'),

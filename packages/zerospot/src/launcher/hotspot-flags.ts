@@ -81,7 +81,7 @@ export const HOTSPOT_FLAGS = {
     RecordDynamicDumpInfo ReduceAllocationMerges ReduceBulkZeroing ReduceFieldZeroing
     ReduceInitialCardMarks ReduceNumberOfCompilerThreads RegisterFinalizersAtInit
     RelaxAccessControlCheck ReplayCompiles ReplayIgnoreInitErrors ReplayReduce RequireSharedSpaces
-    ResizePLAB ResizeTLAB RestoreMXCSROnJNICalls RestrictContended RestrictReservedStack
+    ResizePLAB ResizeTLAB RestoreMXCSROnJNICalls RestrictReservedStack
     SafepointALot SafepointTimeout ScavengeBeforeFullGC SegmentedCodeCache SerializeVMOutput
     ShenandoahAllocFailureALot ShenandoahAllowOldMarkingPreemption ShenandoahAlwaysClearSoftRefs
     ShenandoahCASBarrier ShenandoahCardBarrier ShenandoahCloneBarrier ShenandoahDegeneratedGC

@@ -182,6 +182,7 @@ function passOnFlags({ vm, flags }: Settings): void {
     rewriteFrequentPairs: flags.RewriteFrequentPairs,
     scavengeALot: flags.ScavengeALot,
     classUnloading: flags.ClassUnloading,
+    restrictContended: flags.RestrictContended,
     disableExplicitGc: flags.DisableExplicitGC,
     exitOnOutOfMemoryError: flags.ExitOnOutOfMemoryError,
     maxStackTraceDepth: flags.MaxJavaStackTraceDepth,
@@ -338,18 +339,25 @@ function setVerify({ vm, option, warn }: State, mode = 'all'): void {
   vm.flags.verify = mode;
 }
 
-/** Of unified logging there are three topics. */
+/** Of unified logging there are three topics. Each has its flag, its tags, and other names for those. */
+const LOG_TOPICS = [
+  ['verboseGc', 'gc'],
+  ['verboseClass', 'class,load', 'class+load'],
+  ['verboseThreads', 'thread', 'os+thread'],
+] as const;
+
 function setLogging(state: State, selections: string, output = ''): void {
   const { vm } = state;
   if (!['', 'stdout', 'stderr'].includes(output)) refuseLogFile(state);
   for (const selection of selections.toLowerCase().split(',')) {
     const [tags, level] = selection.replace('*', '').split('=');
     const isOn = tags !== 'disable' && !['off', 'error', 'warning'].includes(level);
-    const selects = (...topics: string[]): boolean =>
-      tags === 'all' || tags === 'disable' || topics.includes(tags);
-    if (selects('gc')) vm.flags.verboseGc = isOn;
-    if (selects('class+load')) vm.flags.verboseClass = isOn;
-    if (selects('thread', 'os+thread')) vm.flags.verboseThreads = isOn;
+    for (const [flag, topic, ...names] of LOG_TOPICS) {
+      if (!['all', 'disable', topic, ...names].includes(tags)) continue;
+      vm.flags[flag] = isOn;
+      const others = vm.flags.tagsLoggedToStderr?.filter((each) => each !== topic) ?? [];
+      vm.flags.tagsLoggedToStderr = output === 'stderr' ? [...others, topic] : others;
+    }
   }
 }
 
