@@ -3,13 +3,14 @@
 //
 //   npm run bench -- [--runs 3] [--work 2] [--only Fib,JavacApp]
 //
-// With --only it prints the figures and leaves the docs alone. It needs GNU time, and a JDK 17 with
-// the Zero port (Debian: time, openjdk-17-jre-zero).
+// With --only it prints the figures and leaves the docs alone. It needs GNU time, a JDK 17 with the
+// Zero port (Debian: time, openjdk-17-jre-zero), and the later JDKs, which it offers to install.
 import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { writeReport } from './bench/report.js';
+import { provideEachJdk } from './setup/jdk.js';
 import { compile, jdkTool, scratch, sourcesIn, zerospot } from './support/programs.js';
 
 const { values: options } = parseArgs({
@@ -20,11 +21,20 @@ const { values: options } = parseArgs({
   },
 });
 
+/** The template interpreter and `java -Xint` also run on each later release. */
+const later = [...(await provideEachJdk())].slice(1);
+
 const launchers = {
   template: [...zerospot, '-template'],
   xint: [jdkTool('java'), '-Xint'],
   switch: [...zerospot, '-zero'],
   zero: [jdkTool('java'), '-zero'],
+  ...Object.fromEntries(
+    later.flatMap(([release, home]) => [
+      [`template${release}`, ['env', `JAVA_HOME=${home}`, ...zerospot, '-template']],
+      [`xint${release}`, [join(home, 'bin/java'), '-Xint']],
+    ]),
+  ),
 };
 
 // Node reads these certificates before it runs anything, which would flatter the ratios to it.
@@ -55,10 +65,11 @@ const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 function measure(commands, runs) {
   const names = Object.keys(commands);
   const rounds = Array.from({ length: runs }, () => names.map((name) => run(commands[name])));
-  const expected = rounds[0][names.indexOf('xint')].stdout;
+  // What a program prints may depend on the release, as with javac.
+  const expected = (name) => rounds[0][names.indexOf(`xint${name.replace(/\D/g, '')}`)].stdout;
   const entries = names.map((name, index) => {
     const results = rounds.map((round) => round[index]);
-    if (name !== 'node' && results.some(({ stdout }) => stdout !== expected)) {
+    if (name !== 'node' && results.some(({ stdout }) => stdout !== expected(name))) {
       fail(`${commands[name].join(' ')}\nprinted other than java -Xint did`);
     }
     const of = (key) => median(results.map((result) => result[key]));
@@ -113,4 +124,5 @@ console.log(
 );
 const benchmarks = measureFolder('bench', netOfStartUp);
 const applications = measureFolder('apps', whole);
-if (!options.only) await writeReport({ hello, benchmarks, applications, options });
+const releases = later.map(([release]) => release);
+if (!options.only) await writeReport({ hello, benchmarks, applications, releases, options });

@@ -1,28 +1,40 @@
 // Rewrites the list of classes that the start-up snapshot preloads: those of java.base that
-// several of our programs and applications need. Build first.
+// several of our programs and applications need. Run it with `JAVA_HOME` set to each JDK, the oldest
+// first: a release lists only what the earlier ones do not.
 import { spawnSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { compile, root, sourcesIn, zerospot } from './support/programs.js';
+import { compileAll, jdkTool, release, root, sourcesIn } from './support/programs.js';
 
 /** Every class costs every run some microseconds, so it has to be of use to many. */
-const WEIGHTS = { programs: 1, apps: 2 };
+const WEIGHTS = { programs: 1, apps: 2, 'scripts/class-list': 4 };
 const THRESHOLD = 4;
 
 const scores = new Map();
 for (const [folder, weight] of Object.entries(WEIGHTS)) {
-  for (const { args } of sourcesIn(folder).map(compile)) {
-    const [node, ...launcher] = zerospot;
+  const sources = sourcesIn(folder);
+  for (const { args } of sources.length > 0 ? compileAll(sources) : []) {
     const options = {
       encoding: 'utf8',
       maxBuffer: Infinity,
       timeout: 120_000,
       killSignal: 'SIGKILL',
     };
-    const { stdout } = spawnSync(node, [...launcher, '-verbose:class', ...args], options);
+    // Without its archive `java` loads what zerospot does, and is done sooner.
+    const flags = ['-Xshare:off', '-XX:TieredStopAtLevel=1', '-verbose:class'];
+    const { stdout } = spawnSync(jdkTool('java'), [...flags, ...args], options);
     for (const [, name] of stdout.matchAll(/\[class,load\] (\S+) source: jrt:\/java\.base$/gm)) {
       scores.set(name, (scores.get(name) ?? 0) + weight);
     }
+  }
+}
+
+const path = join(root, 'packages/natives/src/boot/preloaded-classes.json');
+const byRelease = JSON.parse(readFileSync(path, 'utf8'));
+for (const [, lists] of Object.entries(byRelease).filter(([since]) => since < release)) {
+  for (const [packageName, names] of Object.entries(lists)) {
+    for (const name of names.split(' '))
+      scores.delete(`${packageName.replaceAll('/', '.')}.${name}`);
   }
 }
 
@@ -32,7 +44,8 @@ for (const name of [...scores.keys()].filter((each) => scores.get(each) >= THRES
   const packageName = name.slice(0, split).replaceAll('.', '/');
   packages.set(packageName, [...(packages.get(packageName) ?? []), name.slice(split + 1)]);
 }
-const lists = Object.fromEntries([...packages].map(([name, classes]) => [name, classes.join(' ')]));
-const path = join(root, 'packages/natives/src/boot/preloaded-classes.json');
-writeFileSync(path, `${JSON.stringify(lists, undefined, 2)}\n`);
+byRelease[release] = Object.fromEntries(
+  [...packages].map(([name, classes]) => [name, classes.join(' ')]),
+);
+writeFileSync(path, `${JSON.stringify(byRelease, undefined, 2)}\n`);
 console.log(`${[...packages.values()].flat().length} classes in ${path}`);

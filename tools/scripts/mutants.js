@@ -26,7 +26,7 @@ const { values, positionals } = parseArgs({
   },
 });
 if (!values.jdk) {
-  console.error('Name a JDK 17 with --jdk or JAVA_HOME.');
+  console.error('Name a JDK with --jdk or JAVA_HOME.');
   process.exit(2);
 }
 

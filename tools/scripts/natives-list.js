@@ -1,12 +1,11 @@
-// Writes docs/natives.md from the installed JDK 17. Run `npm run build` first.
-//
-//   JAVA_HOME=… node tools/scripts/natives-list.js
+// Writes docs/natives.md from a JDK of each release. Run `npm run build` first.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Access, parseClassFile } from '@zerospot/classfile';
 import { JImage } from '@zerospot/classpath';
-import { jdkNatives } from '@zerospot/natives';
+import { jdkLibraries } from '@zerospot/natives';
+import { provideEachJdk } from './setup/jdk.js';
 
 export const pagePath = fileURLToPath(new URL('../../docs/natives.md', import.meta.url));
 
@@ -16,11 +15,13 @@ function isSignaturePolymorphic(className, { accessFlags }) {
 }
 
 /** Each class of java.base that has native methods, with the names of those bound and not. */
-export function nativesOf(jdkHome) {
+export function nativesOf(jdkHome, release) {
   const bindings = new Set(
-    jdkNatives.flatMap(({ className, methods }) =>
-      Object.keys(methods).map((key) => `${className}.${key}`),
-    ),
+    jdkLibraries
+      .get(release)
+      .natives.flatMap(({ className, methods }) =>
+        Object.keys(methods).map((key) => `${className}.${key}`),
+      ),
   );
   const image = JImage.open(join(jdkHome, 'lib/modules'));
   const classes = [];
@@ -37,7 +38,7 @@ export function nativesOf(jdkHome) {
     if (bound.length + unbound.length > 0) classes.push({ name, bound, unbound });
   }
   image.close();
-  return classes.sort((one, other) => (one.name < other.name ? -1 : 1));
+  return classes;
 }
 
 export function jdkLabel(jdkHome) {
@@ -48,34 +49,46 @@ export function jdkLabel(jdkHome) {
   return `JDK ${version} on ${system}`;
 }
 
-export function nativesPage(jdkHome) {
-  const classes = nativesOf(jdkHome);
-  const [bound, unbound] = ['bound', 'unbound'].map(
-    (kind) => classes.flatMap((each) => each[kind]).length,
-  );
-  const rows = classes.map(({ name, bound, unbound }) => {
-    const missing = bound.length === 0 ? 'all' : unbound.map((each) => `\`${each}\``).join(', ');
-    return `| \`${name.replaceAll('/', '.')}\` | ${bound.length} of ${bound.length + unbound.length} | ${missing} |`;
+/** What the page says of a class in one release. */
+export function cellOf({ bound, unbound }) {
+  const count = `${bound.length} of ${bound.length + unbound.length}`;
+  const missing = unbound.map((each) => `\`${each}\``).join(', ');
+  return bound.length > 0 && missing ? `${count}; not ${missing}` : count;
+}
+
+function nativesPage(homes) {
+  const columns = [...homes].map(([release, home]) => nativesOf(home, release));
+  const names = [...new Set(columns.flat().map(({ name }) => name))].sort();
+  const row = (...cells) => `| ${cells.join(' | ')} |`;
+  const totals = columns.map((classes) => {
+    const [bound, unbound] = ['bound', 'unbound'].map(
+      (kind) => classes.flatMap((each) => each[kind]).length,
+    );
+    return `**${bound} of ${bound + unbound}**`;
+  });
+  const rows = names.map((name) => {
+    const entries = columns.map((classes) => classes.find((each) => each.name === name));
+    return row(
+      `\`${name.replaceAll('/', '.')}\``,
+      ...entries.map((each) => (each ? cellOf(each) : '')),
+    );
   });
   return `# Native methods
 
-zerospot binds ${bound} of the ${bound + unbound} native methods of \`java.base\` in ${jdkLabel(jdkHome)}.
-Calling one of the others throws \`UnsatisfiedLinkError\` with its name. A binding may also refuse with
-a clear exception, as that of JNI does: see [system.md](system.md).
+The table says how many of the native methods of \`java.base\` zerospot binds in each release. Calling one
+of the others throws \`UnsatisfiedLinkError\` with its name. A binding may also refuse with a clear
+exception, as that of JNI does: see [system.md](system.md).
 
 \`node tools/scripts/natives-list.js\` writes this page, and a test checks that it is current.
 
 <!-- prettier-ignore -->
-| Class | Bound | Not bound |
-| --- | --- | --- |
+${row('Class', ...[...homes.values()].map(jdkLabel))}
+${row(...Array(homes.size + 1).fill('---'))}
+${row('All', ...totals)}
 ${rows.join('\n')}
 `;
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  if (!process.env.JAVA_HOME) {
-    console.error('Name a JDK 17 with JAVA_HOME.');
-    process.exit(2);
-  }
-  writeFileSync(pagePath, nativesPage(process.env.JAVA_HOME));
+  writeFileSync(pagePath, nativesPage(await provideEachJdk()));
 }

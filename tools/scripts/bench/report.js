@@ -15,9 +15,9 @@ const ratiosOf = (row) => PAIRS.map(([ours, peer]) => row[ours].seconds / row[pe
 const times = (ratio) => `${ratio.toFixed(2)}×`;
 const line = (cells) => `| ${cells.join(' | ')} |`;
 
-function geometricMeans(rows) {
-  const logs = rows.map((row) => ratiosOf(row).map(Math.log));
-  return PAIRS.map((_, at) =>
+function geometricMeans(rows, ratios = ratiosOf) {
+  const logs = rows.map((row) => ratios(row).map(Math.log));
+  return logs[0].map((_, at) =>
     Math.exp(logs.reduce((sum, each) => sum + each[at], 0) / rows.length),
   );
 }
@@ -57,6 +57,27 @@ function headline({ hello, benchmarks, applications }) {
   ].join('\n');
 }
 
+/** The template interpreter on the later releases, against itself on the first and against `java`. */
+function releasesTable({ hello, benchmarks, applications, releases }) {
+  const ratios = (row) =>
+    releases.flatMap((release) =>
+      ['template', `xint${release}`].map(
+        (other) => row[`template${release}`].seconds / row[other].seconds,
+      ),
+    );
+  const titles = releases.flatMap((release) => [
+    `JDK ${release}, against 17`,
+    `against its \`java -Xint\``,
+  ]);
+  return [
+    line(['`-template` on', ...titles]),
+    line(['---', ...titles.map(() => '--:')]),
+    line(['Benchmarks', ...geometricMeans(benchmarks, ratios).map(times)]),
+    line(['Applications', ...geometricMeans(applications, ratios).map(times)]),
+    line(['Hello World', ...ratios(hello).map(times)]),
+  ].join('\n');
+}
+
 function machine({ runs, work }) {
   const [jdk] = spawnSync(jdkTool('java'), ['--version'], { encoding: 'utf8' }).stdout.split('\n');
   const cores = `${availableParallelism()} cores of an ${cpus()[0].model.replace(/\((R|TM)\)/g, '')}`;
@@ -81,9 +102,10 @@ export async function writeReport(results) {
     '![The ratios of the tables below, as bars](performance.svg)',
     table('Benchmark', benchmarks),
     table('Application', applications),
+    releasesTable(results),
     machine(options),
   ];
   await replaceFigures('docs/performance.md', parts.join('\n\n'));
   await replaceFigures('README.md', headline(results));
-  console.log(`\n${headline(results)}`);
+  console.log(`\n${headline(results)}\n\n${releasesTable(results)}`);
 }

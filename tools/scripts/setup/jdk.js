@@ -40,6 +40,28 @@ export async function provideJdk(alsoNeeds = []) {
   process.env.JAVA_HOME = found.home;
 }
 
+/** The home of a whole JDK of each release, by release. Those that are missing come from conda-forge. */
+export async function provideEachJdk() {
+  const { installedJdks, JDK_RELEASES, releaseOf, setupFolder } = await importLauncherSearch();
+  const search = (release) =>
+    installedJdks(process.env, { alsoNeeds: ['bin/java', 'bin/javac'] }).find(
+      ({ version }) => releaseOf(version) === release,
+    )?.home;
+  const homes = new Map();
+  for (const release of JDK_RELEASES) {
+    const command = search(release) ? undefined : condaCommand(setupFolder, release);
+    if (command) {
+      console.error(`No JDK ${release} was found. To install one:\n  ${command.join(' ')}`);
+      if (await userAgrees()) succeeds(...command);
+    }
+    homes.set(
+      release,
+      search(release) ?? fail(`This needs a JDK ${release}, or micromamba to install one.`),
+    );
+  }
+  return homes;
+}
+
 /** Set-up looks where the launcher will, by running the launcher's own source. */
 async function importLauncherSearch() {
   const { default: typescript } = await import('typescript');
@@ -69,14 +91,18 @@ function* installers({ JDK_RELEASES, setupFolder }) {
     const offered = offeredByApt(JDK_RELEASES);
     if (offered && offered !== guess) yield [install(offered)];
   }
+  const conda = condaCommand(setupFolder, JDK_RELEASES.at(-1));
+  if (conda) yield [conda];
+}
+
+/** The command that installs a release from conda-forge, if this machine has conda. */
+function condaCommand(setupFolder, release) {
   const conda = ['micromamba', 'mamba', 'conda'].find(isOnPath);
   const folder = setupFolder(process.env);
-  if (conda && folder) {
-    const newest = JDK_RELEASES.at(-1);
-    const prefix = join(folder, `jdk-${newest}`);
-    const from = ['--override-channels', '--channel', 'conda-forge'];
-    yield [[conda, 'create', '--yes', '--prefix', prefix, ...from, `openjdk=${newest}`]];
-  }
+  if (!conda || !folder) return undefined;
+  const prefix = join(folder, `jdk-${release}`);
+  const from = ['--override-channels', '--channel', 'conda-forge'];
+  return [conda, 'create', '--yes', '--prefix', prefix, ...from, `openjdk=${release}`];
 }
 
 async function userAgrees() {

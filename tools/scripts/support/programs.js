@@ -21,16 +21,25 @@ export const release = parseInt(
 export const scratch = mkdtempSync(join(tmpdir(), 'zerospot-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 
-/** Compiles one file. Returns its name and the arguments with which a launcher runs it. */
-export function compile(file) {
-  const header = headerOf(file, release);
-  const name = basename(file, '.java');
-  const classes = mkdtempSync(join(scratch, name));
-  const classPath = [classes, ...header.jars].join(delimiter);
-  const options = ['-J-XX:TieredStopAtLevel=1', '-encoding', 'UTF-8', '-cp', classPath];
-  execFileSync(jdkTool('javac'), [...options, ...header.compilerOptions, '-d', classes, file]);
-  return { name, args: [...header.options, '-cp', classPath, name] };
+/** Compiles some files. Returns the name of each, and the arguments with which a launcher runs it. */
+export function compileAll(files) {
+  const headers = files.map((file) => headerOf(file, release));
+  const classes = mkdtempSync(join(scratch, 'classes'));
+  const classPath = (jars) => ['-cp', [classes, ...jars].join(delimiter)];
+  execFileSync(jdkTool('javac'), [
+    ...['-J-XX:TieredStopAtLevel=1', '-encoding', 'UTF-8', '-d', classes],
+    ...classPath(headers.flatMap(({ jars }) => jars)),
+    ...new Set(headers.flatMap(({ compilerOptions }) => compilerOptions)),
+    ...files,
+  ]);
+  return headers.map(({ options, jars }, index) => {
+    const name = basename(files[index], '.java');
+    return { name, args: [...options, ...classPath(jars), name] };
+  });
 }
+
+/** The same for one file. */
+export const compile = (file) => compileAll([file])[0];
 
 /** The paths of the programs in a folder of tools/ that run on the JDK. */
 export function sourcesIn(folder) {

@@ -84,6 +84,8 @@ export const jdk21 = laterRelease(jdk17, {
         backtrace: Ref,
       ) => fillStackTrace(vm, elements, backtrace),
     }),
+    // So `Linker.nativeLinker` throws the UnsupportedOperationException that it specifies.
+    natives('jdk/internal/vm/ForeignLinkerSupport', { 'isSupported0()Z': () => false }),
     natives('jdk/internal/misc/PreviewFeatures', {
       'isPreviewEnabled()Z': ({ vm }) => vm.flags.enablePreview,
     }),

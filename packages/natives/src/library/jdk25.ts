@@ -56,7 +56,7 @@ export const jdk25 = laterRelease(jdk21, {
     fillMirror(klass);
     modifiersField.set(vm, mirror, modifiersOf(klass));
     primitiveField.set(vm, mirror, +klass.isPrimitive);
-    domainField.set(vm, mirror, klass.bottom.protectionDomain);
+    domainField.set(vm, mirror, klass.protectionDomain);
   },
 
   natives: [

@@ -10,7 +10,7 @@ export interface VmOptions {
   properties?: Readonly<Record<string, string>>;
   /** Any other options of the `java` command, such as `['-ea', '--add-modules=ALL-SYSTEM']`. */
   javaOptions?: readonly string[];
-  /** A JDK 17. By default it is sought through `JAVA_HOME`, `PATH` and the usual install folders. */
+  /** A JDK 17, 21 or 25. By default it is sought through `JAVA_HOME`, `PATH` and the usual folders. */
   javaHome?: string;
 
   /** What `System.in` reads: text, bytes, or a stream such as `process.stdin`. By default nothing. */
