@@ -12,6 +12,7 @@ const layers = [
   'arbitraries',
   'compare',
   'harness',
+  'shark',
   'natives',
   'runtime',
   'cpp-interpreter',
@@ -42,6 +43,7 @@ const portable = [
   'interpreter',
   'cpp-interpreter',
   'runtime',
+  'shark',
   'harness',
 ];
 

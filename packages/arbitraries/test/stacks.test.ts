@@ -130,7 +130,7 @@ describe('a stack with no arena', () => {
 
 test('frame sequences are read back as they were built', () => {
   fc.assert(
-    fc.property(frameSequences(), (frames) => {
+    fc.property(frameSequences({ shark: true }), (frames) => {
       const stack = ZeroStack.create(24 * frames.length, arena);
       pushFrames(stack, frames);
       expect(describeFrames(stack)).toEqual(frames);

@@ -100,6 +100,7 @@ export class Arena {
     }
     this.malloc.reset();
     this.i32.fill(0, Global.parallel, Global.arenaBytes);
+    this.i32[Global.codeCache] = 0;
   }
 
   /** Stores a reference in an object or a root, and marks the card. */

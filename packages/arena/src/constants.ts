@@ -38,6 +38,8 @@ export enum Global {
   unfused,
   /** How often classes have been unloaded. Each time, addresses of Klasses and Methods become free. */
   unloadings,
+  /** 0, or the address of a compiler's record of its code. */
+  codeCache,
   /** Two instructions: the call that an EntryFrame appears to make, then `return_to_runtime`. */
   callStubCode = 1032,
   /** From here on, space that a backend may borrow, if it leaves zeros behind. */
@@ -229,8 +231,10 @@ export enum MethodField {
   countedKind,
   invocationCount,
   invocationLimit,
+  /** A compiler keeps its number for the method's code here, or 0, in place of a limit. */
+  compiledEntry = invocationLimit,
   /** A BasicType. */
-  resultType,
+  resultType = invocationLimit + 1,
   /** A double: how many of its bytecodes were noticed. */
   bytecodeCount,
   /** For the runtime: the Klass that declares it, and its index there. */
@@ -275,6 +279,10 @@ export enum ThreadField {
   carrierObject,
   /** A reference that the class library keeps here. */
   scopedValueCache,
+  /** For compiled code: how far it has filled the unused end of the stack with values to be kept. */
+  spillTop,
+  /** The stack's `base` when it last could not be made larger for compiled code. */
+  largestStack,
   /** A multiple of a cache line, so that threads on different cores do not share one. */
   size = 32,
 }

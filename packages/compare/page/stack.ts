@@ -10,7 +10,12 @@ export interface Emphasis {
   readonly cached?: { readonly register: string; readonly words: number };
 }
 
-const FRAME_NAMES = { entry: 'EntryFrame', interpreter: 'InterpreterFrame', stub: 'FakeStubFrame' };
+const FRAME_NAMES = {
+  entry: 'EntryFrame',
+  interpreter: 'InterpreterFrame',
+  shark: 'SharkFrame',
+  stub: 'FakeStubFrame',
+};
 
 function frameLabel({ type, method, location }: FramePicture): HTMLElement {
   let detail = type === 'entry' ? 'the runtime called Java' : '';

@@ -30,7 +30,7 @@ export interface WordPicture {
 
 /** One frame of a ZeroStack. */
 export interface FramePicture {
-  readonly type: 'entry' | 'interpreter' | 'stub';
+  readonly type: 'entry' | 'interpreter' | 'shark' | 'stub';
   readonly method?: string;
   /** Only a method with bytecodes has one. */
   readonly location?: BytecodeLocation;

@@ -10,6 +10,7 @@ import {
   type VmOptions,
   whereabouts,
 } from '@zerospot/runtime';
+import { type SharkOptions, startShark, withShark } from '@zerospot/shark';
 import {
   type Backend,
   type BackendOptions,
@@ -31,6 +32,8 @@ export interface JdkVmOptions extends Partial<
 > {
   /** No Worker can load a factory, so with one all Java threads share the VM thread. */
   readonly interpreter?: Backend;
+  /** If given, Shark compiles the hot methods, unless `invocationCounters` has the counters. */
+  readonly shark?: SharkOptions;
   readonly backendOptions?: BackendOptions;
   readonly pacing?: Pacing;
   /** By default, what `findJdk` finds. */
@@ -50,11 +53,12 @@ type Interpreters = Pick<VmOptions, 'interpreter' | 'osThreads'>;
 
 async function loadInterpreters(
   { interpreter: backend, backendOptions: options, pacing }: JdkVmOptions,
+  hasShark: boolean,
   locate: (thread: Address) => string,
 ): Promise<Interpreters> {
   if (isBuiltIn(backend)) {
     const interpreter = await loadBuiltInBackend(backend, options, pacing);
-    return { interpreter, osThreads: workerThreads({ name: backend, options }) };
+    return { interpreter, osThreads: workerThreads({ name: backend, options }, hasShark) };
   }
   const { guard } = await import('./backend-guard.js');
   if (typeof backend === 'function') {
@@ -65,7 +69,7 @@ async function loadInterpreters(
   const url = await resolveModule(backend);
   return {
     interpreter: guard({ factory: await importFactory(url, label), label, url }, locate),
-    osThreads: workerThreads({ href: url.href, label }),
+    osThreads: workerThreads({ href: url.href, label }, hasShark),
   };
 }
 
@@ -134,7 +138,8 @@ export function newJdkVm(options: JdkVmOptions = {}): Promise<Vm> {
 
 async function assemble(options: JdkVmOptions): Promise<Vm> {
   const { jdk = findJdk(), interpreter: backend, pacing } = options;
-  const interpreters = await loadInterpreters(options, (address) => {
+  const shark = options.invocationCounters ? undefined : options.shark;
+  const { interpreter, osThreads } = await loadInterpreters(options, !!shark, (address) => {
     const thread = [...vm.threads.list.values()].find((each) => each.address === address)!;
     return `\n${whereabouts(thread)}`;
   });
@@ -147,6 +152,8 @@ async function assemble(options: JdkVmOptions): Promise<Vm> {
     );
     return openVm(jdk, { ...neutral, interpreter });
   });
-  const vm: Vm = openVm(jdk, { ...options, ...interpreters }, snapshot);
+  const backends = { interpreter: shark ? withShark(interpreter) : interpreter, osThreads };
+  const vm: Vm = openVm(jdk, { ...options, ...backends }, snapshot);
+  if (shark) startShark(vm, shark);
   return vm;
 }

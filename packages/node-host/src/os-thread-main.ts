@@ -2,6 +2,7 @@
 import { workerData } from 'node:worker_threads';
 import type { InterpreterFactory } from '@zerospot/interpreter';
 import { runOSThread } from '@zerospot/runtime';
+import { withShark } from '@zerospot/shark';
 import { guard } from './backend-guard.js';
 import { importFactory } from './backend-module.js';
 import { loadBuiltInBackend } from './backends.js';
@@ -14,7 +15,7 @@ async function load(backend: WorkerBackend): Promise<InterpreterFactory> {
   return guard({ factory: await importFactory(url, label), label, url });
 }
 
-async function main({ start, backend, gate }: WorkerData): Promise<void> {
+async function main({ start, backend, hasShark, gate }: WorkerData): Promise<void> {
   let isLoading = true;
   const leaveGate = (): void => {
     if (isLoading) Atomics.sub(gate, GateField.loading, 1);
@@ -24,7 +25,8 @@ async function main({ start, backend, gate }: WorkerData): Promise<void> {
   Atomics.add(gate, GateField.loading, 1);
   try {
     if (Atomics.load(gate, GateField.isExiting)) return;
-    const factory = await load(backend);
+    const plain = await load(backend);
+    const factory = hasShark ? withShark(plain) : plain;
     runOSThread(start, (arena) => {
       const interpreter = factory(arena);
       leaveGate();

@@ -11,6 +11,8 @@ export type WorkerBackend =
 export interface WorkerData {
   readonly start: OSThreadStart;
   readonly backend: WorkerBackend;
+  /** Whether it is to run compiled code too. */
+  readonly hasShark: boolean;
   readonly gate: Int32Array;
 }
 
@@ -44,13 +46,21 @@ function newGate(): Int32Array {
  * Makes OSThreads of Node's Workers, each of which loads the backend. There are none but on x86-64:
  * only there do plain stores publish an object safely.
  */
-export function workerThreads(backend: WorkerBackend): OSThreadFactory | undefined {
+export function workerThreads(
+  backend: WorkerBackend,
+  hasShark: boolean = false,
+): OSThreadFactory | undefined {
   if (process.arch !== 'x64') return undefined;
   return (start, onExit) => {
     const worker = new (builtin('worker_threads').Worker)(
       new URL('./os-thread-main.cjs', import.meta.url),
       {
-        workerData: { start, backend, gate: (processGate ??= newGate()) } satisfies WorkerData,
+        workerData: {
+          start,
+          backend,
+          hasShark,
+          gate: (processGate ??= newGate()),
+        } satisfies WorkerData,
         execArgv: [],
         // Otherwise Node would open its own streams on the program's output, and change their mode.
         stdout: true,

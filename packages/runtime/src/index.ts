@@ -20,7 +20,12 @@ export {
 export { methodTypeOf } from './classes/dynamic-linking.js';
 export { initializeClass } from './classes/initialization.js';
 export { JavaCalls } from './classes/java-calls.js';
-export { findSignaturePolymorphic, type LinkInfo, LinkResolver } from './classes/link-resolver.js';
+export {
+  findSignaturePolymorphic,
+  type LinkInfo,
+  LinkResolver,
+  lookUpField,
+} from './classes/link-resolver.js';
 export { linkClass } from './classes/linking.js';
 export { canAccessMember, nestHostOf } from './classes/member-access.js';
 export type { ByteString } from './host/bytes.js';
@@ -88,6 +93,7 @@ export type {
 export { type FieldAccess, injectedField, type JavaField, javaField } from './oops/java-field.js';
 export { type Klass, packageOf } from './oops/klass.js';
 export { externalMethodName, type Method } from './oops/method.js';
+export { type MethodFilter, methodFilter } from './oops/method-filter.js';
 export { fillVtableEntry, selectMethod } from './oops/method-selection.js';
 export { ALL_MODULES, ALL_UNNAMED, type ModuleEntry } from './oops/modules.js';
 export type { NativeResult } from './oops/native-lookup.js';
@@ -115,7 +121,7 @@ export type {
   Pinning,
   Preemption,
 } from './threads/continuation.js';
-export { type InvocationCounters, ThreadStatus } from './threads/java-thread.js';
+export { type Compiler, type InvocationCounters, ThreadStatus } from './threads/java-thread.js';
 export { fixedStack, growingStack } from './threads/stack-block.js';
 export {
   forEachFrame,
@@ -141,6 +147,7 @@ export { serveTrap } from './traps/interpreter-runtime.js';
 export { linkMethod } from './traps/method-linker.js';
 export { returnFromFrame } from './traps/native-calls.js';
 export { waitOnMonitor } from './traps/preemption.js';
+export { callLeafNative } from './traps/native-calls.js';
 export { abandon } from './traps/unwinding.js';
 export type { AssertionDirective, VmFlags } from './utilities/flags.js';
 export type { ForeignHeap } from './utilities/foreign-heap.js';

@@ -15,7 +15,7 @@ import { Scheduler } from './scheduling/scheduler.js';
 import { restoreSnapshot } from './snapshot/restore.js';
 import type { Snapshot } from './snapshot/snapshot.js';
 import { Continuations } from './threads/continuations.js';
-import type { InvocationCounters } from './threads/java-thread.js';
+import type { Compiler, InvocationCounters } from './threads/java-thread.js';
 import { ObjectSynchronizer } from './threads/monitors.js';
 import { Threads } from './threads/threads.js';
 import { WaitQueues } from './threads/wait-queues.js';
@@ -58,6 +58,7 @@ export class Vm extends Universe implements ScheduledRuntime {
   readonly interpreter: AbstractInterpreter;
   readonly osThreads: OSThreadFactory | undefined;
   readonly invocationCounters: InvocationCounters | undefined;
+  compiler: Compiler | undefined = undefined;
   readonly properties: ReadonlyMap<string, string>;
   readonly nativeMemory: NativeMemory = new NativeMemory(this.arena);
   readonly threads: Threads<Vm> = new Threads(this);

@@ -11,7 +11,7 @@ export enum Word {
 export enum FrameType {
   entry = 1,
   interpreter = 2,
-  /** Reserved for a compiled tier. */
+  /** Left by compiled code. It has the words of an InterpreterFrame. */
   shark = 3,
   fakeStub = 4,
 }

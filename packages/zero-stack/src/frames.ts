@@ -20,6 +20,7 @@ export abstract class ZeroFrame {
   static at({ stack, address, sp, type, isDone }: StackFrameStream): ZeroFrame | undefined {
     if (isDone) return undefined;
     if (type === FrameType.interpreter) return new InterpreterFrame(stack, address, sp);
+    if (type === FrameType.shark) return new SharkFrame(stack, address, sp);
     return new (type === FrameType.entry ? EntryFrame : FakeStubFrame)(stack, address, sp);
   }
 
@@ -71,7 +72,12 @@ export abstract class ZeroFrame {
 
   /** Whether this is a method's frame. */
   isInterpreterFrame(): this is InterpreterFrame {
-    return this.type === FrameType.interpreter;
+    return this.type === FrameType.interpreter || this.type === FrameType.shark;
+  }
+
+  /** Whether this is a method's frame that compiled code has left. */
+  isSharkFrame(): this is SharkFrame {
+    return this.type === FrameType.shark;
   }
 
   /** Whether this marks a runtime call that has no frame of its own. */
@@ -227,7 +233,7 @@ export class InterpreterFrame extends ZeroFrame {
   addMonitor(object: Ref): InterpreterFrame {
     checkInt(object, 'object');
     const { stack, address } = this;
-    if (stack.topFrameAddress !== address || this.type !== FrameType.interpreter) {
+    if (stack.topFrameAddress !== address || !this.isInterpreterFrame()) {
       throw new TypeError('not the youngest frame');
     }
     const { i32 } = stack.arena;
@@ -236,6 +242,26 @@ export class InterpreterFrame extends ZeroFrame {
     i32.copyWithin(sp, sp + Word.units, slot + Word.units);
     i32[address + FrameField.stackBase] = slot;
     i32[oopAddrInSlot(slot)] = object;
-    return new InterpreterFrame(stack, address, sp);
+    return stack.topFrame!.asInterpreterFrame();
+  }
+}
+
+/**
+ * An activation that compiled code has left on the stack, so that the runtime can see it. An inlined
+ * method has one of its own. It has the words of an InterpreterFrame, with zeros in the dead ones, so
+ * that either compiled code or an interpreter can go on with it.
+ */
+export class SharkFrame extends InterpreterFrame {
+  /** Builds a frame for a Method record whose arguments are the youngest frame's last operands. */
+  static override build(stack: ZeroStack, method: Address): SharkFrame {
+    const frame = InterpreterFrame.push(stack, method);
+    stack.arena.i32[frame + FrameField.frameType] = FrameType.shark;
+    return new SharkFrame(stack, frame, stack.sp);
+  }
+
+  /** Makes it a plain InterpreterFrame, and returns a fresh view. */
+  deoptimize(): InterpreterFrame {
+    this.stack.arena.i32[this.address + FrameField.frameType] = FrameType.interpreter;
+    return new InterpreterFrame(this.stack, this.address, this.sp);
   }
 }

@@ -1,6 +1,6 @@
 export { StackBoundsError } from './checks.js';
 export { FrameType } from './constants.js';
-export { EntryFrame, FakeStubFrame, InterpreterFrame, ZeroFrame } from './frames.js';
+export { EntryFrame, FakeStubFrame, InterpreterFrame, SharkFrame, ZeroFrame } from './frames.js';
 export { newMethodRecord, setFrameShape, type FrameShape } from './method-record.js';
 export { printStack } from './print-stack.js';
 export { localOffsetInBytes, longInSlot, oopAddrInSlot } from './slots.js';

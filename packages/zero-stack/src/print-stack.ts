@@ -47,7 +47,9 @@ export function printStack(
   };
   for (const frame of stack.frames()) {
     if (frame.isInterpreterFrame()) {
-      lines.push(`InterpreterFrame of ${methodName(frame.method)}`);
+      lines.push(
+        `${frame.isSharkFrame() ? 'SharkFrame' : 'InterpreterFrame'} of ${methodName(frame.method)}`,
+      );
     } else {
       lines.push(frame.isEntryFrame() ? 'EntryFrame' : 'FakeStubFrame');
     }

@@ -6,7 +6,8 @@ import type { ZeroStack } from './zero-stack.js';
 /** Where sp stands when a frame has no operands. A new type of frame is first taught here. */
 export function stackBaseOf(i32: Int32Array, frame: Address): Address {
   const type = i32[frame + FrameField.frameType];
-  if (type === FrameType.interpreter) return i32[frame + FrameField.stackBase];
+  if (type === FrameType.interpreter || type === FrameType.shark)
+    return i32[frame + FrameField.stackBase];
   if (type === FrameType.entry) return frame + EntryFrameField.last;
   if (type === FrameType.fakeStub) return frame + FrameField.frameType;
   throw new TypeError(`the frame at ${frame} has the unknown type ${type}`);
@@ -56,9 +57,9 @@ export class StackFrameStream {
     this.arriveAt(this.caller, this.highestAddress + Word.units);
   }
 
-  /** Whether the current frame is a method's. */
+  /** Whether the current frame is a method's. A SharkFrame is an InterpreterFrame too. */
   get isInterpreterFrame(): boolean {
-    return this.type === FrameType.interpreter;
+    return this.type === FrameType.interpreter || this.type === FrameType.shark;
   }
 
   /** An InterpreterFrame's Method record. */

@@ -55,7 +55,7 @@ test('a walk can unwind the stack as it goes', () => {
   expect([stack.topFrameAddress, stack.sp]).toEqual([entry.address, entry.stackBase]);
 });
 
-test.each([FrameType.shark, 0, 99])('whatever meets a frame of type %i fails', (type) => {
+test.each([5, 0, 99])('whatever meets a frame of type %i fails', (type) => {
   const { stack, frame } = threeFrames();
   arena.i32[frame.address + FrameField.frameType] = type;
   const words = () => [...arena.i32.subarray(stack.address, stack.top)];

@@ -25,6 +25,12 @@ function* perform(thread: JavaThread, commandLine: CommandLine): Routine {
  */
 export async function prepareVm(commandLine: CommandLine, changes: JdkVmOptions): Promise<Vm> {
   const flags = { ...commandLine.vm.flags, ...changes.flags };
-  const vm = await newJdkVm({ ...commandLine.vm, ...changes, flags });
+  const options = { ...commandLine.vm, ...changes, flags };
+  const pattern = commandLine.flags.PrintWebAssembly;
+  if (options.shark && pattern !== undefined) {
+    const { webAssemblyPrinter } = await import('./inspection/print-webassembly.js');
+    options.shark = { ...options.shark, onModule: await webAssemblyPrinter(pattern) };
+  }
+  const vm = await newJdkVm(options);
   return startProgram(vm, (thread) => perform(thread, commandLine));
 }

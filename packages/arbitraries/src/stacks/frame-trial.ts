@@ -156,10 +156,10 @@ export class FrameTrial extends Trial<FrameModel> {
   /** The youngest frame, if it is a method's. */
   private get activation(): FrameDescription | undefined {
     const frame = this.model.frames.at(-1);
-    return frame?.type === 'interpreter' ? frame : undefined;
+    return frame?.type === 'interpreter' || frame?.type === 'shark' ? frame : undefined;
   }
 
   private headerWords(type: FrameDescription['type']): number {
-    return (this.real.headerWords ?? HEADER_WORDS)[type];
+    return (this.real.headerWords ?? HEADER_WORDS)[type === 'shark' ? 'interpreter' : type];
   }
 }

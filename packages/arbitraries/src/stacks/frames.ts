@@ -3,6 +3,7 @@ import {
   FakeStubFrame,
   InterpreterFrame,
   newMethodRecord,
+  SharkFrame,
   type ZeroFrame,
   type ZeroStack,
 } from '@zerospot/zero-stack';
@@ -17,9 +18,12 @@ export function bare(type: FrameDescription['type'], locals: number[] = []): Fra
 /** Builds frames on a stack, the oldest first. */
 export function pushFrames(stack: ZeroStack, frames: readonly FrameDescription[]): void {
   for (const { type, locals, monitors, operands } of frames) {
-    if (type === 'interpreter') {
+    if (type === 'interpreter' || type === 'shark') {
       const method = newMethodRecord(stack.arena, { parameterWords: 0, maxLocals: locals.length });
-      let frame = InterpreterFrame.build(stack, method);
+      let frame: InterpreterFrame = (type === 'shark' ? SharkFrame : InterpreterFrame).build(
+        stack,
+        method,
+      );
       locals.forEach((value, index) => frame.setLocal(index, value));
       for (const object of monitors) frame = frame.addMonitor(object);
     } else {
@@ -64,7 +68,7 @@ export function describeFrame(frame: ZeroFrame): FrameDescription {
   }
   const locals = times(frame.localCount, (index) => frame.local(index));
   const monitors = times(frame.monitorCount, (index) => frame.monitor(index));
-  return { type: 'interpreter', locals, monitors, operands };
+  return { type: frame.isSharkFrame() ? 'shark' : 'interpreter', locals, monitors, operands };
 }
 
 /** Walks a stack and describes its frames, the oldest first. */
@@ -75,11 +79,18 @@ export function describeFrames(stack: ZeroStack): FrameDescription[] {
 /**
  * Frames in an order that a thread could have them, the oldest first: an entry frame, the methods
  * that were called from it, perhaps a stub, and so on. Each takes at most 24 words.
+ *
+ * @param options With `shark`, some of the methods have SharkFrames.
  */
-export function frameSequences(): fc.Arbitrary<FrameDescription[]> {
+export function frameSequences(
+  options: { readonly shark?: boolean } = {},
+): fc.Arbitrary<FrameDescription[]> {
+  const type: fc.Arbitrary<'interpreter' | 'shark'> = options.shark
+    ? fc.constantFrom('interpreter', 'shark')
+    : fc.constant('interpreter');
   const words = fc.array(fc.integer(), { maxLength: 6 });
   const activation = fc.record(
-    { type: fc.constant('interpreter' as const), locals: words, monitors: words, operands: words },
+    { type, locals: words, monitors: words, operands: words },
     { noNullPrototype: true },
   );
   const javaCall = fc

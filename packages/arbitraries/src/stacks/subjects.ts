@@ -1,8 +1,8 @@
 // What a stack must offer to be held against the models. Neither interface mentions an arena.
 
-/** A frame as plain data. Only an interpreter frame has locals and monitors. */
+/** A frame as plain data. Only an interpreter frame and a shark frame have locals and monitors. */
 export interface FrameDescription {
-  readonly type: 'entry' | 'interpreter' | 'fakeStub';
+  readonly type: 'entry' | 'interpreter' | 'shark' | 'fakeStub';
   readonly locals: number[];
   readonly monitors: number[];
   /** The top is last. */
@@ -44,7 +44,7 @@ export interface ValueStack {
 /** What `frameProperty` does to frames. */
 export interface FrameOperations {
   /** The words that a frame takes besides its contents. By default 5, 6 and 2, as in a ZeroStack. */
-  readonly headerWords?: Readonly<Record<FrameDescription['type'], number>>;
+  readonly headerWords?: Readonly<Record<'entry' | 'interpreter' | 'fakeStub', number>>;
   /** Builds an empty frame. */
   pushFrame(type: 'entry' | 'fakeStub'): void;
   /** Builds an interpreter frame, whose first locals are the youngest frame's last operands. */

@@ -42,7 +42,8 @@ export function calleeOf({ vm, address }: JavaThread): Method | undefined {
 }
 
 export function isInInterpreterFrame({ vm, stack }: JavaThread): boolean {
-  return vm.arena.i32[stack.topFrameAddress + FrameField.frameType] === FrameType.interpreter;
+  const type = vm.arena.i32[stack.topFrameAddress + FrameField.frameType];
+  return type === FrameType.interpreter || type === FrameType.shark;
 }
 
 /** How far a thread's youngest frame lies from the top. It outlasts a move of the stack. */

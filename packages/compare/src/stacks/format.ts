@@ -5,7 +5,8 @@ import { formatLocation } from './locations.js';
 const FRAMES_IN_FULL = 32;
 
 export function frameTitle({ type, method, location }: FramePicture): string {
-  if (type !== 'interpreter') return type === 'entry' ? 'EntryFrame' : 'FakeStubFrame';
+  if (type === 'entry' || type === 'stub') return type === 'entry' ? 'EntryFrame' : 'FakeStubFrame';
+  if (type === 'shark') return `${formatLocation(location!)}, a SharkFrame`;
   return location ? formatLocation(location) : `${method} (Native Method)`;
 }
 

@@ -4,11 +4,18 @@ import type { JavaThread, Method, Vm } from '@zerospot/runtime';
 import type { FrameMap } from '@zerospot/verifier';
 import { SlotKind } from '@zerospot/verifier/constants';
 import type { InterpreterFrame, ZeroFrame } from '@zerospot/zero-stack';
-import { FrameField, Word } from '@zerospot/zero-stack/constants';
+import { FrameField, FrameType, Word } from '@zerospot/zero-stack/constants';
 import type { FramePicture, StackPicture, WordPicture, WordType } from '../model.js';
 import { locationOf } from './locations.js';
 import { isWide, operandBase, SlotKinds } from './slot-kinds.js';
 import { describeReference, describeValue } from './values.js';
+
+const FRAME_TYPES: Readonly<Record<FrameType, FramePicture['type']>> = {
+  [FrameType.entry]: 'entry',
+  [FrameType.interpreter]: 'interpreter',
+  [FrameType.shark]: 'shark',
+  [FrameType.fakeStub]: 'stub',
+};
 
 const WORD_TYPES: Record<SlotKind, WordType> = {
   [SlotKind.dead]: 'unused',
@@ -54,7 +61,7 @@ export class StackPainter {
     const map = this.kinds.of(thread, frame);
     const pointer = (address: Address): string =>
       address === 0 ? 'none' : `word ${(top - address) / Word.units}`;
-    const type = frame.isEntryFrame() ? 'entry' : frame.isFakeStubFrame() ? 'stub' : 'interpreter';
+    const type = FRAME_TYPES[frame.type];
     const header = (name: string, value: string): WordPicture => ({ area: 'header', name, value });
     const links = [
       header('frame type', type),

@@ -111,7 +111,7 @@ export function recordReads(thread: JavaThread): () => BootRead[] {
     scheduler.runBytecodes = undefined;
     for (const method of watched) {
       i32[method + MethodField.kind] = i32[method + MethodField.countedKind];
-      i32[method + MethodField.invocationCount] = 0;
+      i32[method + MethodField.invocationCount] = i32[method + MethodField.invocationLimit] = 0;
     }
     return reads;
   };

@@ -21,7 +21,7 @@ export interface LinkInfo {
   readonly skipsAccessCheck?: boolean;
 }
 
-function lookUpField(klass: Klass, name: string, descriptor: string): Field | undefined {
+export function lookUpField(klass: Klass, name: string, descriptor: string): Field | undefined {
   let field = klass.findField(name, descriptor);
   for (const each of klass.interfaces) field ??= lookUpField(each, name, descriptor);
   return field ?? (klass.superclass && lookUpField(klass.superclass, name, descriptor));

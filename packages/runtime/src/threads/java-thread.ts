@@ -69,6 +69,7 @@ export interface Runtime extends Universe {
   /** What new threads run on. */
   readonly interpreter: AbstractInterpreter;
   readonly invocationCounters: InvocationCounters | undefined;
+  readonly compiler: Compiler | undefined;
   readonly threads: Threads;
   readonly continuations: Continuations;
   readonly monitors: ObjectSynchronizer;
@@ -87,6 +88,12 @@ export interface InvocationCounters {
   /** `action` runs once for a method, when it is called for one time more than this. */
   readonly threshold?: number;
   action?(method: Method): void;
+}
+
+/** A compiler of hot methods. It has the invocation counters to itself. */
+export interface Compiler {
+  /** Serves `Trap.counterOverflow`. */
+  serve(thread: JavaThread): void;
 }
 
 /** A Java thread: a record and a ZeroStack in the arena, and the routines suspended on it. */

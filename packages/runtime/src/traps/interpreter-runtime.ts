@@ -70,6 +70,7 @@ function serve(thread: JavaThread, trap: Trap): Routine | void {
       thread.reserveStack(i32[callee + MethodField.frameUnits] / Word.units);
       return uncount(thread, callee);
     case Trap.counterOverflow:
+      if (vm.compiler) return vm.compiler.serve(thread);
       i32[callee + MethodField.invocationLimit] = NO_LIMIT;
       return vm.invocationCounters?.action?.(vm.klasses.methodAt(callee));
     case Trap.abstractMethod:

@@ -6,8 +6,9 @@ import { FrameField, Word } from '@zerospot/zero-stack/constants';
 import { retryAfterCollection } from '../memory/collection.js';
 import type { Method } from '../oops/method.js';
 import type { NativeFunction, NativeResult } from '../oops/native-lookup.js';
+import { argumentValue } from '../threads/java-call.js';
 import type { JavaThread } from '../threads/java-thread.js';
-import { HeapExhausted, javaLang } from '../utilities/java-error.js';
+import { HeapExhausted, JavaError, javaLang } from '../utilities/java-error.js';
 import type { Routine } from '../utilities/routine.js';
 import { enterWithoutFrame } from './declined-kinds.js';
 import { takeAsyncException } from './unwinding.js';
@@ -33,11 +34,19 @@ function argumentAt(arena: Arena, slot: Address, type: BasicType): JavaValue | b
 
 /** Calls the native whose frame is on top, with the arguments that lie there now. */
 function invoke(thread: JavaThread, method: Method): ReturnType<NativeFunction> {
+  const { i32 } = thread.vm.arena;
+  return invokeAt(
+    thread,
+    method,
+    i32[i32[thread.address + StackField.topFrame] + FrameField.locals],
+  );
+}
+
+/** @param slot The word of the first argument. */
+function invokeAt(thread: JavaThread, method: Method, slot: Address): ReturnType<NativeFunction> {
   const { arena } = thread.vm;
-  const { i32 } = arena;
   const native = (method.native ?? bind(method)) as (...values: unknown[]) => NativeResult;
   const types = method.parameterTypes;
-  let slot: Address = i32[i32[thread.address + StackField.topFrame] + FrameField.locals];
   // Most have few arguments, and spreading an array costs more than many a native does.
   if (types.length === 0) return native(thread);
   const first = argumentAt(arena, slot, types[0]);
@@ -52,6 +61,27 @@ function invoke(thread: JavaThread, method: Method): ReturnType<NativeFunction> 
     slot -= wordsOf(types[index]) * Word.units;
   }
   return native(...values);
+}
+
+/**
+ * For compiled code: calls a native that needs no frame, with the arguments that lie at the base of
+ * the stack, and leaves the result there. False if it throws, for the caller to repeat it in full.
+ */
+export function callLeafNative(thread: JavaThread, method: Method): boolean {
+  const { arena, objects } = thread.vm;
+  const { base } = thread.stack;
+  const type: BasicType = arena.i32[method.address + MethodField.resultType];
+  const first = base + arena.i32[method.address + MethodField.parameterUnits] - Word.units;
+  try {
+    const result = invokeAt(thread, method, first);
+    if (typeof result === 'object') return false;
+    if (type === BasicType.object) arena.i32[base] = result as number;
+    else if (type !== BasicType.void) objects.store(base, type, argumentValue(result!));
+    return true;
+  } catch (error) {
+    if (error instanceof JavaError) return false;
+    throw error;
+  }
 }
 
 /** Pops the top frame, gives its caller the result, and goes on after the call. */

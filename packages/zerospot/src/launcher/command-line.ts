@@ -51,6 +51,8 @@ export interface Settings {
   readonly vm: VmSettings;
   /** Our own `-XX` flags, each with its value or its default. */
   flags: Flags;
+  /** The last of `-Xint`, `-Xmixed` or `-shark`, and `-Xcomp`. */
+  mode: 'int' | 'mixed' | 'comp' | undefined;
 
   /** Set by `--compare`, and by either of its two companions. */
   compare: boolean;

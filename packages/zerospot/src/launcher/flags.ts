@@ -37,10 +37,19 @@ export const FLAG_TABLE = {
   PrintTraps: off('print how often the interpreter called the runtime, and why'),
   WritePerfMap: off('name the generated code for Linux perf'),
 
+  PrintCompilation: off('print each method that Shark compiles'),
+  PrintInlining: off('also print what it inlines, and why not'),
+  PrintWebAssembly: text('PATTERN', 'print the bytecodes and compiled code of these methods'),
+  CompileOnly: text('PATTERN', 'compile only the methods that match'),
+  CompileThreshold: number(undefined, 'calls and backward branches before compiling', 2 ** 26),
+  Tier2CompileThreshold: number(undefined, 'and then before optimising', 2 ** 26),
+  ReservedCodeCacheSize: number(undefined, 'bytes for compiled code, as in 64m'),
+
   RewriteBytecodes: on('rewrite bytecodes to their resolved forms'),
   RewriteFrequentPairs: on('fuse frequent sequences of bytecodes'),
   UseTosCaching: on('keep the top of the stack in a register'),
 
+  DeoptimizeALot: off('leave compiled code at all sorts of places'),
   ScavengeALot: off('collect garbage at every chance'),
   SwapInterpretersALot: off('change interpreter at every time slice'),
   UseOSThreadsALot: off('move threads to OS threads at every chance'),

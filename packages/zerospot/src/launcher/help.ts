@@ -6,6 +6,9 @@ type Row = readonly [option: string, help: string];
 const OWN_OPTIONS: readonly Row[] = [
   ['-template', 'run on generated x86-64 code (the default on Linux x86-64)'],
   ['-zero', 'run on the switch interpreter'],
+  ['-shark, -Xmixed', 'also compile hot methods to WebAssembly'],
+  ['-Xcomp', 'compile each method at its first call'],
+  ['-Xint', 'compile nothing'],
   ['--backend=BACKEND', 'run on template, zero or a module of your own, as in ./mine.js'],
   ['--compare[=BACKEND,BACKEND]', 'run on two in lockstep, and name the first difference'],
   ['--compare-report=FILE', 'also write a report: FILE.html or FILE.json'],
@@ -77,7 +80,7 @@ ${table(Object.entries(FLAG_TABLE).map(([name, flag]) => flagRow(name, flag)))}`
 /** The text of `--help-extra`. */
 export function extraHelp(): string {
   return `${table(EXTRA_OPTIONS)}
-HotSpot's tuning options, such as -server, -Xint and -XX:+UseG1GC, are accepted and ignored.
+HotSpot's tuning options, such as -server and -XX:+UseG1GC, are accepted and ignored.
 Those that would change what a program does are refused, unless --help lists them.
 `;
 }

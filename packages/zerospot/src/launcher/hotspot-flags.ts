@@ -68,10 +68,10 @@ export const HOTSPOT_FLAGS = {
     PostLoopMultiversioning PreferContainerQuotaForCPUCount PreferInterpreterNativeStubs
     PreserveAllAnnotations PreserveFramePointer PrintAdapterHandlers PrintAssembly
     PrintBiasedLockingStatistics PrintBootstrap PrintClassHistogram PrintCodeCache
-    PrintCodeCacheOnCompilation PrintCodeHeapAnalytics PrintCommandLineFlags PrintCompilation
+    PrintCodeCacheOnCompilation PrintCodeHeapAnalytics PrintCommandLineFlags
     PrintCompilation2 PrintCompilerMemoryStatisticsAtExit PrintConcurrentLocks
     PrintExtendedThreadInfo PrintFlagsFinal PrintFlagsInitial PrintFlagsRanges PrintGC
-    PrintGCDetails PrintHeapAtSIGBREAK PrintInlining PrintIntrinsics PrintMemoryMapAtExit
+    PrintGCDetails PrintHeapAtSIGBREAK PrintIntrinsics PrintMemoryMapAtExit
     PrintMetaspaceStatisticsAtExit PrintMethodData PrintMethodFlushingStatistics
     PrintMethodHandleStubs PrintNMTStatistics PrintNMethods PrintNativeNMethods PrintOptoAssembly
     PrintPreciseRTMLockingStatistics PrintSharedArchiveAndExit PrintSharedDictionary
@@ -156,7 +156,7 @@ export const HOTSPOT_FLAGS = {
     BiasedLockingDecayTime BiasedLockingStartupDelay BlockLayoutMinDiamondPercentage
     C1InlineStackLimit C1MaxInlineLevel C1MaxInlineSize C1MaxRecursiveInlineLevel C1MaxTrivialSize
     CICompilerCount CodeCacheExpansionSize CodeCacheMinBlockLength CodeCacheSegmentSize
-    CodeEntryAlignment CompileThreshold CompileThresholdScaling CompilerDirectivesLimit
+    CodeEntryAlignment CompileThresholdScaling CompilerDirectivesLimit
     CompilerThreadPriority CompilerThreadStackSize CompressedClassSpaceSize ConcGCThreads
     ConditionalMoveLimit ContendedPaddingWidth DiagnoseSyncOnValueBasedClasses DominatorSearchLimit
     EliminateAllocationArraySizeLimit EliminateAllocationFieldsLimit EpsilonMaxTLABSize
@@ -219,7 +219,7 @@ export const HOTSPOT_FLAGS = {
     ProfileMaturityPercentage ProfiledCodeHeapSize PromotedPadding QueuedAllocationWarningCount
     RTMAbortRatio RTMAbortThreshold RTMLockingCalculationDelay RTMLockingThreshold RTMRetryCount
     RTMSpinLoopCount RTMTotalCountIncrRate RefDiscoveryPolicy ReferencesPerThread RepeatCompilation
-    ReplaySuppressInitializers ReservedCodeCacheSize SafepointTimeoutDelay ScavengeRootsInCode
+    ReplaySuppressInitializers SafepointTimeoutDelay ScavengeRootsInCode
     SelfDestructTimer ServiceThreadCleanupInterval SharedBaseAddress SharedSymbolTableBucketSize
     ShenandoahAdaptiveDecayFactor ShenandoahAdaptiveInitialConfidence
     ShenandoahAdaptiveInitialSpikeThreshold ShenandoahAdaptiveSampleFrequencyHz
@@ -257,7 +257,7 @@ export const HOTSPOT_FLAGS = {
     TenuredGenerationSizeSupplementDecay ThreadPriorityPolicy ThreadStackSize ThresholdTolerance
     Tier0BackedgeNotifyFreqLog Tier0Delay Tier0InvokeNotifyFreqLog Tier0ProfileDelayFactor
     Tier0ProfilingStartPercentage Tier23InlineeNotifyFreqLog Tier2BackEdgeThreshold
-    Tier2BackedgeNotifyFreqLog Tier2CompileThreshold Tier2InvokeNotifyFreqLog
+    Tier2BackedgeNotifyFreqLog Tier2InvokeNotifyFreqLog
     Tier2ProfileDelayFactor Tier3BackEdgeThreshold Tier3BackedgeNotifyFreqLog Tier3CompileThreshold
     Tier3DelayOff Tier3DelayOn Tier3InvocationThreshold Tier3InvokeNotifyFreqLog Tier3LoadFeedback
     Tier3MinInvocationThreshold Tier4BackEdgeThreshold Tier4CompileThreshold
@@ -278,7 +278,7 @@ export const HOTSPOT_FLAGS = {
   string: `
     AOTCache AOTCacheOutput AOTConfiguration AOTMode AbortVMOnException AbortVMOnExceptionMessage
     AllocateHeapAt ArchiveClassesAtExit CompilationMode CompileCommand CompileCommandFile
-    CompileOnly CompilerDirectivesFile ControlIntrinsic DisableIntrinsic DumpLoadedClassList
+    CompilerDirectivesFile ControlIntrinsic DisableIntrinsic DumpLoadedClassList
     ErrorFile ExtraSharedClassListFile FlightRecorderOptions HeapDumpPath InlineDataFile
     JVMCILibDumpJNIConfig JVMCILibPath JVMCINativeLibraryErrorFile LogClassLoadingCauseFor LogFile
     MallocLimit MetaspaceReclaimPolicy NativeMemoryTracking OnError OnOutOfMemoryError

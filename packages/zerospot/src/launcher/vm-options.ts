@@ -4,6 +4,7 @@ import { initializationError, vmOptionError } from './errors.js';
 import { defaultFlagValues } from './flags.js';
 import { longOptionNames } from './help.js';
 import * as sizes from './sizes.js';
+import { sharkOptions, usesShark } from './shark-options.js';
 import { closest } from './suggest.js';
 import { applyFlag, unrecognizedFlag } from './xx-options.js';
 
@@ -48,6 +49,8 @@ const ignore = (): void => {};
 const RULES: readonly Rule[] = [
   [/^-D([^=]*)=?(.*)$/s, setProperty],
   [/^-(zero|template)$/, ({ vm }, name) => (vm.interpreter = name)],
+  [/^-X(int|mixed|comp)$/, ({ settings }, mode) => (settings.mode = mode as Settings['mode'])],
+  [/^-shark$/, ({ settings }) => settings.mode === 'comp' || (settings.mode = 'mixed')],
   [/^--backend(?:=(.*))?$/s, setBackend],
 
   [/^(?:-Xmx|-XX:MaxHeapSize=)(.*)$/s, setMaximumHeap],
@@ -92,12 +95,13 @@ const RULES: readonly Rule[] = [
     /^--illegal-access=/,
     ({ option, warn }) => warn(`Ignoring option ${option}; support was removed in 17.0`),
   ],
-  [/^-X(?:int|mixed|comp|batch|debug|check:jni|log)$/, ignore],
+  [/^-X(?:batch|debug|check:jni|log)$/, ignore],
   [/^-verbose:/, ignore],
 ];
 
 /** What an embedder has chosen. Options are read on top of it. */
 export interface Preset extends Pick<VmSettings, 'interpreter'> {
+  readonly mode?: Settings['mode'];
   readonly heapBytes?: number;
   /** Gives the release of the JDK. */
   readonly release?: () => number;
@@ -147,10 +151,12 @@ export function parseVmOptions(
 
   settleHeap(vm.flags, warn);
   passOnFlags(settings);
+  vm.shark = usesShark(settings) ? sharkOptions(settings) : undefined;
   return settings;
 }
 
-function defaultSettings(options: readonly string[], { interpreter, heapBytes }: Preset): Settings {
+function defaultSettings(options: readonly string[], preset: Preset): Settings {
+  const { interpreter, heapBytes } = preset;
   const launchersOwn = /^-D(java\.class\.path|sun\.java\.command|sun\.java\.launcher)/;
   return {
     vm: {
@@ -165,6 +171,7 @@ function defaultSettings(options: readonly string[], { interpreter, heapBytes }:
       flags: { heapBytes, assertionDirectives: [] },
     },
     flags: defaultFlagValues(),
+    mode: preset.mode,
     compare: false,
     compareSides: undefined,
     compareReport: undefined,

@@ -1,0 +1,88 @@
+import type { CodeCache } from './code-cache.js';
+import type { Task } from './compiler/compilation.js';
+import type { NMethod } from './nmethod.js';
+import type { SharkOptions } from './options.js';
+import { CodeCacheField, NMethodField } from './records.js';
+
+const COMPILE_THRESHOLD = 10_000;
+const OPTIMIZE_THRESHOLD = 20_000;
+const CODE_CACHE_BYTES = 384 << 20;
+
+/** The interpreter's ticks between two samples. It is prime, so as not to keep step with a loop. */
+const QUANTUM = 509;
+
+const LARGEST_BATCH = 64;
+
+/** Of the ticks for which a method is profiled, how many make a branch or a call well known. */
+const CONCLUSIVE_SHARE = 0.02;
+
+/** After this many wrong guesses, code is compiled with none. */
+const MOST_SPECULATIONS = 6;
+
+/**
+ * When to compile. It spends on a piece of code about what that has already cost by being slow, and
+ * it looks at no clock, so that a run can be repeated.
+ */
+export class Policy {
+  readonly threshold: number;
+  readonly optimizeThreshold: number;
+  readonly codeCacheBytes: number;
+  private readonly isEager: boolean;
+
+  constructor(
+    private readonly cache: CodeCache,
+    options: SharkOptions,
+  ) {
+    this.isEager = options.compileAtOnce ?? false;
+    this.threshold = this.isEager ? 1 : Math.max(1, options.compileThreshold ?? COMPILE_THRESHOLD);
+    this.optimizeThreshold = options.optimizeThreshold ?? (this.isEager ? 500 : OPTIMIZE_THRESHOLD);
+    this.codeCacheBytes = options.codeCacheBytes ?? CODE_CACHE_BYTES;
+    cache.set(CodeCacheField.threshold, this.threshold);
+    cache.set(CodeCacheField.quantum, Math.min(QUANTUM, this.threshold));
+  }
+
+  /** The heat that one in the queue may gather before it is worth a module. That grows with the table. */
+  get patience(): number {
+    const slots = this.cache.get(CodeCacheField.slotCount);
+    return this.isEager ? 50 + 4 * slots : Math.ceil(this.threshold * (0.5 + slots / 1000));
+  }
+
+  /** The heat after which what cannot be compiled asks again. */
+  get longPatience(): number {
+    return this.isEager ? 5000 : Math.min(20 * this.threshold, 2 ** 30);
+  }
+
+  /** The same as `patience`, for one whose credit or tolerance has run out. */
+  grace(field: NMethodField): number {
+    const share = this.patience / this.threshold;
+    if (this.isEager) return field === NMethodField.credit ? 100 : 1;
+    return Math.ceil(share * (field === NMethodField.credit ? this.optimizeThreshold : 50));
+  }
+
+  /** Even where every method is compiled at once, not every place in it is. */
+  mustProveHot({ bcp }: NMethod): boolean {
+    return this.isEager && bcp !== 0;
+  }
+
+  isUrgent({ bcp, record }: NMethod, queued: number): boolean {
+    return queued >= LARGEST_BATCH || (this.isEager && bcp === 0 && record === 0);
+  }
+
+  /** What is left of a method that has a profile needs no more of one. */
+  firstTier({ data, bcp }: NMethod): 1 | 2 {
+    return !data.hasBytecodes || (bcp !== 0 && data.highestCount >= this.optimizeThreshold) ? 2 : 1;
+  }
+
+  taskFor({ data, bcp, monitors, tier, recompilations }: NMethod): Task {
+    const speculates = tier === 2 && recompilations < MOST_SPECULATIONS;
+    const conclusiveCount = speculates
+      ? Math.ceil(this.optimizeThreshold * CONCLUSIVE_SHARE)
+      : Infinity;
+    return { data, bcp, monitors, tier, conclusiveCount };
+  }
+
+  /** How often code of so many nodes may leave for a wrong guess, before it is compiled again. */
+  tolerance({ recompilations }: NMethod, size: number): number {
+    return (this.isEager ? 1 : 20 + (size >> 2)) * 2 ** Math.min(recompilations, 14);
+  }
+}

@@ -1,0 +1,24 @@
+import type { InterpreterFactory } from '@zerospot/interpreter';
+import type { Vm } from '@zerospot/runtime';
+import { CompileBroker } from './compile-broker.js';
+import { SharkRunner } from './execution/runner.js';
+import type { SharkOptions } from './options.js';
+
+/** A backend that runs the compiled code that its arena has, and the given interpreter elsewhere. */
+export function withShark(interpreter: InterpreterFactory): InterpreterFactory {
+  return (arena) => new SharkRunner(interpreter(arena));
+}
+
+/**
+ * Has a VM compile its hot methods from now on.
+ *
+ * @throws TypeError unless its interpreter comes from `withShark`, or if it counts invocations.
+ */
+export function startShark(vm: Vm, options: SharkOptions = {}): void {
+  const { interpreter } = vm;
+  if (!(interpreter instanceof SharkRunner))
+    throw new TypeError("the VM's interpreter must come from withShark");
+  if (vm.invocationCounters || vm.compiler)
+    throw new TypeError('the invocation counters are already in use');
+  vm.compiler = new CompileBroker(vm, interpreter, options);
+}

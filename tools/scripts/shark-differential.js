@@ -1,0 +1,43 @@
+// Runs generated methods with Shark and on the switch interpreter. Run `npm run build` first.
+//
+//   node tools/scripts/shark-differential.js [--methods 100000] [--seed 17]
+import { setImmediate } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
+import { programs } from '@zerospot/arbitraries';
+import * as shark from '@zerospot/shark';
+import fc from 'fast-check';
+import { SharkTrial } from './differential/shark.js';
+
+/** Each batch has a seed of its own, so a failure can be repeated without those before it. */
+const BATCH = 100;
+
+const option = (fallback) => ({ type: 'string', default: fallback });
+const { values } = parseArgs({ options: { methods: option('100000'), seed: option('17') } });
+const [methods, seed] = [Number(values.methods), Number(values.seed)];
+if (!Number.isInteger(methods) || !Number.isInteger(seed)) {
+  console.error('--methods and --seed take whole numbers');
+  process.exit(2);
+}
+
+const trial = new SharkTrial(shark);
+let count = 0;
+for (let batch = seed; count < methods; batch++) {
+  const property = fc.property(programs(), (program) => {
+    trial.run(program);
+    count += program.methodCount;
+  });
+  const { failed, counterexample, errorInstance } = fc.check(property, {
+    seed: batch,
+    numRuns: BATCH,
+  });
+  if (failed) {
+    console.error(`${counterexample[0]}\n${errorInstance.stack}\nRepeat it with --seed ${batch}`);
+    process.exit(1);
+  }
+  if (process.stderr.isTTY) process.stderr.write(`${count} methods\r`);
+  // V8 frees a module's code only between tasks.
+  await setImmediate();
+}
+console.log(
+  `${count} methods agree. Shark compiled ${trial.compiled}, and optimised ${trial.optimized}.`,
+);
