@@ -42,9 +42,20 @@ export enum Global {
   codeCache,
   /** Two instructions: the call that an EntryFrame appears to make, then `return_to_runtime`. */
   callStubCode = 1032,
+  /** A long: the raw address of the arena's first byte. It is the real one, or 0 where no C can run. */
+  arenaAddress = 1040,
   /** From here on, space that a backend may borrow, if it leaves zeros behind. */
   scratch = 2048,
   end = 16384,
+}
+
+/** What `Unsafe` takes as the offset when the base is null. */
+export enum RawAddress {
+  /**
+   * No real address has this bit. With it set, one means the same byte inside the arena, and past
+   * the arena's end it goes on into the rest of the JDK's image, where no memory of C's can be.
+   */
+  aliasBit = 48,
 }
 
 /** After storing a reference at `address`: `u8[Card.table + (address >> Card.shift)] = Card.dirty`. */

@@ -1,5 +1,5 @@
 import type { Address, Arena } from '@zerospot/arena';
-import { Card, Global, MethodField } from '@zerospot/arena/constants';
+import { Card, Global, MethodField, RawAddress } from '@zerospot/arena/constants';
 import { MethodKind } from '@zerospot/interpreter/constants';
 import { compareAndExchange, fence } from './thread-state.js';
 
@@ -30,9 +30,16 @@ export function enterUnsafe(
     fence(arena, thread);
     return end;
   }
-  const offset = i32[end + Argument.offset];
+  let offset = i32[end + Argument.offset];
+  let high = i32[end + Argument.offset + 1];
   const base = i32[end + Argument.base] << 2;
-  if (offset < 0 || i32[end + Argument.offset + 1] !== 0) return 0;
+  if (base === 0) {
+    const start = i32[Global.arenaAddress];
+    const borrow = offset >>> 0 < start >>> 0 ? 1 : 0;
+    high = (high - i32[Global.arenaAddress + 1] - borrow) & ~(1 << (RawAddress.aliasBit - 32));
+    offset = (offset - start) | 0;
+  }
+  if (offset < 0 || high !== 0) return 0;
   if (offset > i32[Global.arenaBytes] - 8 - base || base + offset < Card.table) return 0;
   const byte = base + offset;
   const operand = i32[method + MethodField.operand];

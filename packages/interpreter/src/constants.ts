@@ -390,6 +390,7 @@ export enum MethodKind {
   // Methods of Unsafe: (this, Object base, long offset, ...). The access, which need not be aligned,
   // is at the byte `base * 4 + offset`. They finish if offset is in [0, 2^31) and that byte is in
   // [Card.table, Global.arenaBytes - 8]. Floats and references load as ints, and doubles as longs.
+  // If the base is null, the offset first loses `Global.arenaAddress`, and then `RawAddress.aliasBit`.
   unsafeGetBoolean,
   unsafeGetByte,
   unsafeGetShort,

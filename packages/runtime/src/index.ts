@@ -42,6 +42,7 @@ export {
 export type { Capabilities, Host, HostEvent, Platform } from './host/host.js';
 export { type HostMethod, interpose } from './host/interpose.js';
 export type { Job } from './host/job.js';
+export type { CFunction, CType, Machine } from './host/machine.js';
 export type { MappingMode, Mappings } from './host/mappings.js';
 export {
   AddressFamily,

@@ -60,7 +60,7 @@ export class Vm extends Universe implements ScheduledRuntime {
   readonly invocationCounters: InvocationCounters | undefined;
   compiler: Compiler | undefined = undefined;
   readonly properties: ReadonlyMap<string, string>;
-  readonly nativeMemory: NativeMemory = new NativeMemory(this.arena);
+  readonly nativeMemory: NativeMemory = new NativeMemory(this.arena, this.host);
   readonly threads: Threads<Vm> = new Threads(this);
   readonly continuations: Continuations = new Continuations(this);
   readonly scheduler: Scheduler<Vm> = new Scheduler<Vm>(this);

@@ -42,12 +42,12 @@ function accessors([name, type, size, view, getKind, putKind]: AccessType): Nati
   const load = (scratch[`get${view}`] as Load).bind(scratch, 0, true);
   const store = (scratch[`set${view}`] as Store).bind(scratch, 0);
   const get = (({ vm }, _: Ref, base: Ref, offset: bigint): JavaValue => {
-    vm.nativeMemory.readInto(addressOf(base, offset), bytes);
+    vm.nativeMemory.readInto(addressOf(vm, base, offset), bytes);
     return type === 'Z' ? +(load() !== 0) : load();
   }) satisfies NativeFunction;
   const put = (({ vm }, _: Ref, base: Ref, offset: bigint, value: JavaValue): void => {
     store(value, true);
-    vm.nativeMemory.write(addressOf(base, offset), bytes);
+    vm.nativeMemory.write(addressOf(vm, base, offset), bytes);
   }) satisfies NativeFunction;
   const exchange = ((
     thread,
@@ -57,7 +57,7 @@ function accessors([name, type, size, view, getKind, putKind]: AccessType): Nati
     expected: JavaValue,
     value: JavaValue,
   ): JavaValue => {
-    const address = addressOf(base, offset);
+    const address = addressOf(thread.vm, base, offset);
     const region = thread.vm.nativeMemory.locate(address, size);
     if (region?.mapping.exchange && address % size === 0) {
       const old = region.mapping.exchange(

@@ -1,9 +1,9 @@
 import type { Ref } from '@zerospot/arena';
-import { javaLang, type JavaThread, natives } from '@zerospot/runtime';
+import { javaLang, type JavaThread, natives, type Vm } from '@zerospot/runtime';
 
 /** A null base makes the offset a raw address. */
-export function addressOf(base: Ref, offset: bigint): number {
-  return base * 4 + Number(offset);
+export function addressOf(vm: Vm, base: Ref, offset: bigint): number {
+  return Number(offset) + (base && vm.nativeMemory.base + base * 4);
 }
 
 function copyMemory(
@@ -18,7 +18,7 @@ function copyMemory(
   elementSize: bigint = 1n,
 ): void {
   const { nativeMemory } = vm;
-  const [from, to] = [addressOf(fromBase, fromOffset), addressOf(toBase, toOffset)];
+  const [from, to] = [addressOf(vm, fromBase, fromOffset), addressOf(vm, toBase, toOffset)];
   const last = Number(elementSize) - 1;
   if (last === 0) return nativeMemory.copy(from, to, Number(length));
   const source = nativeMemory.read(from, Number(length));
@@ -36,7 +36,7 @@ function setMemory(
   length: bigint,
   value: number,
 ): void {
-  vm.nativeMemory.fill(addressOf(base, offset), Number(length), value);
+  vm.nativeMemory.fill(addressOf(vm, base, offset), Number(length), value);
 }
 
 function noWriteback(): never {

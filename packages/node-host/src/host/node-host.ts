@@ -57,6 +57,7 @@ export class NodeHost implements Host {
   readonly network: Host['network'];
   readonly selectors: Host['selectors'];
   readonly names: Host['names'];
+  readonly machine: Host['machine'];
   private readonly events = new EventQueue();
   private readonly jobs = new Jobs(this.events);
   private readonly system: SystemCalls;
@@ -96,6 +97,7 @@ export class NodeHost implements Host {
     this.network = system.network;
     this.selectors = system.selectors;
     this.names = system.names;
+    this.machine = system.machine;
     if (ownsProcess) system.signals.takeOverProcess();
     if (handleSignals) system.signals.setAction(SIGQUIT, 'report');
     if (stdin !== undefined) system.files.attach(0, new InputStream(stdin));

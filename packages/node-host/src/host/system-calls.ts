@@ -1,4 +1,4 @@
-import type { Capabilities } from '@zerospot/runtime';
+import type { Capabilities, Machine } from '@zerospot/runtime';
 import type { Descriptors } from './descriptors.js';
 import type { NodeSignals } from './signals.js';
 
@@ -6,6 +6,7 @@ import type { NodeSignals } from './signals.js';
 export interface SystemCalls extends Capabilities {
   readonly files: Descriptors;
   readonly signals: NodeSignals;
+  readonly machine?: Machine;
   /** Gives back what the capabilities hold. */
   dispose(): void;
 }

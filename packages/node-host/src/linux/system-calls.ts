@@ -5,6 +5,7 @@ import type { SystemCalls } from '../host/system-calls.js';
 import { linuxAttributes, linuxLocks, linuxWatches } from './file-services.js';
 import { LinuxFiles } from './files.js';
 import { pointerAt, stringAt, variable } from './libc.js';
+import { linuxMachine } from './machine.js';
 import { LinuxMappings } from './mappings.js';
 import { LinuxNetwork } from './network.js';
 import { LinuxPaths } from './paths.js';
@@ -42,6 +43,7 @@ export function linuxSystemCalls(context: HostContext, handlesSignals: boolean):
     network: new LinuxNetwork(context, files),
     selectors: new LinuxSelectors(files),
     names: nodeNames(context),
+    machine: linuxMachine(context, files.poller),
     dispose: () => [signals, processes, mappings, files].forEach((each) => each.dispose()),
   };
 }

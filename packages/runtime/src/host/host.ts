@@ -1,6 +1,7 @@
 import type { ByteString } from './bytes.js';
 import type { Attributes, Files, Locks, Watches } from './files.js';
 import type { Job } from './job.js';
+import type { Machine } from './machine.js';
 import type { Mappings } from './mappings.js';
 import type { Names, Network } from './network.js';
 import type { Paths } from './paths.js';
@@ -54,6 +55,9 @@ export interface Capabilities {
  * given, and returns the count of bytes, alone or as `count`. No other changes an argument.
  */
 export interface Host extends Capabilities {
+  /** Without one, no C code runs. A string says why none may, on a system that could run it. */
+  readonly machine?: Machine | string;
+
   monotonicNanos(): bigint;
   epochNanos(): bigint;
   availableProcessors(): number;

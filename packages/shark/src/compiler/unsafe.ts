@@ -1,5 +1,5 @@
 /** The loads, stores and atomics of Unsafe: (this, Object base, long offset, ...). */
-import { Card, Global, MethodField } from '@zerospot/arena/constants';
+import { Card, Global, MethodField, RawAddress } from '@zerospot/arena/constants';
 import { MethodKind } from '@zerospot/interpreter/constants';
 import type { MethodData } from '../method-data.js';
 import { isWide, loadOf, storeOf, Type, Wasm } from '../wasm/opcodes.js';
@@ -24,10 +24,16 @@ const NARROW_ACCESSES: Readonly<Partial<Record<MethodKind, Wasm>>> = {
 /** The byte that is meant. Whatever the interpreters' entries would not finish is left to them. */
 function placeOf(place: Place, base: Node, offset: Node, alignment: number): Node {
   const { graph, compilation, slowPath } = place;
-  const low = graph.pure(Wasm.i32_wrap_i64, i32, offset);
-  const bytes = graph.binary(Wasm.i32_add, graph.bytesOf(base), low);
   const isNear =
     offset.kind === Kind.constant && BigInt.asUintN(64, offset.immediate as bigint) < NEAR_BYTES;
+  if (!isNear && graph.isZero(base) !== false) {
+    const start = graph.constant(i64, compilation.arena.i64[Global.arenaAddress >> 1]);
+    const mask = graph.constant(i64, ~(1n << BigInt(RawAddress.aliasBit)));
+    const raw = graph.pure(Wasm.i64_and, i64, graph.pure(Wasm.i64_sub, i64, offset, start), mask);
+    offset = graph.select(base, offset, raw);
+  }
+  const low = graph.pure(Wasm.i32_wrap_i64, i32, offset);
+  const bytes = graph.binary(Wasm.i32_add, graph.bytesOf(base), low);
   if (isNear) graph.check(graph.not(base), slowPath);
   else {
     graph.check(graph.pure(Wasm.i64_ge_u, i32, offset, graph.constant(i64, 2n ** 31n)), slowPath);

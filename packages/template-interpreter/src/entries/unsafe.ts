@@ -1,4 +1,4 @@
-import { Card, Global, MethodField } from '@zerospot/arena/constants';
+import { Card, Global, MethodField, RawAddress } from '@zerospot/arena/constants';
 import { MethodKind, Trap } from '@zerospot/interpreter/constants';
 import { Address, Condition, Label, r8, rax, rcx, rdx } from '@zerospot/x86-assembler';
 import { at, globalField, heapBase, method, sp, stackWord } from '../conventions.js';
@@ -16,9 +16,14 @@ const PLACE = new Address(heapBase, 0, byteOffset);
 function locate(masm: InterpreterMacroAssembler, valueWords: number): void {
   const wild = masm.trapEntry(Trap.native);
   masm.movq(byteOffset, stackWord(valueWords));
+  masm.movl(rcx, stackWord(valueWords + 2));
+  masm.testl(rcx, rcx);
+  masm.rarely(Condition.zero, () => {
+    masm.subq(byteOffset, globalField(Global.arenaAddress));
+    masm.btrq(byteOffset, RawAddress.aliasBit);
+  });
   masm.cmpq(byteOffset, 0x7fff_ffff);
   masm.jcc(Condition.above, wild);
-  masm.movl(rcx, stackWord(valueWords + 2));
   masm.leaq(byteOffset, new Address(byteOffset, 0, rcx, 4));
   masm.cmpq(byteOffset, Card.table);
   masm.jcc(Condition.below, wild);
