@@ -13,7 +13,8 @@ const manifests = new Map(
     .map((folder) => [
       folder,
       JSON.parse(readFileSync(join(root, 'packages', folder, 'package.json'), 'utf8')),
-    ]),
+    ])
+    .filter(([, manifest]) => !manifest.private),
 );
 const folderOf = (name) => name.replace(/^@zerospot\//, '');
 

@@ -65,6 +65,36 @@ describe.each(backends)('on %s', (backend) => {
     expect(stopped.stderr).toMatch(/monitor 0 +Lecture @0x[^]+Lecture\.main[^]+EntryFrame/);
   });
 
+  test('a pattern narrows all that is counted, and names narrow PrintInterpreter', async () => {
+    const { stderr } = await lecture(
+      backend,
+      '-XX:HistogramFilter=Lecture.sum',
+      ...['BytecodeHistogram', 'BytecodePairHistogram', 'MethodCounters', 'Traps'].map(
+        (name) => `-XX:+Print${name}`,
+      ),
+      '-XX:+CountBytecodes',
+      '-XX:PrintInterpreterFilter=IDIV,bipush',
+    );
+    // Four bytecodes, three turns of nine, and five.
+    expect(stderr).toContain('Histogram of 36 executed bytecodes:');
+    expect(stderr).toContain('Histogram of 35 executed bytecode pairs:');
+    expect(stderr).toMatch(/^ +3 +[\d.]+% {2}iinc goto$/m);
+    expect(stderr).toContain('Histogram of 1 invocations:');
+    expect(stderr).toContain('Histogram of 0 traps for native methods:');
+    expect(stderr).toMatch(/\n36 bytecodes executed\n$/);
+    const headings = stderr.match(
+      backend === '-zero' ? /(?<=^case Bytecode\.)i\w+/gm : /^\w+(?= {2}\[0x)/gm,
+    );
+    expect(headings).toHaveLength(2);
+    expect(headings).toContain('idiv');
+
+    const unknown = await lecture(backend, '-XX:PrintInterpreterFilter=iadd,iaddd');
+    expect(unknown).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("'iaddd' is none"),
+    });
+  });
+
   test('PrintInterpreter prints its code, which also runs with no rewriting', async () => {
     const { stderr, stdout } = await lecture(
       backend,

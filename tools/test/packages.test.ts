@@ -13,11 +13,13 @@ import { backends, run } from './support/launch.js';
 const read = (...path) => fs.readFileSync(join(...path), 'utf8');
 const scratch = scratchFolder();
 const packages = new Map(
-  fs.readdirSync(join(repositoryRoot, 'packages')).map((name) => {
+  fs.readdirSync(join(repositoryRoot, 'packages')).flatMap((name) => {
     const folder = join(repositoryRoot, 'packages', name);
     const manifest = JSON.parse(read(folder, 'package.json'));
     const file = `${manifest.name.replace('@', '').replace('/', '-')}-${manifest.version}.tgz`;
-    return [manifest.name, { folder, manifest, tarball: join(scratch, file) }];
+    return manifest.private
+      ? []
+      : [[manifest.name, { folder, manifest, tarball: join(scratch, file) }]];
   }),
 );
 const names = [...packages.keys()];

@@ -37,7 +37,7 @@ function explore() {
   for (let last = ''; position() !== last; press('Step →')) {
     last = position();
     steps.push({
-      instruction: texts('.current')[0],
+      instruction: texts('.method .current')[0],
       frames: texts('.frame-label small'),
       cached: texts('.register'),
       operands: texts('.word.operand .word-value'),

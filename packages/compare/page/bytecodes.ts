@@ -1,4 +1,5 @@
 import type { BytecodeImplementation, Report } from '../src/model.js';
+import { standsFor } from '../src/report/bytecode-names.js';
 import {
   machineCode,
   REGISTERS,
@@ -44,8 +45,23 @@ export function bytecodesSection({ implementations, divergence }: Report): HTMLE
     placeholder: 'Find a bytecode',
     'aria-label': 'Find a bytecode',
   });
+  const outcome = withAttributes(element('p', 'outcome'), { role: 'status' });
+  let found: string[] = [];
   search.addEventListener('input', () => {
-    for (const choice of choices) choice.hidden = !choice.title.includes(search.value.trim());
+    const typed = search.value.trim().toLowerCase();
+    const names = implementations.map(({ name }) => name);
+    // A name that is typed whole comes before those that merely contain it.
+    const meant = names.filter((name) => standsFor(typed, name));
+    found = meant.length > 0 ? meant : names.filter((name) => name.includes(typed));
+    for (const choice of choices) {
+      choice.hidden = !found.includes(choice.title) && !choice.title.includes(typed);
+    }
+    if (found.includes(typed)) found = [typed];
+    if (found.length === 0) fill(outcome, `No bytecode is called ${search.value.trim()}.`);
+    else fill(outcome, meant.includes(found[0]) && found[0] !== typed && `${typed} runs as:`);
+  });
+  search.addEventListener('keydown', ({ key }) => {
+    if (key === 'Enter' && found.length > 0) choose(found[0]);
   });
   choose(divergence?.rewritten ?? 'iadd');
 
@@ -56,7 +72,7 @@ export function bytecodesSection({ implementations, divergence }: Report): HTMLE
     element(
       'div',
       'explorer',
-      element('div', 'card picker', search, element('div', 'scroller', choices)),
+      element('div', 'card picker', search, outcome, element('div', 'scroller', choices)),
       view,
     ),
   );

@@ -1,6 +1,6 @@
 import type { Agreement, Count, Profile, Report } from '../src/model.js';
 import { button, card, element, fill, section, svg, withAttributes } from './dom.js';
-import { compact, duration, percent, shortMethod, whole } from './text.js';
+import { compact, duration, methodLabels, percent, whole } from './text.js';
 
 const SHOWN_ROWS = 14;
 const PLOT = { width: 640, height: 260, left: 58, right: 16, top: 12, bottom: 28 };
@@ -11,16 +11,17 @@ function histogram(
   note: string,
   counts: readonly Count[],
   total: number,
-  label: (name: string) => string = (name) => name,
+  label: (names: string[]) => string[] = (names) => names,
 ): HTMLElement {
-  const row = ({ name, count }: Count): HTMLElement => {
+  const labels = label(counts.map(({ name }) => name));
+  const row = ({ name, count }: Count, index: number): HTMLElement => {
     const bar = element('span', 'bar');
     bar.style.width = `${(100 * count) / counts[0].count}%`;
     return withAttributes(
       element(
         'div',
         'bar-row',
-        element('span', 'bar-name', label(name)),
+        element('span', 'bar-name', labels[index]),
         element('span', 'track', bar),
         element('span', 'figure', compact(count)),
         element('span', 'figure share', percent(count / total)),
@@ -86,7 +87,7 @@ function timeBar(name: string, side: number, agreement: Agreement, share: number
     element(
       'p',
       '',
-      `${duration(share * millis)} in bytecodes, ${nanos.toPrecision(2)} ns each; `,
+      `${duration(share * millis)} in bytecodes, ${Number(nanos.toPrecision(2)).toLocaleString('en')} ns each; `,
       `${duration((1 - share) * millis)} in the runtime`,
     ),
   );
@@ -131,13 +132,13 @@ export function histogramsSection(
       'three',
       histogram('Bytecodes', '', profile.bytecodes, bytecodes),
       histogram('Pairs', 'what is worth fusing', profile.pairs, bytecodes),
-      histogram('Hot methods', 'by bytecodes run', profile.methods, bytecodes, shortMethod),
+      histogram('Hot methods', 'by bytecodes run', profile.methods, bytecodes, methodLabels),
     ),
     element(
       'div',
       'two',
       histogram('Traps', 'by cause', profile.traps, traps),
-      histogram('Native methods', 'as a share of all traps', profile.natives, traps, shortMethod),
+      histogram('Native methods', 'as a share of all traps', profile.natives, traps, methodLabels),
     ),
   );
 }

@@ -1,7 +1,6 @@
 import type { BytecodeImplementation } from '../src/model.js';
+import type { Template } from '../src/report/designs.js';
 import { type Child, element } from './dom.js';
-
-export type Template = BytecodeImplementation['templates'][number];
 
 /** Where each TosState keeps the top of the stack, and how many words that is. */
 export const TOS_STATES: Record<string, { register: string; words: number } | undefined> = {
@@ -42,19 +41,27 @@ export function sourcePlace({ cases }: BytecodeImplementation): string {
   return cases.length > 0 ? `${cases[0].file}:${cases[0].line}` : '';
 }
 
-export function machineCode(template: Template | undefined): HTMLElement {
+/** @param current The index of the line to mark. */
+export function machineCode(
+  template: Pick<Template, 'lines'> | undefined,
+  current?: number,
+): HTMLElement {
   if (!template)
     return element(
       'pre',
       'code',
       'Only the switch interpreter fuses it so.\nThe template interpreter chooses sequences of its own, which -XX:+PrintInterpreter shows.',
     );
-  const lines = template.lines.map(({ offset, text, comments }) => [
+  const lines = template.lines.map(({ offset, text, comments }, index) => [
     comments
       .filter((comment) => !/^\wtos entry$/.test(comment))
       .map((comment) => element('span', 'comment', `      ; ${comment}\n`)),
-    element('span', 'offset', offset.toString(16).padEnd(6)),
-    highlight(`${text}\n`, ASSEMBLY),
+    element(
+      'span',
+      index === current ? 'instruction current' : 'instruction',
+      element('span', 'offset', offset.toString(16).padEnd(6)),
+      highlight(`${text}\n`, ASSEMBLY),
+    ),
   ]);
   return element('pre', 'code', lines);
 }

@@ -8,11 +8,10 @@ import { divergenceSection, summary } from './verdict.js';
 const report: Report = JSON.parse(document.getElementById('report')!.textContent);
 const { agreement, divergence, implementations } = report;
 const profile = agreement?.profile;
-const [stepper, startStepper] = profile?.window ? stepperSection(report, profile.window) : [];
 
 const sections = [
   divergence && divergenceSection(report, divergence),
-  stepper,
+  profile && stepperSection(report, profile.window),
   agreement && profile && timeSection(report, agreement, profile),
   agreement && profile && histogramsSection(report, agreement, profile),
   implementations.length > 0 ? bytecodesSection(report) : undefined,
@@ -26,4 +25,3 @@ document.body.append(
   element('nav', '', element('div', '', element('b', '', 'zerospot'), links)),
   element('main', '', summary(report), sections),
 );
-startStepper?.();

@@ -1,69 +1,77 @@
-import type { BytecodeImplementation, Report, StackPicture, Window } from '../src/model.js';
-import { machineCode, sourcePlace, switchSource, TOS_STATES, transition } from './code.js';
-import { button, card, element, fill, section, withAttributes } from './dom.js';
-import { drawStack, stackLegend } from './stack.js';
-import { shortInstruction, shortMethod, whole } from './text.js';
+import type { Report, StackPicture, Window } from '../src/model.js';
+import { Designs } from '../src/report/designs.js';
+import { type Motion, type Place, stopsAt } from '../src/report/motions.js';
+import { StepAddress } from './address.js';
+import { Choice, listenForMotions, motionButtons } from './controls.js';
+import { button, element, fill, section, withAttributes } from './dom.js';
+import { SourcePane } from './source.js';
+import { StepView } from './step-view.js';
+import { shortMethod, whole } from './text.js';
 
 const PLAY_MILLIS = 450;
-const KEYS = { ArrowLeft: 'back', ArrowRight: 'step', o: 'over', u: 'out' } as const;
+const TITLE = 'Step by step';
+
+function endingOf({ end, steps, listings }: Window): string {
+  const why = {
+    return: `${shortMethod(listings[0].method)} has ended`,
+    exit: 'the thread ran no further',
+    limit: `the program goes on, but a report keeps only these ${whole(steps.length)} steps. --compare-filter=PATTERN starts at another method`,
+  };
+  return `The recording ends here: ${why[end]}.`;
+}
 
 /** Shows one step of a window at a time. */
 class Stepper {
   readonly controls: HTMLElement;
-  readonly panels = element('div', 'stepper');
+  readonly notice = withAttributes(element('p', 'notice'), { role: 'status' });
+  readonly panels: HTMLElement;
+  private readonly view: StepView;
+  private readonly source: SourcePane;
   private readonly slider: HTMLInputElement;
   private readonly position = element('span', 'position');
   private readonly playButton = button('Play', 'Step by itself', () => this.togglePlay());
-  private readonly implementations: Map<string, BytecodeImplementation>;
+  private readonly unit = new Choice('by', {
+    bytecode: ['bytecode', 'Stop before each bytecode'],
+    line: ['line', 'Stop at the start of each line of source'],
+  });
+  private readonly address = new StepAddress((step) => this.follow(step));
   private readonly tosStates: string[] = [];
   private index = 0;
   private timer: number | undefined;
 
   constructor(
+    report: Report,
     private readonly window: Window,
-    implementations: readonly BytecodeImplementation[],
   ) {
-    this.implementations = new Map(implementations.map((each) => [each.name, each]));
-    // A single step spills the top of the stack, so follow the states as normal dispatch would.
-    window.steps.forEach(({ dispatchedBy, skipped }, index) => {
-      const before = skipped === 0 ? this.tosStates[index - 1] : 'vtos';
-      this.tosStates.push(this.templateOf(dispatchedBy, before)?.exitState ?? 'vtos');
-    });
+    const designs = new Designs(report);
+    for (const step of window.steps) {
+      this.tosStates.push(designs.entryState(step, this.tosStates.at(-1)));
+    }
+    const view = (this.view = new StepView(designs));
+    this.source = new SourcePane(new Map(Object.entries(report.sources ?? {})));
     const range = { type: 'range', max: window.steps.length - 1, 'aria-label': 'Step' };
     this.slider = withAttributes(element('input', ''), range);
-    this.slider.addEventListener('input', () => this.show(this.slider.valueAsNumber));
+    this.slider.addEventListener('input', () => this.goTo(this.slider.valueAsNumber));
     this.controls = element(
       'div',
       'controls',
-      button('← Back', 'The bytecode before (left arrow)', () => this.back()),
-      withAttributes(
-        button('Step →', 'The next bytecode (right arrow)', () => this.step()),
-        {
-          class: 'primary',
-        },
-      ),
-      button('Over', 'The next bytecode of this method (o)', () => this.over()),
-      button('Out', 'The next bytecode of the caller (u)', () => this.out()),
+      motionButtons((motion) => this.move(motion)),
       this.playButton,
+      this.unit.element,
       this.slider,
       this.position,
     );
-  }
-
-  back(): void {
-    this.show(this.index - 1);
-  }
-
-  step(): void {
-    this.show(this.index + 1);
-  }
-
-  over(): void {
-    this.runTo(this.depthAt(this.index));
-  }
-
-  out(): void {
-    this.runTo(this.depthAt(this.index) - 1);
+    this.panels = element(
+      'div',
+      'stepper',
+      element('div', 'beside', this.source.element, view.method.element),
+      view.stack.element,
+      element('div', 'beside', view.template.element, view.switchCase.element),
+    );
+    listenForMotions(
+      (motion) => this.move(motion),
+      () => this.isOnScreen(),
+    );
   }
 
   show(wanted: number): void {
@@ -71,77 +79,63 @@ class Stepper {
     const index = (this.index = Math.max(0, Math.min(wanted, steps.length - 1)));
     const step = steps[index];
     const stack = this.stackAt(index);
-    const state = this.tosStates[index];
-    const implementation = this.implementations.get(step.rewritten);
-    const template = this.templateOf(step.rewritten, state);
     this.slider.valueAsNumber = index;
     fill(
       this.position,
       element('b', '', `${whole(index + 1)} / ${whole(steps.length)}`),
       ` bytecode ${whole(step.number)} of the run`,
     );
-
-    const before = new Map(
-      this.stackAt(Math.max(0, index - 1)).frames.flatMap(({ words, firstWord }) =>
-        words.map((word, offset) => [firstWord - offset, word.value]),
-      ),
-    );
-    const drawing = drawStack(stack, {
-      isChanged: (number, { value, area }) =>
-        area !== 'header' && value !== '' && before.get(number) !== value,
-      cached: TOS_STATES[state],
+    fill(this.notice, index === steps.length - 1 && endingOf(this.window));
+    this.view.show({
+      step,
+      stack,
+      before: this.stackAt(Math.max(0, index - 1)),
+      listing: this.listingOf(stack.frames[0].method)!,
+      state: this.tosStates[index],
+      showsCache: true,
     });
-    fill(
-      this.panels,
-      this.listing(stack),
-      card('zero-stack', 'ZeroStack', stackLegend(), element('div', 'scroller', drawing)),
-      element(
-        'div',
-        'beside',
-        card(
-          'side-0',
-          ['Template of ', element('code', '', step.rewritten)],
-          template && transition(template),
-          machineCode(template),
-        ),
-        implementation &&
-          card('side-1', 'Switch case', sourcePlace(implementation), switchSource(implementation)),
+    this.source.show(
+      stack.frames.flatMap(({ method, location }) =>
+        location ? { path: this.listingOf(method)?.sourcePath, location } : [],
       ),
-    );
-    const line = this.panels.querySelector<HTMLElement>('.current')!;
-    line.parentElement!.scrollTop = line.offsetTop - line.parentElement!.clientHeight / 2;
-  }
-
-  private listing({ frames: [{ method, location }] }: StackPicture): HTMLElement {
-    const { skipped, traps } = this.window.steps[this.index];
-    const { lines } = this.window.listings.find((listing) => listing.method === method)!;
-    const rows = lines.map(({ bci, text }) => {
-      const number = element('span', 'offset', String(bci));
-      const classes = bci === location!.bci ? 'current' : '';
-      return withAttributes(element('div', classes, number, shortInstruction(text)), {
-        title: text,
-      });
-    });
-    const { sourceFile, line } = location!;
-    return card(
-      'method',
-      withAttributes(element('span', '', shortMethod(method!)), { title: method }),
-      sourceFile && (line === undefined ? sourceFile : `${sourceFile}:${line}`),
-      element('div', 'scroller listing', rows),
-      (skipped > 0 || traps.length > 0) &&
-        element(
-          'div',
-          'events',
-          skipped > 0 &&
-            element('p', '', `Passed over ${whole(skipped)} bytecodes of other classes.`),
-          traps.map((trap) => element('p', '', element('b', '', 'Trap '), trap)),
-        ),
     );
   }
 
-  private templateOf(name: string | undefined, state: string) {
-    const templates = this.implementations.get(name ?? '')?.templates;
-    return templates?.find(({ entryState }) => entryState === state);
+  /** Goes where the address says, and has it say so if that is out of range. */
+  private follow(step: number | undefined): void {
+    this.show((step ?? 1) - 1);
+    if (step === undefined) return;
+    if (step !== this.index + 1) this.goTo(this.index);
+    if (!this.isOnScreen()) this.controls.parentElement!.scrollIntoView();
+  }
+
+  private goTo(index: number): void {
+    this.show(index);
+    this.address.write(this.index + 1);
+  }
+
+  private move(motion: Motion): void {
+    const direction = motion === 'back' ? -1 : 1;
+    const from = this.placeAt(this.index);
+    const isByLine = this.unit.value === 'line';
+    let index = this.index + direction;
+    while (this.window.steps[index] && !stopsAt(motion, isByLine, from, this.placeAt(index))) {
+      index += direction;
+    }
+    this.goTo(index);
+  }
+
+  private isOnScreen(): boolean {
+    // Less than this much of it, under the bar or at the foot of the screen, shows nothing.
+    const sliver = 100;
+    return (
+      this.panels.getBoundingClientRect().bottom > sliver &&
+      this.controls.getBoundingClientRect().top < innerHeight
+    );
+  }
+
+  private listingOf(method: string | undefined) {
+    return this.window.listings.find((listing) => listing.method === method);
   }
 
   private stackAt(index: number): StackPicture {
@@ -155,20 +149,14 @@ class Stepper {
     };
   }
 
-  private depthAt(index: number): number {
-    const { frames, olderFrames } = this.window.steps[index];
-    return frames.length + olderFrames;
-  }
-
-  private runTo(depth: number): void {
-    let index = this.index + 1;
-    while (index < this.window.steps.length && this.depthAt(index) > depth) index++;
-    this.show(index);
+  private placeAt(index: number): Place {
+    const { frames, olderFrames, isOwn, startsLine } = this.window.steps[index];
+    return { depth: frames.length + olderFrames, isOwn, startsLine };
   }
 
   private togglePlay(): void {
     const advance = (): void => {
-      if (this.index < this.window.steps.length - 1) this.step();
+      if (this.index < this.window.steps.length - 1) this.move('step');
       else this.togglePlay();
     };
     clearInterval(this.timer);
@@ -177,17 +165,18 @@ class Stepper {
   }
 }
 
-/** The stepper, and what starts it once it is on the page. `#step=N` in the address chooses one. */
-export function stepperSection(report: Report, window: Window): [HTMLElement, () => void] {
-  const stepper = new Stepper(window, report.implementations);
+/** The stepper, or why there is none. `#step=N` in the address chooses a step. */
+export function stepperSection(report: Report, window: Window | undefined): HTMLElement {
+  if (!window) {
+    const sought = report.filter === undefined ? 'is a main method' : `matches ${report.filter}`;
+    return section(
+      'stepper',
+      TITLE,
+      `There is nothing to step through: no method that ran ${sought}.`,
+    );
+  }
+  const stepper = new Stepper(report, window);
+  stepper.show(0);
   const lead = `Thread "${window.thread}", before each bytecode. Both interpreters keep this same stack; the template interpreter holds its top in a register.`;
-  const start = (): void => {
-    stepper.show(Number(/^#step=(\d+)$/.exec(location.hash)?.[1] ?? 1) - 1);
-    document.addEventListener('keydown', (event) => {
-      const action = KEYS[event.key as keyof typeof KEYS];
-      const isTaken = event.altKey || event.ctrlKey || event.metaKey;
-      if (action && !isTaken && !(event.target instanceof HTMLInputElement)) stepper[action]();
-    });
-  };
-  return [section('stepper', 'Step by step', lead, stepper.controls, stepper.panels), start];
+  return section('stepper', TITLE, lead, stepper.controls, stepper.notice, stepper.panels);
 }

@@ -1,4 +1,4 @@
-import type { Divergence, Report } from '../src/model.js';
+import type { Agreement, Comparison, Divergence, Report } from '../src/model.js';
 import { DIVERGENCE_HEADLINES, sideBySide } from '../src/report/divergence.js';
 import { card, type Child, element, section } from './dom.js';
 import { drawStack, stackLegend } from './stack.js';
@@ -7,6 +7,15 @@ import { duration, whole } from './text.js';
 function tile(classes: string, label: string, figure: string, note: Child = ''): HTMLElement {
   const value = element('b', '', figure, element('small', '', note));
   return element('div', `tile ${classes}`, element('span', '', label), value);
+}
+
+/** That the interpreters agree says nothing of how the program fared. */
+function failure({ exitStatus, uncaught }: Agreement): Child {
+  const words = [
+    uncaught !== undefined && 'a thread died of an exception',
+    exitStatus !== 0 && `the program ended with status ${exitStatus}`,
+  ].filter(Boolean);
+  return words.length > 0 && element('span', 'verdict differ', `On both, ${words.join(', and ')}`);
 }
 
 /** What was run, the verdict, and the headline figures. */
@@ -22,7 +31,7 @@ export function summary({ title, interpreters, traps, agreement }: Report): HTML
   return element(
     'header',
     '',
-    element('div', 'headline', element('h1', '', title), verdict),
+    element('div', 'headline', element('h1', '', title), verdict, agreement && failure(agreement)),
     element(
       'div',
       'tiles',
@@ -30,10 +39,14 @@ export function summary({ title, interpreters, traps, agreement }: Report): HTML
       agreement && tile('', 'Bytecodes', whole(agreement.bytecodes)),
       tile('', 'Traps, each compared', whole(traps)),
     ),
+    agreement?.uncaught !== undefined && element('pre', 'code uncaught', agreement.uncaught),
   );
 }
 
-export function divergenceSection({ interpreters }: Report, divergence: Divergence): HTMLElement {
+export function divergenceSection(
+  { interpreters }: Comparison,
+  divergence: Divergence,
+): HTMLElement {
   const { precision, thread, location, operandsBefore, differences, stacks } = divergence;
   const differing = new Set(sideBySide(stacks).flatMap((row) => (row.differs ? [row.number] : [])));
   const row = (tag: 'th' | 'td', ...cells: string[]): HTMLElement =>

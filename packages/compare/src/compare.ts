@@ -1,6 +1,8 @@
+import type { Fusion } from '@zerospot/interpreter';
 import type { MethodKind } from '@zerospot/interpreter/constants';
 import { type Host, type Vm, withdrawKinds } from '@zerospot/runtime';
 import type { MethodFilter } from './debug/method-filter.js';
+import { LastWords } from './hosts/last-words.js';
 import { DepartureError, Recording } from './hosts/recording.js';
 import { CompareError, runInLockstep } from './lockstep/lockstep.js';
 import { narrowDown } from './lockstep/narrowing.js';
@@ -25,6 +27,8 @@ export interface CompareOptions {
   readonly labels?: Both<string>;
   /** Asks for a profile, whose window opens at the first call of a method that this picks. */
   readonly profileFrom?: MethodFilter;
+  /** For the profile's window: the fused forms of the template interpreter, and of the switch. */
+  readonly fusions?: Both<readonly Fusion[]>;
   /** Told often what is going on, in a few words. */
   readonly onProgress?: (status: string) => void;
 }
@@ -39,7 +43,7 @@ function distinctNames(names: Both<string>, labels: Both<string> | undefined): B
 
 /** Replays a recording on which both agree, to count and to time it. */
 async function measure(
-  { vms, profileFrom, onProgress }: CompareOptions,
+  { vms, profileFrom, fusions, onProgress }: CompareOptions,
   names: Both<string>,
   recording: Recording,
   replayer: Replayer,
@@ -67,7 +71,8 @@ async function measure(
   ): Promise<Both<Result>> => [await replay(0, 'timing', run), await replay(1, 'timing', run)];
 
   const profile =
-    profileFrom && (await replay(0, 'counting', (vm, on) => replayer.profile(vm, on, profileFrom)));
+    profileFrom &&
+    (await replay(0, 'counting', (vm, on) => replayer.profile(vm, on, profileFrom, fusions)));
   const counts =
     profile?.counts ?? (await replay(0, 'counting', (vm, on) => replayer.count(vm, on)));
   const times = await timeBoth((vm, on) => replayer.time(vm, on));
@@ -94,6 +99,7 @@ async function measure(
 export async function compare(options: CompareOptions): Promise<Comparison> {
   const { host, vms, onProgress } = options;
   const recording = new Recording();
+  const lastWords = new LastWords();
   async function withPair<Result>(
     use: (pair: Pair) => Result | Promise<Result>,
     leaderHost: Host = recording.replay(),
@@ -109,24 +115,27 @@ export async function compare(options: CompareOptions): Promise<Comparison> {
     }
   }
 
-  const run = await withPair(async (pair) => {
-    const { leader, follower } = pair;
-    const result = await runInLockstep(pair, host, recording, () =>
-      onProgress?.(`in lockstep: ${pair.traps.toLocaleString('en')} traps agree`),
-    );
-    return {
-      result,
-      end: { traps: pair.traps, ticks: leader.ticks },
-      slices: leader.slices,
-      declinedKinds: leader.vm.declinedKinds,
-      exitStatus: leader.vm.exitStatus!,
-      interpreters: distinctNames(
-        [leader.vm.interpreter.name, follower.vm.interpreter.name],
-        options.labels,
-      ),
-      divergence: result.addresses && pair.describe('trap', result.addresses),
-    };
-  }, recording.record(host));
+  const run = await withPair(
+    async (pair) => {
+      const { leader, follower } = pair;
+      const result = await runInLockstep(pair, host, recording, () =>
+        onProgress?.(`in lockstep: ${pair.traps.toLocaleString('en')} traps agree`),
+      );
+      return {
+        result,
+        end: { traps: pair.traps, ticks: leader.ticks },
+        slices: leader.slices,
+        declinedKinds: leader.vm.declinedKinds,
+        exitStatus: leader.vm.exitStatus!,
+        interpreters: distinctNames(
+          [leader.vm.interpreter.name, follower.vm.interpreter.name],
+          options.labels,
+        ),
+        divergence: result.addresses && pair.describe('trap', result.addresses),
+      };
+    },
+    recording.record(lastWords.listenTo(host)),
+  );
 
   const { result, end, interpreters, exitStatus } = run;
   const figures = { interpreters, traps: end.traps, memoryChecks: result.checkpoints.length - 1 };
@@ -136,5 +145,5 @@ export async function compare(options: CompareOptions): Promise<Comparison> {
   }
   const replayer = new Replayer(run.slices);
   const measured = await measure(options, interpreters, recording, replayer, run.declinedKinds);
-  return { ...figures, agreement: { exitStatus, ...measured } };
+  return { ...figures, agreement: { exitStatus, uncaught: lastWords.uncaught, ...measured } };
 }

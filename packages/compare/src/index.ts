@@ -7,6 +7,7 @@ export { CompareError } from './lockstep/lockstep.js';
 export { Pair } from './lockstep/pair.js';
 export type * from './model.js';
 export { repeatable } from './repeatable.js';
+export { standsFor } from './report/bytecode-names.js';
 export { ProgressLine } from './report/progress-line.js';
 export { formatVerdict } from './report/verdict.js';
 export { renderReport } from './report/html.js';

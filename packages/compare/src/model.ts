@@ -88,35 +88,58 @@ export interface Histograms {
   readonly natives: readonly Count[];
 }
 
-/** The state before one bytecode of a window. */
-export interface Step {
+/** Several bytecodes that an interpreter runs under one dispatch. */
+export interface FusedForm {
+  readonly name: string;
+  readonly bcis: readonly number[];
+}
+
+/** What is known of one bytecode that ran, besides the stack before it. */
+export interface StepFacts {
   /** Its number in the whole run, from 1. */
   readonly number: number;
   /** How many bytecodes of other classes were left out before it. */
   readonly skipped: number;
-  /** Indices into the window's `frames`, youngest first. */
-  readonly frames: readonly number[];
-  readonly olderFrames: number;
+  /** Whether its class has the loader of the method at which stepping began. */
+  readonly isOwn: boolean;
+  /** Whether it is such a one, and begins a line of source or another turn of a loop. */
+  readonly startsLine: boolean;
   /** The Bytecode that it runs as, unfused. */
   readonly rewritten: string;
+  /** What it is part of at full speed: in the template interpreter, and in the switch. */
+  readonly fused: Both<FusedForm | null>;
   /** The Bytecode whose dispatch led to it, and so left the TosState. None if the runtime's did. */
   readonly dispatchedBy?: string;
   /** The traps that came between it and the next bytecode. */
   readonly traps: readonly string[];
 }
 
+/** The state before one bytecode of a window. */
+export interface Step extends StepFacts {
+  /** Indices into the window's `frames`, youngest first. */
+  readonly frames: readonly number[];
+  readonly olderFrames: number;
+}
+
+/** The code of a method. */
+export interface Listing {
+  readonly method: string;
+  /** As in `com/example/Main.java`, if the class file names its source. */
+  readonly sourcePath?: string;
+  readonly lines: readonly { readonly bci: number; readonly text: string }[];
+}
+
 /** Some consecutive bytecodes of one thread. */
 export interface Window {
   readonly thread: string;
   readonly steps: readonly Step[];
+  /** Why there are no more: its first method has ended, it is full, or the thread ran no more. */
+  readonly end: 'return' | 'limit' | 'exit';
   /** The frames that the steps share. Their words are indices into `words`. */
   readonly frames: readonly (Omit<FramePicture, 'words'> & { readonly words: number[] })[];
   readonly words: readonly WordPicture[];
   /** The code of each method that has a step. */
-  readonly listings: readonly {
-    readonly method: string;
-    readonly lines: readonly { readonly bci: number; readonly text: string }[];
-  }[];
+  readonly listings: readonly Listing[];
 }
 
 /** What only a report needs. */
@@ -132,6 +155,8 @@ export interface Profile extends Histograms {
 /** The figures of a run on which both agree. */
 export interface Agreement {
   readonly exitStatus: number;
+  /** The start of what Java printed of the last exception that ended a thread. */
+  readonly uncaught?: string;
   readonly bytecodes: number;
   /** Each interpreter's time for an uninstrumented replay, which never waits. */
   readonly millis: Both<number>;
@@ -179,5 +204,11 @@ export interface BytecodeImplementation {
 export interface Report extends Comparison {
   /** What was run. */
   readonly title: string;
+  /** The patterns that chose where the window opens, unless that is `main`. */
+  readonly filter?: string;
   readonly implementations: readonly BytecodeImplementation[];
+  /** The same for those of the template interpreter's fused forms that the window has. */
+  readonly sequences?: readonly BytecodeImplementation[];
+  /** The text of the window's source files that were found, by `sourcePath`. */
+  readonly sources?: Readonly<Record<string, string>>;
 }

@@ -1,9 +1,10 @@
 import { ThreadField } from '@zerospot/arena/constants';
+import type { Fusion } from '@zerospot/interpreter';
 import type { Vm } from '@zerospot/runtime';
 import { methodCounter, OpcodeCounts, TrapCounts } from './debug/histograms.js';
 import type { MethodFilter } from './debug/method-filter.js';
 import { Stepper } from './debug/stepper.js';
-import type { Histograms, Window } from './model.js';
+import type { Both, Histograms, Window } from './model.js';
 import { WindowRecorder } from './report/window.js';
 
 const TIMELINE_POINTS = 200;
@@ -47,11 +48,12 @@ export class Replayer {
     vm: Vm,
     onProgress: OnProgress,
     windowStart: MethodFilter,
+    fusions: Both<readonly Fusion[]> | undefined,
   ): { counts: number[]; histograms: Histograms; window: Window | undefined } {
     const stepper = new Stepper(vm);
     const [opcodes, traps] = [new OpcodeCounts(vm), new TrapCounts(vm)];
     const methods = methodCounter(vm, 'bytecodes');
-    const recorder = new WindowRecorder(vm, stepper, windowStart);
+    const recorder = new WindowRecorder(vm, stepper, windowStart, fusions);
     vm.scheduler.runBytecodes = (thread) => {
       const trap = stepper.run(thread, [recorder]);
       traps.afterTrap(thread, trap);

@@ -100,11 +100,11 @@ export class Disassembly {
   }
 
   /**
-   * What a Bytecode can run when it is entered in a TosState, up to its dispatch: the entry first,
-   * and its own slow paths last. Code that it shares with other codelets is left out.
+   * What a Bytecode, or the fused form of this name, can run when it is entered in a TosState, up to
+   * its dispatch: the entry first, and its own slow paths last. Code that it shares is left out.
    */
-  template(bytecode: number, state: TosState): ListingLine[] {
-    const codelet = this.codelets.findLast((candidate) => candidate.bytecodes?.includes(bytecode));
+  template(bytecode: number | string, state: TosState): ListingLine[] {
+    const codelet = this.codeletOf(bytecode);
     if (!codelet?.entryPoint) throw new RangeError(`${bytecode} is not a Bytecode`);
     const reached = new Set<Decoded>();
     const waiting = [codelet.entryPoint[state]];
@@ -121,10 +121,17 @@ export class Disassembly {
     return [...reached];
   }
 
-  /** Every codelet with its comments: the text of `-XX:+PrintInterpreter`. */
-  toString(): string {
+  /** The codelet that runs a Bytecode by itself, or else the one of this name. */
+  codeletOf(bytecode: number | string): CodeletListing | undefined {
+    return this.codelets.findLast(({ name, bytecodes }) =>
+      typeof bytecode === 'string' ? name === bytecode : bytecodes?.includes(bytecode),
+    );
+  }
+
+  /** Some codelets, by default all, with their comments: the text of `-XX:+PrintInterpreter`. */
+  toString(codelets: readonly CodeletListing[] = this.codelets): string {
     const hex = (offset: number): string => `0x${offset.toString(16)}`;
-    return this.codelets
+    return codelets
       .flatMap(({ name, start, end, lines }) => [
         `${name}  [${hex(start)}, ${hex(end)})  ${end - start} bytes`,
         ...lines.flatMap(({ offset, text, comments }) => [

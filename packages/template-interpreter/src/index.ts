@@ -2,6 +2,7 @@ export { type CpuFeatures, whyUnavailable } from './cpu-features.js';
 export type { CodeletListing, Disassembly, ListingLine } from './disassembler.js';
 export type { ImageCache } from './image-cache.js';
 export { MachineFault } from './machine-fault.js';
+export { fusedSequences } from './template-table.js';
 export { TemplateInterpreter, type TemplateInterpreterOptions } from './template-interpreter.js';
 
 // What a template is written with.

@@ -1,4 +1,4 @@
-import { bytecodeTraits } from '@zerospot/interpreter';
+import { bytecodeTraits, type Fusion } from '@zerospot/interpreter';
 import { Bytecode } from '@zerospot/interpreter/constants';
 import { Form } from './image-layout.js';
 import { expressionPatterns } from './sequences/expressions.js';
@@ -116,4 +116,14 @@ export function createTemplateTable(): TemplateTable {
   for (const sequence of [...frequentPatterns(), ...expressionPatterns()].flatMap(expand))
     add(sequence);
   return { bytecodes, forms: [...forms.values()] };
+}
+
+/** The template interpreter's fused forms, each under the name of its codelet. */
+export function fusedSequences(): Fusion[] {
+  const { forms } = createTemplateTable();
+  const alone = forms.filter(({ templates }) => templates.length === 1);
+  const served = new Map(alone.map(({ templates, bytecodes }) => [templates[0], bytecodes]));
+  return forms
+    .filter(({ templates }) => templates.length > 1)
+    .map(({ name, templates }) => ({ name, parts: templates.map((each) => served.get(each)!) }));
 }

@@ -3,7 +3,7 @@ import type { AbstractInterpreter } from '@zerospot/interpreter';
 import type { Vm } from '@zerospot/runtime';
 import { formatStack } from '../stacks/format.js';
 import { StackPainter } from '../stacks/pictures.js';
-import { formatHistogram, methodCounter, OpcodeCounts, TrapCounts } from './histograms.js';
+import { formatHistogram, methodCounter, OpcodeCounts, totalOf, TrapCounts } from './histograms.js';
 import { methodFilter } from './method-filter.js';
 import { Stepper, type Watcher } from './stepper.js';
 import { BytecodeTracer } from './tracer.js';
@@ -16,6 +16,8 @@ export interface DebugFlags {
   readonly CountBytecodes?: boolean;
   readonly PrintBytecodeHistogram?: boolean;
   readonly PrintBytecodePairHistogram?: boolean;
+  /** The patterns of `methodFilter`. All that is counted is counted only in those methods. */
+  readonly HistogramFilter?: string;
   /** Prints the stack before this bytecode, counted from 1, and halts with status 1. 0 is never. */
   readonly StopInterpreterAt?: number;
   /** The VM must have been made with `invocationCounters`. */
@@ -24,6 +26,14 @@ export interface DebugFlags {
 }
 
 const PAIR_CUTOFF = 0.0001;
+
+/** With none of these, `HistogramFilter` turns on `PrintBytecodeHistogram`. */
+const COUNTING_FLAGS = [
+  'CountBytecodes',
+  'PrintBytecodePairHistogram',
+  'PrintMethodCounters',
+  'PrintTraps',
+] as const;
 
 function stopAt(vm: Vm, stepper: Stepper, number: number, beforePrinting: () => void): Watcher {
   return {
@@ -54,10 +64,15 @@ export function applyDebugFlags(vm: Vm, flags: DebugFlags): () => void {
   if (flags.StopInterpreterAt) {
     watchers.push(stopAt(vm, stepper, flags.StopInterpreterAt, () => tracer?.flush()));
   }
-  const needsOpcodes = flags.PrintBytecodeHistogram || flags.PrintBytecodePairHistogram;
+  const filter = flags.HistogramFilter ? methodFilter(flags.HistogramFilter) : undefined;
+  const printsBytecodes =
+    flags.PrintBytecodeHistogram || (filter && !COUNTING_FLAGS.some((name) => flags[name]));
+  const needsOpcodes =
+    printsBytecodes || flags.PrintBytecodePairHistogram || (filter && flags.CountBytecodes);
   const opcodes = needsOpcodes ? new OpcodeCounts(vm) : undefined;
-  const traps = flags.PrintTraps ? new TrapCounts(vm) : undefined;
-  const invocations = flags.PrintMethodCounters && methodCounter(vm, 'invocations');
+  if (opcodes && filter) watchers.push(opcodes.onlyIn(filter));
+  const traps = flags.PrintTraps ? new TrapCounts(vm, filter) : undefined;
+  const invocations = flags.PrintMethodCounters && methodCounter(vm, 'invocations', filter);
   const mustStep = watchers.length > 0 || needsOpcodes || flags.CountBytecodes;
 
   vm.scheduler.runBytecodes = (thread) => {
@@ -71,13 +86,17 @@ export function applyDebugFlags(vm: Vm, flags: DebugFlags): () => void {
 
   return () => {
     const tables = [
-      flags.PrintBytecodeHistogram && formatHistogram('executed bytecodes', opcodes!.bytecodes()),
+      printsBytecodes && formatHistogram('executed bytecodes', opcodes!.bytecodes()),
       flags.PrintBytecodePairHistogram &&
         formatHistogram('executed bytecode pairs', opcodes!.pairs(), PAIR_CUTOFF),
       invocations && formatHistogram('invocations', invocations()),
       traps && formatHistogram('traps', traps.traps()),
       traps && formatHistogram('traps for native methods', traps.natives()),
-      flags.CountBytecodes && `${stepper.count} bytecodes executed\n`,
+      flags.CountBytecodes &&
+        `${filter ? totalOf(opcodes!.bytecodes()) : stepper.count} bytecodes executed\n`,
+      filter &&
+        !vm.klasses.all().some(({ methods }) => methods.some(filter)) &&
+        `No method of a loaded class matches ${flags.HistogramFilter}\n`,
     ];
     vm.host.log(tables.filter(Boolean).join(''));
   };

@@ -3,7 +3,14 @@ import { opcodeInfo } from '@zerospot/classfile';
 import { Trap } from '@zerospot/interpreter/constants';
 import type { JavaThread, Klass, Method, Vm } from '@zerospot/runtime';
 import type { Count } from '../model.js';
-import { NO_OPCODE } from './stepper.js';
+import { MatchedMethods, type MethodFilter } from './method-filter.js';
+import {
+  calleeOf,
+  currentMethod,
+  isInInterpreterFrame,
+  NO_OPCODE,
+  type Watcher,
+} from './stepper.js';
 
 const OPCODES = 256;
 
@@ -18,10 +25,29 @@ function ranked(counts: readonly Count[]): Count[] {
 export class OpcodeCounts {
   private readonly counts: Float64Array;
 
-  constructor({ arena }: Vm) {
+  constructor(private readonly vm: Vm) {
+    const { arena } = vm;
     const address = arena.metadata.allocate(OPCODES * OPCODES * 2);
     arena.i32[Global.bytecodePairCounts] = address;
     this.counts = arena.f64.subarray(address / 2, address / 2 + OPCODES * OPCODES);
+  }
+
+  /** A watcher that has only some methods' bytecodes counted, and the pairs within those. */
+  onlyIn(filter: MethodFilter): Watcher {
+    const { i32 } = this.vm.arena;
+    const address = i32[Global.bytecodePairCounts];
+    const methods = new MatchedMethods(filter);
+    const counting = new WeakSet<JavaThread>();
+    return {
+      beforeBytecode(thread) {
+        const counts = methods.size > 0 && methods.has(currentMethod(thread));
+        i32[Global.bytecodePairCounts] = counts ? address : 0;
+        if (!counting.has(thread)) i32[thread.address + ThreadField.previousOpcode] = NO_OPCODE;
+        counting[counts ? 'add' : 'delete'](thread);
+        return methods.size > 0 ? 1 : Infinity;
+      },
+      afterTrap: (thread, trap) => methods.afterTrap(thread, trap),
+    };
   }
 
   bytecodes(): Count[] {
@@ -49,9 +75,17 @@ export class TrapCounts {
   private readonly byTrap = new Map<Trap, number>();
   private readonly byNative = new Map<Method, number>();
 
-  constructor(private readonly vm: Vm) {}
+  /** @param filter Picks the methods whose traps count: those that they raise, or that enter them. */
+  constructor(
+    private readonly vm: Vm,
+    private readonly filter?: MethodFilter,
+  ) {}
 
   afterTrap(thread: JavaThread, trap: Trap): void {
+    if (this.filter) {
+      const methods = [calleeOf(thread), isInInterpreterFrame(thread) && currentMethod(thread)];
+      if (!methods.some((method) => method && this.filter!(method))) return;
+    }
     this.byTrap.set(trap, (this.byTrap.get(trap) ?? 0) + 1);
     if (trap !== Trap.native) return;
     const callee = this.vm.klasses.methodAt(this.vm.arena.i32[thread.address + ThreadField.callee]);
@@ -68,7 +102,11 @@ export class TrapCounts {
 }
 
 /** Call it before a run. Its result, called after, ranks every method by a counter in its record. */
-export function methodCounter(vm: Vm, counter: 'bytecodes' | 'invocations'): () => Count[] {
+export function methodCounter(
+  vm: Vm,
+  counter: 'bytecodes' | 'invocations',
+  filter: MethodFilter = () => true,
+): () => Count[] {
   const { i32, f64 } = vm.arena;
   const counts: Count[] = [];
   const collect = (klass: Klass): void =>
@@ -79,7 +117,8 @@ export function methodCounter(vm: Vm, counter: 'bytecodes' | 'invocations'): () 
         counter === 'bytecodes'
           ? f64[(record + MethodField.bytecodeCount) / 2]
           : i32[record + MethodField.invocationCount] >>> 0;
-      if (count > 0) counts.push({ name: klass.methodAt(index).toString(), count });
+      if (count > 0 && filter(klass.methodAt(index)))
+        counts.push({ name: klass.methodAt(index).toString(), count });
     });
   vm.klasses.unloadListeners.push(collect);
   return () => {

@@ -3,7 +3,7 @@ import { MethodField } from '@zerospot/arena/constants';
 import type { JavaThread, Method, Vm } from '@zerospot/runtime';
 import type { FrameMap } from '@zerospot/verifier';
 import { SlotKind } from '@zerospot/verifier/constants';
-import type { InterpreterFrame, ZeroFrame } from '@zerospot/zero-stack';
+import { type InterpreterFrame, StackFrameStream, ZeroFrame } from '@zerospot/zero-stack';
 import { FrameField, FrameType, Word } from '@zerospot/zero-stack/constants';
 import type { FramePicture, StackPicture, WordPicture, WordType } from '../model.js';
 import { locationOf } from './locations.js';
@@ -48,8 +48,8 @@ export class StackPainter {
   paint(thread: JavaThread, limit: number = Infinity): StackPicture {
     const frames: FramePicture[] = [];
     let olderFrames = 0;
-    for (const frame of thread.stack.frames()) {
-      if (frames.length < limit) frames.push(this.paintFrame(thread, frame));
+    for (const frame = new StackFrameStream(thread.stack); !frame.isDone; frame.next()) {
+      if (frames.length < limit) frames.push(this.paintFrame(thread, ZeroFrame.at(frame)!));
       else olderFrames++;
     }
     return { frames, olderFrames };

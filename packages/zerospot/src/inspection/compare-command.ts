@@ -12,6 +12,7 @@ import {
 import { isBuiltIn, type NodeHost } from '@zerospot/node-host';
 import { type CommandLine, CommandLineError, debugFlagsOn, LaunchMode } from '../launcher/index.js';
 import { compareProgram } from './compare-program.js';
+import { findSources } from './sources.js';
 
 /** The exit status after a divergence: sysexits.h's EX_SOFTWARE. */
 const DIVERGED = 70;
@@ -33,14 +34,18 @@ async function writeReport(commandLine: CommandLine, comparison: Comparison): Pr
   const { describeImplementations } = await import('./implementations.js');
   const isSource = action.kind === 'run' && action.mode === LaunchMode.source;
   const words = action.kind === 'run' ? [action.what, ...action.programArguments] : ['The boot'];
+  const window = comparison.agreement?.profile?.window;
+  const sequences = new Set(window?.steps.flatMap(({ fused }) => fused[0]?.name ?? []));
   const report: Report = {
     title: words.slice(isSource ? 1 : 0).join(' '),
+    filter: compareFilter,
     ...comparison,
-    implementations: await describeImplementations({ useTosCaching: flags.UseTosCaching }),
+    ...(await describeImplementations({ useTosCaching: flags.UseTosCaching }, sequences)),
+    sources: findSources(commandLine, window?.listings ?? []),
   };
   const text = path.endsWith('.json') ? `${JSON.stringify(report)}\n` : await renderReport(report);
   writingReport(path, () => writeFileSync(path, text));
-  if (compareFilter && comparison.agreement && !comparison.agreement.profile?.window) {
+  if (compareFilter && comparison.agreement && !window) {
     process.stderr.write(`No method that ran matches ${compareFilter}\n`);
   }
   process.stderr.write(`Report: ${path}\n`);
@@ -62,6 +67,9 @@ export async function runCompared(commandLine: CommandLine, host: NodeHost): Pro
   }
   if (compareFilter !== undefined && compareReport === undefined) {
     throw new CommandLineError('Error: --compare-filter needs --compare-report=FILE');
+  }
+  if (commandLine.compareSources !== undefined && compareReport === undefined) {
+    throw new CommandLineError('Error: --compare-sources needs --compare-report=FILE');
   }
   const sides = sidesOf(commandLine);
   // Better to fail now than after a long run.

@@ -55,6 +55,7 @@ export async function compareProgram(
     vms: [vmOn(sides[0]), vmOn(sides[1])],
     labels: sides,
     profileFrom: compareReport === undefined ? undefined : windowStart,
+    fusions: compareReport ? (await import('./implementations.js')).builtInFusions() : undefined,
     onProgress,
   });
 }

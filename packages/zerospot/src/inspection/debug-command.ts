@@ -20,9 +20,9 @@ export async function runInspected(commandLine: CommandLine, host: NodeHost): Pr
     invocationCounters: flags.PrintMethodCounters ? {} : undefined,
   });
   try {
-    if (flags.PrintInterpreter) {
+    if (flags.PrintInterpreter || flags.PrintInterpreterFilter !== undefined) {
       const { printInterpreter } = await import('./implementations.js');
-      vm.host.log(await printInterpreter(vm.interpreter));
+      vm.host.log(await printInterpreter(vm.interpreter, flags.PrintInterpreterFilter));
     }
     if (other) swapInterpretersALot(vm, vm.addInterpreter(other));
     const printAtExit = applyDebugFlags(vm, flags);

@@ -1,16 +1,18 @@
 import { Arena } from '@zerospot/arena';
-import type { BytecodeImplementation } from '@zerospot/compare';
+import { type Both, type BytecodeImplementation, type Report, standsFor } from '@zerospot/compare';
 import { fusions } from '@zerospot/cpp-interpreter';
-import type { AbstractInterpreter } from '@zerospot/interpreter';
+import type { AbstractInterpreter, Fusion } from '@zerospot/interpreter';
 import { Bytecode } from '@zerospot/interpreter/constants';
 import {
   type Disassembly,
+  fusedSequences,
   TemplateInterpreter,
   type TemplateInterpreterOptions,
   TosState,
   whyUnavailable,
 } from '@zerospot/template-interpreter';
 import switchCases from 'embedded:switch-cases';
+import { CommandLineError } from '../launcher/index.js';
 
 /** The members of a numeric enum. */
 function membersOf<Member>(enumeration: Record<string, Member | string>): Member[] {
@@ -19,9 +21,9 @@ function membersOf<Member>(enumeration: Record<string, Member | string>): Member
 
 function templatesOf(
   disassembly: Disassembly | undefined,
-  bytecode: Bytecode,
+  bytecode: Bytecode | string,
 ): BytecodeImplementation['templates'] {
-  const codelet = disassembly?.codelets.find(({ bytecodes }) => bytecodes?.includes(bytecode));
+  const codelet = disassembly?.codeletOf(bytecode);
   if (!disassembly || !codelet) return [];
   return membersOf<TosState>(TosState).map((state) => {
     const lines = disassembly.template(bytecode, state);
@@ -38,10 +40,20 @@ function templatesOf(
   });
 }
 
-/** For each Bytecode, the switch interpreter's source and the template interpreter's machine code. */
+/** The fused forms of the template interpreter, and of the switch. */
+export function builtInFusions(): Both<readonly Fusion[]> {
+  return [fusedSequences(), fusions];
+}
+
+/**
+ * For each Bytecode, the switch interpreter's source and the template interpreter's machine code.
+ *
+ * @param sequenceNames The template interpreter's fused forms that are wanted too.
+ */
 export async function describeImplementations(
   options: TemplateInterpreterOptions,
-): Promise<BytecodeImplementation[]> {
+  sequenceNames: Iterable<string>,
+): Promise<Required<Pick<Report, 'implementations' | 'sequences'>>> {
   const interpreter = whyUnavailable() ? undefined : new TemplateInterpreter(new Arena(), options);
   const disassembly = await interpreter?.disassemble();
   interpreter?.dispose();
@@ -51,19 +63,48 @@ export async function describeImplementations(
     parts: [[bytecode]],
   }));
   // A fused form is made from the cases of its parts.
-  return [...plain, ...fusions].map(({ name, bytecode, parts }) => ({
+  const implementations = [...plain, ...fusions].map(({ name, bytecode, parts }) => ({
     name,
     cases: parts
       .flatMap(([first]) => switchCases.filter(({ labels }) => labels.includes(Bytecode[first])))
       .flatMap(({ excerpts }) => excerpts),
     templates: templatesOf(disassembly, bytecode),
   }));
+  const sequences = Array.from(sequenceNames, (name) => ({
+    name,
+    cases: [],
+    templates: templatesOf(disassembly, name),
+  }));
+  return { implementations, sequences };
 }
 
-/** The text of `-XX:+PrintInterpreter`. The switch interpreter has no codelets but its cases. */
-export async function printInterpreter(interpreter: AbstractInterpreter): Promise<string> {
-  if (interpreter instanceof TemplateInterpreter) return `${await interpreter.disassemble()}\n`;
+/** The Bytecodes that some names, with commas between them, stand for. */
+function bytecodesNamed(names: string): Bytecode[] {
+  return names.split(',').flatMap((name) => {
+    const found = membersOf<Bytecode>(Bytecode).filter((each) => standsFor(name, Bytecode[each]));
+    if (found.length > 0) return found;
+    throw new CommandLineError(
+      `Error: PrintInterpreterFilter takes bytecodes, as in iadd,getfield, and '${name}' is none`,
+    );
+  });
+}
+
+/**
+ * The text of `-XX:+PrintInterpreter`: all of it, or that of the bytecodes in `names`. The switch
+ * interpreter has no codelets but its cases.
+ */
+export async function printInterpreter(
+  interpreter: AbstractInterpreter,
+  names: string | undefined,
+): Promise<string> {
+  const wanted = names === undefined ? undefined : bytecodesNamed(names);
+  if (interpreter instanceof TemplateInterpreter) {
+    const disassembly = await interpreter.disassemble();
+    const codelets = wanted && [...new Set(wanted.map((each) => disassembly.codeletOf(each)!))];
+    return `${disassembly.toString(codelets)}\n`;
+  }
   return switchCases
+    .filter(({ labels }) => wanted?.some((each) => labels.includes(Bytecode[each])) ?? true)
     .map(({ excerpts: [{ file, line, text }] }) => `${file}:${line}\n${text}\n\n`)
     .join('');
 }

@@ -54,12 +54,13 @@ export interface Settings {
   /** The last of `-Xint`, `-Xmixed` or `-shark`, and `-Xcomp`. */
   mode: 'int' | 'mixed' | 'comp' | undefined;
 
-  /** Set by `--compare`, and by either of its two companions. */
+  /** Set by `--compare`, and by one of its companions. */
   compare: boolean;
   /** The backends of `--compare=A,B`. */
   compareSides: readonly [string, string] | undefined;
   compareReport: string | undefined;
   compareFilter: string | undefined;
+  compareSources: string | undefined;
   /** The seed of `--deterministic`; undefined for an ordinary run. */
   deterministicSeed: number | undefined;
 }

@@ -31,9 +31,11 @@ export const FLAG_TABLE = {
   CountBytecodes: off('print the number of bytecodes run, at exit'),
   PrintBytecodeHistogram: off('print how often each bytecode ran'),
   PrintBytecodePairHistogram: off('print how often each pair of bytecodes ran'),
+  HistogramFilter: text('PATTERN', 'count only in the methods that match'),
   StopInterpreterAt: number(undefined, 'print the stack and stop at the Nth bytecode'),
   PrintMethodCounters: off('print how often each method was called'),
   PrintInterpreter: off('print the generated machine code'),
+  PrintInterpreterFilter: text('BYTECODES', 'print only the code of these, as in iadd,getfield'),
   PrintTraps: off('print how often the interpreter called the runtime, and why'),
   WritePerfMap: off('name the generated code for Linux perf'),
 
@@ -80,9 +82,11 @@ const DEBUG_FLAGS = [
   'CountBytecodes',
   'PrintBytecodeHistogram',
   'PrintBytecodePairHistogram',
+  'HistogramFilter',
   'StopInterpreterAt',
   'PrintMethodCounters',
   'PrintInterpreter',
+  'PrintInterpreterFilter',
   'PrintTraps',
   'SwapInterpretersALot',
 ] as const;

@@ -13,6 +13,7 @@ const OWN_OPTIONS: readonly Row[] = [
   ['--compare[=BACKEND,BACKEND]', 'run on two in lockstep, and name the first difference'],
   ['--compare-report=FILE', 'also write a report: FILE.html or FILE.json'],
   ['--compare-filter=PATTERN', 'the method at which the report starts stepping'],
+  ['--compare-sources=PATH', 'the folders and jars in which the report finds sources'],
   ['--deterministic[=SEED]', 'fix the schedule, clock and hashes, so that a run repeats'],
 ];
 

@@ -86,7 +86,7 @@ const RULES: readonly Rule[] = [
   [/^-Xshare:(on|auto|off)$/, ({ vm }, mode) => (vm.useSnapshot = mode !== 'off')],
 
   [/^--compare(?:=(.*))?$/s, setCompare],
-  [/^--compare-(report|filter)(?:=(.*))?$/s, setCompareOption],
+  [/^--compare-(report|filter|sources)(?:=(.*))?$/s, setCompareOption],
   [/^--deterministic(?:=(.*))?$/s, setDeterministic],
 
   [/^-(?:javaagent:|agentlib:|agentpath:|Xrun)/, refuseAgent],
@@ -176,6 +176,7 @@ function defaultSettings(options: readonly string[], preset: Preset): Settings {
     compareSides: undefined,
     compareReport: undefined,
     compareFilter: undefined,
+    compareSources: undefined,
     deterministicSeed: undefined,
   };
 }
@@ -386,6 +387,8 @@ function setCompareOption({ settings, option }: State, name: string, value = '')
   settings.compare = true;
   if (name === 'filter') {
     settings.compareFilter = value || refuse(`${option} needs a pattern: --compare-filter=PATTERN`);
+  } else if (name === 'sources') {
+    settings.compareSources = value || refuse(`${option} needs a path: --compare-sources=PATH`);
   } else if (/\.(html|json)$/.test(value)) {
     settings.compareReport = value;
   } else {
