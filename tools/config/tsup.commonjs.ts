@@ -14,7 +14,7 @@ export const commonJs: NonNullable<Options['plugins']>[number] = {
         // tsup's own shim fails under jsdom, and in a folder whose name has a `#`.
         .replaceAll('__importMetaUrl', 'require("node:url").pathToFileURL(__filename).href')
         // Jest refuses `import()` by default, and these packages can be required.
-        .replace(/\bimport(\("(?:@zerospot\/[\w-]+|iced-x86)"\))/g, 'Promise.resolve(require$1)'),
+        .replace(/\bimport(\("@zerospot\/[\w-]+"\))/g, 'Promise.resolve(require$1)'),
     };
   },
 };

@@ -3,11 +3,20 @@ import { Bytecode, MethodKind, Trap } from '@zerospot/interpreter/constants';
 import { describe, expect, test } from 'vitest';
 import { bundleBackends } from './support/planted-faults.js';
 
-const { backendContract, hasTemplate, namesIn, plainTemplate, StagedBackend, template, zero } =
-  await bundleBackends();
+const {
+  backendContract,
+  hasTemplate,
+  namesIn,
+  plainTemplate,
+  simulatedTemplate,
+  StagedBackend,
+  template,
+  zero,
+} = await bundleBackends();
 
 describe.each([
   { name: 'CppInterpreter', factory: zero, swapWith: hasTemplate ? template : zero },
+  { name: 'TemplateInterpreter on the simulator', factory: simulatedTemplate, swapWith: zero },
   ...(hasTemplate
     ? [
         { name: 'TemplateInterpreter', factory: template, swapWith: zero },

@@ -29,6 +29,8 @@ export interface Fusion {
 export abstract class AbstractInterpreter<Entry = unknown> {
   /** What reports call this backend. */
   abstract readonly name: string;
+  /** Whether its code runs on a simulated processor, so that its times tell nothing of its design. */
+  readonly isSimulated: boolean = false;
   /** The fused forms that the contract suite is to check. */
   readonly fusions: readonly Fusion[] = [];
   protected noticing = false;

@@ -5,7 +5,7 @@ import { userCache } from './cache.js';
 
 /**
  * `'template'` or `'zero'`; the path, URL or package name of a module whose default export is an
- * InterpreterFactory; or such a factory. Undefined is `'template'` where that runs, else `'zero'`.
+ * InterpreterFactory; or such a factory. Undefined is `'template'` where the CPU runs that, else `'zero'`.
  */
 export type Backend = BuiltInBackend | (string & {}) | URL | InterpreterFactory;
 
@@ -15,6 +15,8 @@ export type BuiltInBackend = 'template' | 'zero' | undefined;
 /** For the template interpreter. */
 export interface BackendOptions {
   readonly useTosCaching?: boolean;
+  /** By default the simulator serves only where `'template'` is asked for, and the CPU cannot run it. */
+  readonly useSimulator?: boolean;
   readonly writePerfMap?: boolean;
 }
 
@@ -44,17 +46,6 @@ function appendToPerfMap(lines: string): void {
   }
 }
 
-async function loadTemplateBackend(options: BackendOptions): Promise<InterpreterFactory | string> {
-  const { TemplateInterpreter, whyUnavailable } = await import('@zerospot/template-interpreter');
-  const imageCache = userCache();
-  const factory: InterpreterFactory = (arena) => {
-    const interpreter = new TemplateInterpreter(arena, { ...options, imageCache });
-    if (options.writePerfMap) appendToPerfMap(interpreter.perfMap());
-    return interpreter;
-  };
-  return whyUnavailable() ?? factory;
-}
-
 /**
  * Imports one of zerospot's own interpreters.
  *
@@ -66,9 +57,21 @@ export async function loadBuiltInBackend(
   pacing?: Pacing,
 ): Promise<InterpreterFactory> {
   if (backend !== 'zero') {
-    const outcome = await loadTemplateBackend(options);
-    if (typeof outcome !== 'string') return outcome;
-    if (backend) throw new VmError(`The template interpreter cannot run here: ${outcome}`);
+    const { TemplateInterpreter, whyUnavailable } = await import('@zerospot/template-interpreter');
+    const { useSimulator, writePerfMap } = options;
+    const obstacle = useSimulator ? undefined : whyUnavailable();
+    if (backend && obstacle && useSimulator === false) {
+      throw new VmError(`The template interpreter needs the simulator here: ${obstacle}`);
+    }
+    // The switch is faster than simulated templates.
+    if (backend || !obstacle) {
+      const imageCache = userCache();
+      return (arena) => {
+        const interpreter = new TemplateInterpreter(arena, { ...options, imageCache });
+        if (writePerfMap && !interpreter.isSimulated) appendToPerfMap(interpreter.perfMap());
+        return interpreter;
+      };
+    }
   }
   const { CppInterpreter } = await import('@zerospot/cpp-interpreter');
   return (arena) => {

@@ -37,6 +37,11 @@ export function at(address: Register, units: number = 0): Address {
   return new Address(heapBase, units * 4, address, 4);
 }
 
+/** 32 bytes of the native stack for a template's own use. Windows has no red zone below rsp. */
+export function nativeScratch(offset: number = 0): Address {
+  return new Address(x86.rsp, 8 + offset);
+}
+
 export function globalField(field: Global): Address {
   return new Address(heapBase, field * 4);
 }

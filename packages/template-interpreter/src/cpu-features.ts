@@ -79,11 +79,14 @@ export function detectCpuFeatures(): CpuFeatures {
   return (detected = { bmi2: (bits & BMI2) !== 0, fma: (bits & FMA) !== 0 });
 }
 
-/** Why the TemplateInterpreter cannot run in this process, or undefined if it can. */
+/**
+ * Why this process cannot run the generated code on its CPU, or undefined if it can. Where it
+ * cannot, a TemplateInterpreter uses the simulator.
+ */
 export function whyUnavailable(): string | undefined {
-  const { platform, arch } = process;
-  if (platform !== 'linux' || arch !== 'x64') {
-    return `it generates code for Linux on x86-64, and this is ${platform} on ${arch}`;
+  const { platform = 'a browser', arch = 'any processor' } = globalThis.process ?? {};
+  if ((platform !== 'linux' && platform !== 'win32') || arch !== 'x64') {
+    return `its code is for Linux or Windows on x86-64, and this is ${platform} on ${arch}`;
   }
   try {
     detectCpuFeatures();

@@ -1,3 +1,4 @@
+import { format, iced } from './iced.js';
 import { dispatchSlot } from './image-layout.js';
 import type { Codelet } from './stub-queue.js';
 import type { GeneratedInterpreter } from './template-interpreter-generator.js';
@@ -42,18 +43,8 @@ export class Disassembly {
   }
 
   /** @internal */
-  static async of({ image, codelets, comments }: GeneratedInterpreter): Promise<Disassembly> {
-    const { Decoder, DecoderOptions, FlowControl, Formatter, FormatterSyntax } =
-      await import('iced-x86');
-    const formatter = Object.assign(new Formatter(FormatterSyntax.Intel), {
-      hexPrefix: '0x',
-      hexSuffix: '',
-      uppercaseHex: false,
-      showBranchSize: false,
-      branchLeadingZeros: false,
-      signedImmediateOperands: true,
-      spaceAfterOperandSeparator: true,
-    });
+  static of({ image, codelets, comments }: GeneratedInterpreter): Disassembly {
+    const { Decoder, DecoderOptions, FlowControl } = iced();
     const all = new Map<number, Decoded>();
     const listings = codelets.map((codelet) => {
       const decoder = new Decoder(
@@ -75,7 +66,7 @@ export class Disassembly {
         const line = {
           dispatchesIn,
           offset,
-          text: formatter.format(instruction),
+          text: format(instruction),
           comments: [
             ...entries.map((state) => `${TosState[state]} entry`),
             ...(comments.get(offset) ?? []),
@@ -95,7 +86,6 @@ export class Disassembly {
       decoder.free();
       return { ...codelet, lines };
     });
-    formatter.free();
     return new Disassembly(listings, all);
   }
 

@@ -1,4 +1,3 @@
-import { crc32 } from 'node:zlib';
 import type { GeneratorOptions } from './interpreter-macro-assembler.js';
 import { TemplateInterpreterGenerator } from './template-interpreter-generator.js';
 
@@ -38,6 +37,8 @@ export function obtainImage(options: GeneratorOptions, cache?: ImageCache): Uint
 }
 
 function throughCache(cache: ImageCache, key: string, generate: () => Uint8Array): Uint8Array {
+  // Not imported, since a browser has no such module, and needs no cache.
+  const { crc32 } = process.getBuiltinModule('node:zlib');
   const checksum = (image: Uint8Array): number => crc32(image, crc32(key));
   const cached = cache.get(key);
   if (cached && cached.length > CHECKSUM_BYTES) {

@@ -33,7 +33,10 @@ export enum ImageLayout {
   faultEntry = exit + addressSize,
   signalHandler = faultEntry + addressSize,
   signalHandlerEnd = signalHandler + addressSize,
-  heapBase = signalHandlerEnd + addressSize,
+  /** The offsets of the resume stub's entry and of the handler of faults, for Windows. */
+  windowsEntry = signalHandlerEnd + addressSize,
+  exceptionHandler = windowsEntry + addressSize,
+  heapBase = exceptionHandler + addressSize,
   /** What the `dispatchTable` register holds in normal dispatch, and in safepoint-noticing. */
   normalDispatch = heapBase + addressSize,
   safepointDispatch = normalDispatch + addressSize,
@@ -50,6 +53,15 @@ export enum ImageLayout {
   /** The resume stub comes first. */
   code = formEntries + 5 * Form.limit * 4,
 }
+
+/** The offset that a slot of an image holds. */
+export function offsetIn(image: Uint8Array, slot: ImageLayout): number {
+  return new DataView(image.buffer, image.byteOffset).getInt32(slot, true);
+}
+
+export const PAGE_BYTES = 4096;
+
+export const roundToPages = (bytes: number): number => Math.ceil(bytes / PAGE_BYTES) * PAGE_BYTES;
 
 /**
  * What lies around the `dispatchTable` register, by byte offset. There are two such areas.

@@ -1,8 +1,11 @@
 export { type CpuFeatures, whyUnavailable } from './cpu-features.js';
 export type { CodeletListing, Disassembly, ListingLine } from './disassembler.js';
+export { type Iced, provideIced } from './iced.js';
 export type { ImageCache } from './image-cache.js';
 export { MachineFault } from './machine-fault.js';
 export { fusedSequences } from './template-table.js';
+export type { MachineState } from './machine-state.js';
+export type { Codelet } from './stub-queue.js';
 export { TemplateInterpreter, type TemplateInterpreterOptions } from './template-interpreter.js';
 
 // What a template is written with.

@@ -1,5 +1,5 @@
 /**
- * How a fault in generated code gets back to JavaScript.
+ * How a fault in generated code gets back to JavaScript on Linux.
  *
  * The process has one *signal handler*, which lies in a page of its own and outlives every image.
  * It keeps no list of them, so Workers need share nothing. It looks for an image's signature: by the
@@ -9,10 +9,11 @@
  */
 import * as x86 from '@zerospot/x86-assembler';
 import { Address, Condition, Label, type Register } from '@zerospot/x86-assembler';
-import { bcp, dispatchTable, frame, sp } from './conventions.js';
-import { DispatchArea, ImageLayout, Request } from './image-layout.js';
+import { dispatchTable } from './conventions.js';
+import type { FaultContext } from './fault-entry.js';
+import { DispatchArea, PAGE_BYTES } from './image-layout.js';
 import type { InterpreterMacroAssembler } from './interpreter-macro-assembler.js';
-import { CodePages, PAGE_BYTES, readMemory, sigaction, sigaltstack } from './native-code.js';
+import { CodePages, readMemory, systemCall } from './native-code.js';
 
 const { r8, r9, r10, r11, r12, r13, r14, r15, rax, rbp, rbx, rcx, rdi, rdx, rsi, rsp } = x86;
 
@@ -39,21 +40,6 @@ const enum Signature {
 const LARGEST_IMAGE_BYTES = 2 << 20;
 /** Room for the kernel's signal frame with the widest vector registers, and for any handler. */
 const ALTERNATE_STACK_BYTES = 64 << 10;
-
-/** The words at `ImageLayout.fault`. */
-export const enum FaultField {
-  signal,
-  /** The address that could not be read or written. */
-  address,
-  pc,
-  bcp,
-  sp,
-  frame,
-  /** Not 0 if the register was not as the resume stub had set it. */
-  isRspChanged,
-  isDispatchTableChanged,
-  count,
-}
 
 /** `struct sigaction` of glibc and musl, and `siginfo_t`, by byte offset. */
 const enum Action {
@@ -90,6 +76,14 @@ const [signal, info, context] = [rdi, rsi, rdx];
 const saved = (register: Register): Address =>
   new Address(context, CONTEXT_START + 8 * CONTEXT.indexOf(register));
 const SAVED_PC = new Address(context, CONTEXT_START + 8 * CONTEXT.length);
+
+/** What the handler passes on to the fault entry. */
+export const SIGNAL_CONTEXT: FaultContext = {
+  cause: signal,
+  address: new Address(info, Info.address),
+  pc: SAVED_PC,
+  saved,
+};
 
 /** Where in the handler's page the earlier action of signal 0 would lie. The others follow it. */
 const EARLIER_ACTIONS = 1024;
@@ -191,46 +185,12 @@ export function generateSignalHandler(masm: InterpreterMacroAssembler): void {
   masm.ret();
 }
 
-/** The rest of the handler for a fault of this image: it notes the fault, and unwinds to `leave`. */
-export function generateFaultEntry(masm: InterpreterMacroAssembler, leave: Label): void {
-  const unwind = new Label();
-  const copy = (to: Address, from: Address): void => {
-    masm.movq(rax, from);
-    masm.movq(to, rax);
-  };
-  const field = (index: FaultField): Address => masm.imageData(ImageLayout.fault + index * 8);
+type Struct = ArrayBufferView | null;
 
-  masm.movl(field(FaultField.signal), signal);
-  copy(field(FaultField.address), new Address(info, Info.address));
-  copy(field(FaultField.pc), SAVED_PC);
-  copy(field(FaultField.bcp), saved(bcp));
-  copy(field(FaultField.sp), saved(sp));
-  copy(field(FaultField.frame), saved(frame));
-  const noteChange = (index: FaultField, register: Register, ...values: ImageLayout[]): void => {
-    const isRight = new Label();
-    masm.movq(rax, saved(register));
-    masm.movl(field(index), 0);
-    for (const value of values) {
-      masm.cmpq(rax, masm.imageData(value));
-      masm.jcc(Condition.equal, isRight);
-    }
-    masm.movl(field(index), 1);
-    masm.bind(isRight);
-  };
-  const tables = [ImageLayout.normalDispatch, ImageLayout.safepointDispatch];
-  noteChange(FaultField.isRspChanged, rsp, ImageLayout.nativeSp);
-  noteChange(FaultField.isDispatchTableChanged, dispatchTable, ...tables);
-  masm.leaq(rax, Address.of(unwind));
-  masm.movq(SAVED_PC, rax);
-  copy(saved(rsp), masm.imageData(ImageLayout.nativeSp));
-  masm.ret();
-
-  masm.bind(unwind);
-  masm.comment('the kernel goes on here, with the signal unblocked');
-  masm.cld();
-  masm.movl(rax, Request.reportFault);
-  masm.jmp(leave);
-}
+const sigaction = (number: number, action: Struct, earlier: Struct): number =>
+  systemCall(-1, 'int sigaction(int, void *, void *)', number, action, earlier);
+const sigaltstack = (stack: Struct, earlier: Struct): number =>
+  systemCall(-1, 'int sigaltstack(void *, void *)', stack, earlier);
 
 /** Whether a handler is a copy of `code`, which this thread or another may have installed. */
 function isCopy(handler: bigint, code: Uint8Array): boolean {

@@ -15,10 +15,12 @@ import {
   rcx,
   rdi,
   rdx,
+  rsi,
   rsp,
   r8,
   xmm0,
   xmm1,
+  XMMRegister,
 } from '@zerospot/x86-assembler';
 import { FrameField } from '@zerospot/zero-stack/constants';
 import {
@@ -45,6 +47,9 @@ import { tosStates, vtos } from './tos-state.js';
 /** The registers that the System V ABI has a function preserve. */
 const CALLEE_SAVED = [rbx, rbp, r12, r13, r14, r15];
 
+/** Two values of MXCSR, and then `nativeScratch`. */
+const FRAME_BYTES = 40;
+
 /** Round to nearest, with subnormals and with every exception masked (JVMS §2.8). */
 const JAVA_MXCSR = 0x1f80;
 const MXCSR_CONTROL_BITS = 0xffc0;
@@ -66,7 +71,7 @@ export function generateResumeStub(masm: InterpreterMacroAssembler, leave: Label
   };
 
   for (const register of CALLEE_SAVED) masm.push(register);
-  masm.subq(rsp, 8);
+  masm.subq(rsp, FRAME_BYTES);
   masm.movq(masm.imageData(ImageLayout.nativeSp), rsp);
   masm.stmxcsr(savedMxcsr);
   ifHostMxcsrDiffers(() => {
@@ -106,17 +111,39 @@ export function generateResumeStub(masm: InterpreterMacroAssembler, leave: Label
   masm.movl(threadField(ThreadField.budget), budget);
   masm.bind(leave);
   ifHostMxcsrDiffers(() => masm.ldmxcsr(savedMxcsr));
-  masm.addq(rsp, 8);
+  masm.addq(rsp, FRAME_BYTES);
   for (const register of CALLEE_SAVED.toReversed()) masm.pop(register);
   masm.ret();
 }
 
-/** `void relocate()`: completes both DispatchTables where the image now lies. */
+/** The resume stub in Windows' calling convention, which has a function preserve more registers. */
+export function generateWindowsEntry(masm: InterpreterMacroAssembler): void {
+  const vectors = Array.from(
+    { length: 10 },
+    (_, index) => new XMMRegister(6 + index, `xmm${6 + index}`),
+  );
+  const frameBytes = 16 * vectors.length + 8;
+  const resume = new Label();
+  resume.position = ImageLayout.code;
+  masm.push(rdi);
+  masm.push(rsi);
+  masm.subq(rsp, frameBytes);
+  vectors.forEach((vector, index) => masm.movups(new Address(rsp, 16 * index), vector));
+  masm.movl(rdi, rcx);
+  masm.call(resume);
+  vectors.forEach((vector, index) => masm.movups(vector, new Address(rsp, 16 * index)));
+  masm.addq(rsp, frameBytes);
+  masm.pop(rsi);
+  masm.pop(rdi);
+  masm.ret();
+}
+
+/** `void relocate()`, on any system: completes both DispatchTables where the image now lies. */
 export function generateRelocationStub(
   masm: InterpreterMacroAssembler,
   safepointEntry: EntryPoint,
 ): void {
-  const [image, table, index] = [rdi, r8, rcx];
+  const [image, table, index] = [rdx, r8, rcx];
   masm.leaq(image, masm.imageData(ImageLayout.entryTable));
   masm.movq(table, masm.imageData(ImageLayout.normalDispatch));
   masm.addq(table, DispatchArea.table);

@@ -12,6 +12,11 @@ export interface Codelet {
   entryPoint?: EntryPoint;
 }
 
+/** The codelet in which an offset lies. */
+export function codeletAt(codelets: readonly Codelet[], offset: number): Codelet | undefined {
+  return codelets.find(({ start, end }) => start <= offset && offset < end);
+}
+
 /** Decoded instructions are cached in windows of this many bytes. */
 export const CODE_ALIGNMENT = 32;
 

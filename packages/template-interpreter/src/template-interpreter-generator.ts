@@ -9,16 +9,19 @@ import { defineObjectEntries } from './entries/objects.js';
 import { defineStringEntries } from './entries/strings.js';
 import { defineTextArrayEntries } from './entries/text-arrays.js';
 import { defineUnsafeEntries } from './entries/unsafe.js';
-import { type EntryPoint, Form, ImageLayout } from './image-layout.js';
+import { generateExceptionHandler } from './exception-handler.js';
+import { generateFaultEntry } from './fault-entry.js';
+import { type EntryPoint, Form, ImageLayout, offsetIn } from './image-layout.js';
 import { generateMatcher, generateTrie } from './matcher.js';
 import { type GeneratorOptions, InterpreterMacroAssembler } from './interpreter-macro-assembler.js';
-import { generateFaultEntry, generateSignalHandler } from './signal-handler.js';
+import { generateSignalHandler, SIGNAL_CONTEXT } from './signal-handler.js';
 import {
   generateResumeStub,
   generateRelocationStub,
   generateSafepointEntry,
   generateSpills,
   generateTrapEntries,
+  generateWindowsEntry,
 } from './stub-generator.js';
 import { CODE_ALIGNMENT, type Codelet, StubQueue } from './stub-queue.js';
 import type { Template } from './template.js';
@@ -66,8 +69,14 @@ export class TemplateInterpreterGenerator {
     const [trie, leave] = [new Label(), new Label()];
     let safepoint: EntryPoint = [];
     queue.add('resume stub', () => generateResumeStub(masm, leave));
-    const faultEntry = queue.add('fault entry', () => generateFaultEntry(masm, leave));
+    const faultEntry = queue.add('fault entry', () =>
+      generateFaultEntry(masm, SIGNAL_CONTEXT, leave),
+    );
     const handler = queue.add('signal handler', () => generateSignalHandler(masm));
+    const windowsEntry = queue.add('Windows entry', () => generateWindowsEntry(masm));
+    const catcher = queue.add('Windows exception handler', () =>
+      generateExceptionHandler(masm, leave),
+    );
     queue.add('safepoint entry', () => (safepoint = generateSafepointEntry(masm)));
     const relocation = queue.add('relocation stub', () => generateRelocationStub(masm, safepoint));
     queue.add('matcher', () => entryPoints.set(Form.unmatched, generateMatcher(masm, trie)));
@@ -83,6 +92,8 @@ export class TemplateInterpreterGenerator {
     words[ImageLayout.faultEntry / 4] = faultEntry.start;
     words[ImageLayout.signalHandler / 4] = handler.start;
     words[ImageLayout.signalHandlerEnd / 4] = handler.end;
+    words[ImageLayout.windowsEntry / 4] = windowsEntry.start;
+    words[ImageLayout.exceptionHandler / 4] = catcher.start;
     for (const [kind, offset] of methodEntries) {
       words[(ImageLayout.entryTable + kind * ImageLayout.addressSize) / 4] = offset;
     }
@@ -98,10 +109,7 @@ export class TemplateInterpreterGenerator {
     const changed = changedTemplates(changes);
     masm.checksRsp = true;
     masm.buffer.emitRepeated(0, original.length - masm.offset);
-    masm.exit.position = new DataView(original.buffer, original.byteOffset).getInt32(
-      ImageLayout.exit,
-      true,
-    );
+    masm.exit.position = offsetIn(original, ImageLayout.exit);
     this.generateForms(
       changed.map(([bytecode, template]) => ({
         form: Form.firstBytecode + bytecode,

@@ -10,7 +10,11 @@ import { Request } from './image-layout.js';
 import type { GeneratorOptions } from './interpreter-macro-assembler.js';
 import { LoadedImage } from './loaded-image.js';
 import { MachineFault, saveFaultingFrame } from './machine-fault.js';
+import { MachineState } from './machine-state.js';
+import { isWindows } from './native-code.js';
+import { RealMachine } from './real-machine.js';
 import { provideAlternateStack } from './signal-handler.js';
+import { SimulatedMachine } from './simulated-machine.js';
 import {
   type GeneratedInterpreter,
   TemplateInterpreterGenerator,
@@ -21,6 +25,8 @@ import type { TemplateChanges } from './template-table.js';
 export interface TemplateInterpreterOptions {
   /** If false, every bytecode finds and leaves its operands in memory. The default is true. */
   readonly useTosCaching?: boolean;
+  /** If true, the simulator runs the code. By default it does only where the CPU cannot. */
+  readonly useSimulator?: boolean;
   /** Set a feature to false to do without it, though the CPU has it. */
   readonly cpuFeatures?: Partial<CpuFeatures>;
   readonly imageCache?: ImageCache;
@@ -28,8 +34,11 @@ export interface TemplateInterpreterOptions {
   readonly templates?: TemplateChanges;
 }
 
-function generatorOptions(options: TemplateInterpreterOptions): GeneratorOptions {
-  const { bmi2, fma } = detectCpuFeatures();
+function generatorOptions(
+  options: TemplateInterpreterOptions,
+  isSimulated: boolean,
+): GeneratorOptions {
+  const { bmi2, fma } = isSimulated ? { bmi2: true, fma: true } : detectCpuFeatures();
   const { cpuFeatures: wanted = {}, useTosCaching = true } = options;
   return {
     features: { bmi2: bmi2 && wanted.bmi2 !== false, fma: fma && wanted.fma !== false },
@@ -43,23 +52,27 @@ function generatorOptions(options: TemplateInterpreterOptions): GeneratorOptions
  */
 export class TemplateInterpreter extends AbstractInterpreter<number> {
   readonly name = 'TemplateInterpreter';
+  override readonly isSimulated: boolean;
   private readonly options: GeneratorOptions;
   private readonly code: LoadedImage;
   private readonly changed: GeneratedInterpreter | undefined;
+  private explained: GeneratedInterpreter | undefined;
 
-  /** Throws where `whyUnavailable` gives a reason. */
+  /** Throws if `useSimulator` is false where `whyUnavailable` gives a reason. */
   constructor(arena: Arena, options: TemplateInterpreterOptions = {}) {
     super(arena);
-    const reason = whyUnavailable();
+    this.isSimulated = options.useSimulator ?? whyUnavailable() !== undefined;
+    const reason = this.isSimulated ? undefined : whyUnavailable();
     if (reason !== undefined) throw new Error(`the template interpreter cannot run: ${reason}`);
-    this.options = generatorOptions(options);
+    this.options = generatorOptions(options, this.isSimulated);
 
     const image = obtainImage(this.options, options.imageCache);
     this.changed =
       options.templates &&
       new TemplateInterpreterGenerator(this.options).generateChanges(image, options.templates);
-    if (this.changed) provideAlternateStack();
-    this.code = new LoadedImage(this.changed?.image ?? image, arena);
+    if (this.changed && !this.isSimulated && !isWindows()) provideAlternateStack();
+    const MachineKind = this.isSimulated ? SimulatedMachine : RealMachine;
+    this.code = new LoadedImage(this.changed?.image ?? image, arena, MachineKind);
     this.code.generatedEntries.forEach((entry, kind) => super.setEntryForKind(kind, entry));
     this.installEntries();
   }
@@ -76,9 +89,9 @@ export class TemplateInterpreter extends AbstractInterpreter<number> {
 
   /** Names the codelet, and leaves the thread at the bytecode for whoever reports its stack. */
   private faultError(thread: Address): MachineFault {
-    const fault = this.code.lastFault();
+    const fault = this.code.machine.lastFault();
     saveFaultingFrame(this.arena, thread, fault);
-    return new MachineFault(fault, this.code.address, this.explain().codelets);
+    return new MachineFault(fault, this.code.machine.address, this.explain());
   }
 
   /** Replaces the arguments with the result, and moves on past the call. */
@@ -119,13 +132,26 @@ export class TemplateInterpreter extends AbstractInterpreter<number> {
   }
 
   /** The code in Intel syntax. This loads iced-x86. */
-  disassemble(): Promise<Disassembly> {
+  async disassemble(): Promise<Disassembly> {
     return Disassembly.of(this.explain());
+  }
+
+  /**
+   * Has `watcher` called before each machine instruction, or with `undefined` no longer. The
+   * interpreter waits for it to return. Throws unless the code is simulated.
+   */
+  watchInstructions(watcher: ((machine: MachineState) => void) | undefined): void {
+    const { machine } = this.code;
+    if (!(machine instanceof SimulatedMachine)) {
+      throw new Error('only the simulator can be watched: set the option useSimulator');
+    }
+    const state = new MachineState(machine.simulator, this.explain());
+    machine.simulator.watcher = watcher && (() => watcher(state));
   }
 
   /** The lines for `/tmp/perf-PID.map`, by which Linux `perf` names the codelets. */
   perfMap(): string {
-    const { address } = this.code;
+    const { address } = this.code.machine;
     return this.explain()
       .codelets.map(
         ({ name, start, end }) =>
@@ -134,15 +160,15 @@ export class TemplateInterpreter extends AbstractInterpreter<number> {
       .join('');
   }
 
-  /** Generation repeats exactly, so names and comments need be neither kept nor cached. */
+  /** Generation repeats exactly, so names and comments are made only when they are wanted. */
   private explain(): GeneratedInterpreter {
+    if (this.explained) return this.explained;
     const builtIn = new TemplateInterpreterGenerator(this.options).generateAll();
     const { changed } = this;
-    if (!changed) return builtIn;
-    return {
-      image: changed.image,
-      codelets: [...builtIn.codelets, ...changed.codelets],
-      comments: new Map([...builtIn.comments, ...changed.comments]),
-    };
+    return (this.explained = {
+      image: (changed ?? builtIn).image,
+      codelets: [...builtIn.codelets, ...(changed?.codelets ?? [])],
+      comments: new Map([...builtIn.comments, ...(changed?.comments ?? [])]),
+    });
   }
 }

@@ -1,23 +1,34 @@
 import { Access, ClassBuilder, Op } from '@zerospot/classfile';
 import { Harness } from '@zerospot/harness';
 import { Bytecode } from '@zerospot/interpreter/constants';
-import { r15, rsp } from '@zerospot/x86-assembler';
+import { r15, rax, rbx, rsp, xmm1 } from '@zerospot/x86-assembler';
 import { describe, expect, it } from 'vitest';
 import { Address, itos, rcx, TemplateInterpreter, whyUnavailable } from '../src/index.js';
 
 const signs = new ClassBuilder('Signs');
 signs.method(Access.static, 'flip', '(I)I', (code) => code.load('I', 0).op(Op.ineg).return('I'));
 
-const harnessWith = (templates?) =>
-  new Harness((arena) => new TemplateInterpreter(arena, { templates }), [signs]);
-
-describe.skipIf(whyUnavailable())('a fault in generated code', () => {
+describe.each([
+  { where: 'the simulator', useSimulator: true },
+  ...(whyUnavailable() ? [] : [{ where: 'the CPU', useSimulator: false }]),
+])('a fault on $where', ({ useSimulator }) => {
+  const harnessWith = (templates?) =>
+    new Harness((arena) => new TemplateInterpreter(arena, { templates, useSimulator }), [signs]);
   const CODELET = String.raw`in the codelet "ineg \(replaced\)" \+0x\w+`;
 
   it.each([
     [`SIGSEGV ${CODELET} .*address=0x18\\)`, (masm) => masm.movl(rcx, new Address(null, 24))],
     [`SIGFPE ${CODELET}`, (masm) => (masm.xorl(rcx, rcx), masm.divl(rcx))],
-    [`SIGTRAP ${CODELET}`, (masm) => masm.int3()],
+    [
+      `SIGFPE ${CODELET} at .idiv ecx. `,
+      (masm) => (masm.movl(rax, 1 << 31), masm.cdql(), masm.movl(rcx, -1), masm.idivl(rcx)),
+    ],
+    [
+      `SIGSEGV ${CODELET} at .mov \\[0x\\w+\\], ecx. `,
+      (masm) => masm.movl(Address.of(masm.here()), rcx),
+    ],
+    [`SIGSEGV ${CODELET} at .movaps `, (masm) => masm.movaps(xmm1, new Address(rbx, 4))],
+    [`SIGTRAP ${CODELET} at .int3. `, (masm) => masm.int3()],
     [`SIGILL ${CODELET}`, (masm) => (masm.subq(rsp, 200), masm.std(), masm.ud2())],
     ['SIGSEGV after a jump .*pc=0x8,', (masm) => (masm.movl(rcx, 8), masm.jmp(rcx))],
     [`SIGSEGV ${CODELET} .*\\), with r15 changed$`, (masm) => masm.xorl(r15, r15)],

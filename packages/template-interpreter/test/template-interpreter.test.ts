@@ -17,7 +17,7 @@ const harnessWith = (options) =>
   new Harness((arena) => new TemplateInterpreter(arena, options), [sums]);
 const membersOf = (names) => Object.values(names).filter((value) => typeof value === 'number');
 
-describe.skipIf(whyUnavailable())('TemplateInterpreter', () => {
+describe('TemplateInterpreter', () => {
   it('has an entry for every MethodKind', () => {
     const interpreter = new TemplateInterpreter(new Arena());
     const missing = membersOf(MethodKind).filter((kind) => !interpreter.entryForKind(kind));
@@ -44,7 +44,7 @@ describe.skipIf(whyUnavailable())('TemplateInterpreter', () => {
   });
 });
 
-describe.skipIf(whyUnavailable())('a replaced template', () => {
+describe('a replaced template', () => {
   /** Adds `extra` to what the built-in template leaves. */
   const adding = (bytecode, extra) => (define, table) => {
     const { from, generate } = table.get(bytecode);
@@ -116,7 +116,37 @@ describe.skipIf(whyUnavailable())('a replaced template', () => {
   });
 });
 
-describe.skipIf(whyUnavailable())('the image cache', () => {
+describe('watching instructions', () => {
+  it('shows each one before it runs, with its codelet, registers and flags', () => {
+    const harness = harnessWith({ useSimulator: true });
+    const seen = [];
+    harness.interpreter.watchInstructions(({ text, codelet, registers, flags }) =>
+      seen.push({ text, codelet: codelet.name, rax: registers.rax, isZero: flags.zero }),
+    );
+    expect(harness.call('Sums.upTo', 3)).toEqual({ value: 6 });
+    expect(seen[0]).toMatchObject({ text: 'push rbx', codelet: 'resume stub' });
+    const afterTests = seen.filter(
+      ({ codelet }, index) =>
+        /ifgt/.test(codelet) && /^(test eax, eax|cmp eax, 0)$/.test(seen[index - 1].text),
+    );
+    expect(afterTests.map(({ rax, isZero }) => [rax, isZero])).toEqual([
+      [2n, false],
+      [1n, false],
+      [0n, true],
+    ]);
+
+    const count = seen.length;
+    harness.interpreter.watchInstructions(undefined);
+    harness.call('Sums.upTo', 3);
+    expect(seen).toHaveLength(count);
+  });
+
+  it.skipIf(whyUnavailable())('is refused on the CPU', () => {
+    expect(() => harnessWith().interpreter.watchInstructions(() => {})).toThrow('useSimulator');
+  });
+});
+
+describe('the image cache', () => {
   it('is filled once, and then used', () => {
     const imageCache = new Map();
     harnessWith({ imageCache });
@@ -140,7 +170,7 @@ describe.skipIf(whyUnavailable())('the image cache', () => {
   });
 });
 
-describe.skipIf(whyUnavailable())('the disassembly', () => {
+describe('the disassembly', () => {
   const disassemble = (options) => new TemplateInterpreter(new Arena(), options).disassemble();
   const textOf = (lines) => lines.map(({ text }) => text).join('\n');
 

@@ -15,5 +15,7 @@ export const plainTemplate: InterpreterFactory = (arena) =>
     useTosCaching: false,
     cpuFeatures: { bmi2: false, fma: false },
   });
+export const simulatedTemplate: InterpreterFactory = (arena) =>
+  new TemplateInterpreter(arena, { useSimulator: true });
 export const hasTemplate = whyUnavailable() === undefined;
 export { namesIn, StagedBackend } from './staged-backend.js';

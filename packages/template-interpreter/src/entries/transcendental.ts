@@ -13,13 +13,12 @@ import {
   rax,
   rcx,
   rdx,
-  rsp,
   xmm0,
   xmm1,
   xmm2,
   type XMMRegister,
 } from '@zerospot/x86-assembler';
-import { stackWord } from '../conventions.js';
+import { nativeScratch, stackWord } from '../conventions.js';
 import { Request } from '../image-layout.js';
 import type { InterpreterMacroAssembler } from '../interpreter-macro-assembler.js';
 import { dtos } from '../tos-state.js';
@@ -34,9 +33,8 @@ const DROPPED = 0x7ff;
 const HALF_PI = [0x1_921f_b544 / 2 ** 32, 0x42d1_8469 / 2 ** 64, 0x898c_c517_01b8 / 2 ** 112];
 const LN2 = [0xb172_17f7 / 2 ** 32, 0xd1cf_79ab_c9e3b / 2 ** 84];
 
-// In the red zone.
-const TEMPORARY = new Address(rsp, -8);
-const EXTENDED = new Address(rsp, -24);
+const TEMPORARY = nativeScratch();
+const EXTENDED = nativeScratch(16);
 
 /** Holds a whole number: the power of two that scales the result, or the quarter turns taken off. */
 const multiple = r8;

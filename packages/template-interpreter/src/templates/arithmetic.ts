@@ -1,5 +1,6 @@
 import { Bytecode, Trap } from '@zerospot/interpreter/constants';
-import { Address, Condition, Label, rax, rcx, rdx, rsp, xmm0, xmm1 } from '@zerospot/x86-assembler';
+import { Condition, Label, rax, rcx, rdx, xmm0, xmm1 } from '@zerospot/x86-assembler';
+import { nativeScratch } from '../conventions.js';
 import type { InterpreterMacroAssembler } from '../interpreter-macro-assembler.js';
 import type { Define } from '../template.js';
 import { dtos, ftos, itos, ltos, type TosState } from '../tos-state.js';
@@ -116,18 +117,18 @@ function defineFloatArithmetic(define: Define, state: TosState, type: 'f' | 'd')
   // SSE has no remainder. x87's is exact, and truncates as Java's does.
   define(Bytecode[`${type}rem`], state, state, (masm) => {
     const precision = state === dtos ? 'Double' : 'Single';
-    const redZone = new Address(rsp, -8);
+    const temporary = nativeScratch();
     for (const operand of [xmm0, masm.operands.pop(state, xmm1)]) {
-      masm.operands.move(state, redZone, operand);
-      masm[`fld${precision}`](redZone);
+      masm.operands.move(state, temporary, operand);
+      masm[`fld${precision}`](temporary);
     }
     const incomplete = masm.here();
     masm.fprem();
     masm.fnstswAx();
     masm.testl(rax, 1 << 10);
     masm.jcc(Condition.notZero, incomplete);
-    masm[`fstp${precision}`](redZone);
+    masm[`fstp${precision}`](temporary);
     masm.fpop();
-    masm.operands.move(state, xmm0, redZone);
+    masm.operands.move(state, xmm0, temporary);
   });
 }

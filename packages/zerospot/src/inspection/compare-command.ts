@@ -29,7 +29,7 @@ function writingReport(path: string, write: () => void): void {
 }
 
 async function writeReport(commandLine: CommandLine, comparison: Comparison): Promise<void> {
-  const { action, flags, compareFilter } = commandLine;
+  const { action, vm, compareFilter } = commandLine;
   const path = commandLine.compareReport!;
   const { describeImplementations } = await import('./implementations.js');
   const isSource = action.kind === 'run' && action.mode === LaunchMode.source;
@@ -40,7 +40,7 @@ async function writeReport(commandLine: CommandLine, comparison: Comparison): Pr
     title: words.slice(isSource ? 1 : 0).join(' '),
     filter: compareFilter,
     ...comparison,
-    ...(await describeImplementations({ useTosCaching: flags.UseTosCaching }, sequences)),
+    ...(await describeImplementations(vm.backendOptions ?? {}, sequences)),
     sources: findSources(commandLine, window?.listings ?? []),
   };
   const text = path.endsWith('.json') ? `${JSON.stringify(report)}\n` : await renderReport(report);

@@ -9,7 +9,6 @@ import {
   TemplateInterpreter,
   type TemplateInterpreterOptions,
   TosState,
-  whyUnavailable,
 } from '@zerospot/template-interpreter';
 import switchCases from 'embedded:switch-cases';
 import { CommandLineError } from '../launcher/index.js';
@@ -20,11 +19,11 @@ function membersOf<Member>(enumeration: Record<string, Member | string>): Member
 }
 
 function templatesOf(
-  disassembly: Disassembly | undefined,
+  disassembly: Disassembly,
   bytecode: Bytecode | string,
 ): BytecodeImplementation['templates'] {
-  const codelet = disassembly?.codeletOf(bytecode);
-  if (!disassembly || !codelet) return [];
+  const codelet = disassembly.codeletOf(bytecode);
+  if (!codelet) return [];
   return membersOf<TosState>(TosState).map((state) => {
     const lines = disassembly.template(bytecode, state);
     // The entry of a rare state is shared: it spills, and dispatches the same bytecode again.
@@ -54,9 +53,9 @@ export async function describeImplementations(
   options: TemplateInterpreterOptions,
   sequenceNames: Iterable<string>,
 ): Promise<Required<Pick<Report, 'implementations' | 'sequences'>>> {
-  const interpreter = whyUnavailable() ? undefined : new TemplateInterpreter(new Arena(), options);
-  const disassembly = await interpreter?.disassemble();
-  interpreter?.dispose();
+  const interpreter = new TemplateInterpreter(new Arena(), options);
+  const disassembly = await interpreter.disassemble();
+  interpreter.dispose();
   const plain = membersOf<Bytecode>(Bytecode).map((bytecode) => ({
     name: Bytecode[bytecode],
     bytecode,

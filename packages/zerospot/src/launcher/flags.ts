@@ -11,6 +11,12 @@ export interface Flag<T> {
 
 const off = (help: string): Flag<boolean> => ({ type: 'boolean', default: false, help });
 const on = (help: string): Flag<boolean> => ({ type: 'boolean', default: true, help });
+/** Unless it is given, the VM chooses. */
+const automatic = (help: string): Flag<boolean | undefined> => ({
+  type: 'boolean',
+  default: undefined,
+  help,
+});
 
 function text(placeholder: string, help: string): Flag<string | undefined> {
   return { type: 'string', default: undefined, help, placeholder };
@@ -50,6 +56,7 @@ export const FLAG_TABLE = {
   RewriteBytecodes: on('rewrite bytecodes to their resolved forms'),
   RewriteFrequentPairs: on('fuse frequent sequences of bytecodes'),
   UseTosCaching: on('keep the top of the stack in a register'),
+  UseSimulator: automatic('run the generated code on a simulated processor'),
 
   DeoptimizeALot: off('leave compiled code at all sorts of places'),
   ScavengeALot: off('collect garbage at every chance'),

@@ -183,7 +183,11 @@ function defaultSettings(options: readonly string[], preset: Preset): Settings {
 
 /** Gives the VM those of the `-XX` flags that are its own. */
 function passOnFlags({ vm, flags }: Settings): void {
-  vm.backendOptions = { useTosCaching: flags.UseTosCaching, writePerfMap: flags.WritePerfMap };
+  vm.backendOptions = {
+    useTosCaching: flags.UseTosCaching,
+    useSimulator: flags.UseSimulator,
+    writePerfMap: flags.WritePerfMap,
+  };
   vm.flags = {
     ...vm.flags,
     rewriteBytecodes: flags.RewriteBytecodes,

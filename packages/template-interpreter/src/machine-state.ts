@@ -1,0 +1,81 @@
+import type { Address } from '@zerospot/arena';
+import * as x86 from '@zerospot/x86-assembler';
+import * as conventions from './conventions.js';
+import { textAt } from './iced.js';
+import { Flag } from './simulator/flags.js';
+import type { Simulator } from './simulator/simulator.js';
+import { type Codelet, codeletAt } from './stub-queue.js';
+import type { GeneratedInterpreter } from './template-interpreter-generator.js';
+
+type FlagName = 'carry' | 'parity' | 'adjust' | 'zero' | 'sign' | 'direction' | 'overflow';
+
+const { rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15 } = x86;
+const GENERAL = [rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15];
+
+/** The simulated processor, just before an instruction. Each property is read afresh. */
+export class MachineState {
+  /** @internal */
+  constructor(
+    private readonly simulator: Simulator,
+    private readonly generated: GeneratedInterpreter,
+  ) {}
+
+  /** Where the instruction lies in the image, as in a `ListingLine`. */
+  get offset(): number {
+    return this.simulator.offset;
+  }
+
+  /** The instruction in Intel syntax. */
+  get text(): string {
+    return textAt(this.generated.image, this.offset);
+  }
+
+  /** What the generator said about the code that starts here. */
+  get comments(): readonly string[] {
+    return this.generated.comments.get(this.offset) ?? [];
+  }
+
+  /** The codelet that it is in. Only a wrong jump leads to none. */
+  get codelet(): Codelet | undefined {
+    return codeletAt(this.generated.codelets, this.offset);
+  }
+
+  /** The general registers by name, from `rax` to `r15`, unsigned. */
+  get registers(): Record<string, bigint> {
+    return Object.fromEntries(GENERAL.map((each) => [each.name, this.simulator.valueOf(each)]));
+  }
+
+  /** The low 64 bits of each SSE register. */
+  get xmm(): bigint[] {
+    return GENERAL.map((_, index) => this.simulator.valueOf(new x86.XMMRegister(index, '')));
+  }
+
+  /** Which flags are set. */
+  get flags(): Record<FlagName, boolean> {
+    const has = (flag: Flag): boolean => (this.simulator.cpu.flags & flag) !== 0;
+    return {
+      carry: has(Flag.carry),
+      parity: has(Flag.parity),
+      adjust: has(Flag.adjust),
+      zero: has(Flag.zero),
+      sign: has(Flag.sign),
+      direction: has(Flag.direction),
+      overflow: has(Flag.overflow),
+    };
+  }
+
+  /** The bytecode pointer. The frame's own copy is stale until the next trap. */
+  get bcp(): Address {
+    return Number(this.simulator.valueOf(conventions.bcp));
+  }
+
+  /** The top of the ZeroStack, without what is cached in a register. */
+  get sp(): Address {
+    return Number(this.simulator.valueOf(conventions.sp));
+  }
+
+  /** The running frame. */
+  get frame(): Address {
+    return Number(this.simulator.valueOf(conventions.frame));
+  }
+}
