@@ -66,14 +66,54 @@ describe.runIf(backends.length === 2)('--compare', () => {
     expect(outcome).toEqual({ stdout: '', stderr: expect.stringContaining(message), status: 1 });
   });
 
-  test('a fault in a fused form, which single steps do not run, is narrowed to its loop', async () => {
-    const { stderr } = await withFaultyLauncher(
+  test.each([
+    [
       { backend: 'zero', bytecode: 'iinc_goto' },
-      (main, env) => run(process.execPath, [main, '--compare', '-cp', classes, 'Faults'], { env }),
-    );
-    expect(stderr).toContain('differ only at full speed');
-    expect(stderr).toMatch(/^ +! +\d+ +local \d+ \w+ +int \d+ +int \d+$/m);
+      /"iinc_goto" of CppInterpreter\.\n.*\n.*\n +bytecode +iinc /,
+    ],
+    [
+      { backend: 'template', bytecode: 'isub', isOnlyFused: true },
+      /"\w[\w ]* isub[\w ]*" of TemplateInterpreter\./,
+    ],
+  ])(
+    'a fault in a fused form, which single steps do not run, names it: %j',
+    async (fault, name) => {
+      const { stderr } = await withFaultyLauncher(fault, (main, env) =>
+        run(process.execPath, [main, '--compare', '-cp', classes, 'Faults'], { env }),
+      );
+      expect(stderr).toContain('differ only at full speed, in the fused form');
+      expect(stderr).toMatch(name);
+      if (fault.backend === 'zero')
+        expect(stderr).toMatch(/^ +! +\d+ +local \d+ \w+ +int \d+ +int \d+$/m);
+    },
+  );
+
+  test('a simulated time is marked', async () => {
+    const args = ['--compare', '-XX:+UseSimulator', '-cp', classes, 'Lecture'];
+    const { stderr, status } = await runZerospot(args);
+    expect(stderr).toMatch(/^ +TemplateInterpreter \(simulated\) +[\d,]+ ms/m);
+    expect(status).toBe(0);
   });
+
+  test.each([['-XX:+UseSimulator'], ['-XX:-UseSimulator']])(
+    'a template that faults gets a verdict: %s',
+    async (flag) => {
+      const faulty = `${repositoryRoot}tools/test/compare/faulting-template.js`;
+      const { stderr, status } = await runZerospot([
+        `--compare=zero,${faulty}`,
+        flag,
+        '-cp',
+        classes,
+        'Faults',
+      ]);
+      expect(stderr).toContain('differ first at dup2_x1.');
+      expect(stderr).toMatch(
+        /SIGSEGV in the codelet "dup2_x1 \(replaced\)" \+0x\w+ at `mov ecx, \[0x18\]`/,
+      );
+      expect(stderr.includes('(simulated)')).toBe(flag === '-XX:+UseSimulator');
+      expect(status).toBe(70);
+    },
+  );
 
   describe.each(['zero', 'template'] as const)('with a fault in the %s backend', (backend) => {
     test.each(faults)('it names %s', async (bytecode) => {

@@ -44,6 +44,8 @@ export enum Global {
   callStubCode = 1032,
   /** A long: the raw address of the arena's first byte. It is the real one, or 0 where no C can run. */
   arenaAddress = 1040,
+  /** Non-zero if a backend that is made now is to simulate any machine code that it generates. */
+  simulated = 1042,
   /** From here on, space that a backend may borrow, if it leaves zeros behind. */
   scratch = 2048,
   end = 16384,

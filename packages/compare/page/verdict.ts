@@ -1,5 +1,5 @@
 import type { Agreement, Comparison, Divergence, Report } from '../src/model.js';
-import { DIVERGENCE_HEADLINES, sideBySide } from '../src/report/divergence.js';
+import { divergenceHeadline, sideBySide } from '../src/report/divergence.js';
 import { card, type Child, element, section } from './dom.js';
 import { drawStack, stackLegend } from './stack.js';
 import { duration, whole } from './text.js';
@@ -47,7 +47,7 @@ export function divergenceSection(
   { interpreters }: Comparison,
   divergence: Divergence,
 ): HTMLElement {
-  const { precision, thread, location, operandsBefore, differences, stacks } = divergence;
+  const { thread, location, operandsBefore, differences, stacks } = divergence;
   const differing = new Set(sideBySide(stacks).flatMap((row) => (row.differs ? [row.number] : [])));
   const row = (tag: 'th' | 'td', ...cells: string[]): HTMLElement =>
     element(
@@ -71,7 +71,7 @@ export function divergenceSection(
   return section(
     'divergence',
     'Divergence',
-    `They differ ${DIVERGENCE_HEADLINES[precision](location)}.`,
+    `They differ ${divergenceHeadline(divergence, interpreters)}.`,
     element(
       'div',
       'two',

@@ -21,7 +21,7 @@ export type VmFactory = (host: Host, isTimed: boolean) => Vm | Promise<Vm>;
 export interface CompareOptions {
   /** Where the program's effects happen, once. It is disposed of when the program has ended. */
   readonly host: Host;
-  /** VMs that differ only in their interpreters. The first leads and counts: make it the faster. */
+  /** VMs that differ only in their interpreters. The first leads, and counts unless it is simulated: make it the faster. */
   readonly vms: Both<VmFactory>;
   /** What tells the two apart, if their interpreters have the same name. */
   readonly labels?: Both<string>;
@@ -34,6 +34,10 @@ export interface CompareOptions {
 }
 
 const round = (millis: number): number => Math.round(millis * 1000) / 1000;
+
+/** Every time is shown under this name, so a simulated one is never taken for the CPU's. */
+const nameOf = ({ interpreter: { name, isSimulated } }: Vm): string =>
+  isSimulated ? `${name} (simulated)` : name;
 
 function distinctNames(names: Both<string>, labels: Both<string> | undefined): Both<string> {
   if (names[0] !== names[1]) return names;
@@ -48,6 +52,7 @@ async function measure(
   recording: Recording,
   replayer: Replayer,
   declinedKinds: ReadonlySet<MethodKind>,
+  counter: number,
 ): Promise<Omit<Agreement, 'exitStatus'>> {
   async function replay<Result>(
     side: number,
@@ -72,9 +77,9 @@ async function measure(
 
   const profile =
     profileFrom &&
-    (await replay(0, 'counting', (vm, on) => replayer.profile(vm, on, profileFrom, fusions)));
+    (await replay(counter, 'counting', (vm, on) => replayer.profile(vm, on, profileFrom, fusions)));
   const counts =
-    profile?.counts ?? (await replay(0, 'counting', (vm, on) => replayer.count(vm, on)));
+    profile?.counts ?? (await replay(counter, 'counting', (vm, on) => replayer.count(vm, on)));
   const times = await timeBoth((vm, on) => replayer.time(vm, on));
   const timeline = counts.map((bytecodes, point) => ({
     bytecodes,
@@ -126,11 +131,9 @@ export async function compare(options: CompareOptions): Promise<Comparison> {
         end: { traps: pair.traps, ticks: leader.ticks },
         slices: leader.slices,
         declinedKinds: leader.vm.declinedKinds,
+        counter: leader.vm.interpreter.isSimulated ? 1 : 0,
         exitStatus: leader.vm.exitStatus!,
-        interpreters: distinctNames(
-          [leader.vm.interpreter.name, follower.vm.interpreter.name],
-          options.labels,
-        ),
+        interpreters: distinctNames([nameOf(leader.vm), nameOf(follower.vm)], options.labels),
         divergence: result.addresses && pair.describe('trap', result.addresses),
       };
     },
@@ -144,6 +147,13 @@ export async function compare(options: CompareOptions): Promise<Comparison> {
     return { ...figures, divergence: (await narrowDown(withPair, result, end)) ?? run.divergence };
   }
   const replayer = new Replayer(run.slices);
-  const measured = await measure(options, interpreters, recording, replayer, run.declinedKinds);
+  const measured = await measure(
+    options,
+    interpreters,
+    recording,
+    replayer,
+    run.declinedKinds,
+    run.counter,
+  );
   return { ...figures, agreement: { exitStatus, uncaught: lastWords.uncaught, ...measured } };
 }

@@ -64,6 +64,8 @@ export interface Divergence {
   readonly location?: BytecodeLocation;
   /** The Bytecode that the instruction at `location` runs as. */
   readonly rewritten?: string;
+  /** For a `sequence`: the fused form at `location` that goes wrong, and whose it is. The leader is 0. */
+  readonly form?: { readonly name: string; readonly side: number };
   /** The topmost operands before the bytecode, deepest first. */
   readonly operandsBefore: readonly string[];
   readonly differences: readonly Difference[];
@@ -165,6 +167,7 @@ export interface Agreement {
 
 /** The outcome of `compare`. It has either an agreement or a divergence. */
 export interface Comparison {
+  /** Their names. That of one which ran on the simulator ends in `(simulated)`. */
   readonly interpreters: Both<string>;
   /** The thread's state and youngest frame were compared at each of these. */
   readonly traps: number;

@@ -46,6 +46,11 @@ export abstract class AbstractInterpreter<Entry = unknown> {
   /** Runs the thread with the budget in its record, by the dispatch that `noticing` selects. */
   protected abstract execute(thread: Address): Trap;
 
+  /** Every fused form that normal dispatch can choose, by which a comparison names a wrong one. */
+  allFusions(): readonly Fusion[] {
+    return this.fusions;
+  }
+
   /** The entry of a MethodKind. Having none, as at first, declines the kind. */
   entryForKind(kind: MethodKind): Entry | undefined {
     return this.#entryTable[kind];

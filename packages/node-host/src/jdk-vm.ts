@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import type { Address } from '@zerospot/arena';
+import { Global } from '@zerospot/arena/constants';
 import { ClassPath, isUnreadable, JImage, type Resource } from '@zerospot/classpath';
+import type { InterpreterFactory } from '@zerospot/interpreter';
 import { jdkLibraries } from '@zerospot/natives';
 import {
   javaLang,
@@ -61,14 +63,21 @@ async function loadInterpreters(
     return { interpreter, osThreads: workerThreads({ name: backend, options }, hasShark) };
   }
   const { guard } = await import('./backend-guard.js');
+  // A factory takes no options, so the arena tells it, and tells those of the OS threads too.
+  const asked =
+    (factory: InterpreterFactory): InterpreterFactory =>
+    (arena) => {
+      arena.i32[Global.simulated] = Number(options?.useSimulator ?? false);
+      return factory(arena);
+    };
   if (typeof backend === 'function') {
-    return { interpreter: guard({ factory: backend, label: 'factory' }, locate) };
+    return { interpreter: guard({ factory: asked(backend), label: 'factory' }, locate) };
   }
   const { importFactory, resolveModule } = await import('./backend-module.js');
   const label = String(backend);
   const url = await resolveModule(backend);
   return {
-    interpreter: guard({ factory: await importFactory(url, label), label, url }, locate),
+    interpreter: guard({ factory: asked(await importFactory(url, label)), label, url }, locate),
     osThreads: workerThreads({ href: url.href, label }, hasShark),
   };
 }
@@ -146,7 +155,7 @@ async function assemble(options: JdkVmOptions): Promise<Vm> {
   // Other runs will trust the snapshot, so a backend from outside never takes part in making it.
   const snapshot = await obtainSnapshot(jdk, options, async (neutral) => {
     const interpreter = await loadBuiltInBackend(
-      isBuiltIn(backend) ? backend : undefined,
+      backend === 'zero' ? 'zero' : undefined,
       {},
       pacing,
     );

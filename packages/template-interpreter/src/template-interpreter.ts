@@ -1,6 +1,6 @@
 import type { Address, Arena } from '@zerospot/arena';
-import { StackField } from '@zerospot/arena/constants';
-import { AbstractInterpreter, methodKindTraits } from '@zerospot/interpreter';
+import { Global, StackField } from '@zerospot/arena/constants';
+import { AbstractInterpreter, type Fusion, methodKindTraits } from '@zerospot/interpreter';
 import { Instruction, type MethodKind, type Trap } from '@zerospot/interpreter/constants';
 import { FrameField, Word } from '@zerospot/zero-stack/constants';
 import { type CpuFeatures, detectCpuFeatures, whyUnavailable } from './cpu-features.js';
@@ -19,13 +19,13 @@ import {
   type GeneratedInterpreter,
   TemplateInterpreterGenerator,
 } from './template-interpreter-generator.js';
-import type { TemplateChanges } from './template-table.js';
+import { fusedSequences, type TemplateChanges } from './template-table.js';
 
 /** For a `TemplateInterpreter`. */
 export interface TemplateInterpreterOptions {
   /** If false, every bytecode finds and leaves its operands in memory. The default is true. */
   readonly useTosCaching?: boolean;
-  /** If true, the simulator runs the code. By default it does only where the CPU cannot. */
+  /** If true, the simulator runs the code. By default it does where the CPU cannot, and under `-XX:+UseSimulator`. */
   readonly useSimulator?: boolean;
   /** Set a feature to false to do without it, though the CPU has it. */
   readonly cpuFeatures?: Partial<CpuFeatures>;
@@ -61,7 +61,8 @@ export class TemplateInterpreter extends AbstractInterpreter<number> {
   /** Throws if `useSimulator` is false where `whyUnavailable` gives a reason. */
   constructor(arena: Arena, options: TemplateInterpreterOptions = {}) {
     super(arena);
-    this.isSimulated = options.useSimulator ?? whyUnavailable() !== undefined;
+    this.isSimulated =
+      options.useSimulator ?? (arena.i32[Global.simulated] !== 0 || whyUnavailable() !== undefined);
     const reason = this.isSimulated ? undefined : whyUnavailable();
     if (reason !== undefined) throw new Error(`the template interpreter cannot run: ${reason}`);
     this.options = generatorOptions(options, this.isSimulated);
@@ -120,6 +121,15 @@ export class TemplateInterpreter extends AbstractInterpreter<number> {
         ({ fallback }, kind) => super.entryForKind(kind) ?? super.entryForKind(fallback!)!,
       ),
     );
+  }
+
+  /** These are too many for the contract suite, so `fusions` has none. A replaced bytecode is in none. */
+  override allFusions(): readonly Fusion[] {
+    const replaced = this.changed?.codelets.flatMap(({ bytecodes }) => bytecodes ?? []) ?? [];
+    return fusedSequences().map(({ name, parts }) => ({
+      name,
+      parts: parts.map((part) => part.filter((bytecode) => !replaced.includes(bytecode))),
+    }));
   }
 
   protected override forgetAddresses(): void {

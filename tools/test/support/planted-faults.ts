@@ -22,9 +22,11 @@ export interface PlantedFault {
   backend: 'zero' | 'template';
   /** The JVMS name of the bytecode that goes wrong, or a fused form of the switch interpreter. */
   bytecode: (typeof faults)[number] | 'iinc_goto';
+  /** For a template: whether it is right wherever it is not a later part of a fused form. */
+  isOnlyFused?: boolean;
 }
 
-function patchOf({ backend, bytecode }: PlantedFault) {
+function patchOf({ backend, bytecode, isOnlyFused = false }: PlantedFault) {
   const name = bytecode === 'putfield' ? 'fast_lputfield' : bytecode;
   if (backend === 'zero') {
     const operand = { isub: 'i32[sp + 2]', iinc_goto: 'i32[locals + b]' }[bytecode] ?? 'i32[sp]';
@@ -45,7 +47,7 @@ function patchOf({ backend, bytecode }: PlantedFault) {
     find: last,
     put: `${last}
       const sound = table.get(Bytecode.${name});
-      table.set(Bytecode.${name}, { ...sound, generate(masm) { ${flip}; sound.generate(masm); } });`,
+      table.set(Bytecode.${name}, { ...sound, generate(masm) { if (${!isOnlyFused} || masm.bcpOffset > 0) { ${flip}; } sound.generate(masm); } });`,
   };
 }
 

@@ -2,8 +2,11 @@ import { ThreadField } from '@zerospot/arena/constants';
 import { Trap } from '@zerospot/interpreter/constants';
 import { type JavaThread, serveTrap, type Vm } from '@zerospot/runtime';
 
-/** How far an interpreter runs between two looks: to a trap, a tick, or the next bytecode. */
-export type Stride = 'trap' | 'tick' | 'bytecode';
+/**
+ * How far an interpreter runs between two looks: to a trap, a tick, or the next bytecode. A
+ * `steppedTick` goes to the next tick by single steps.
+ */
+export type Stride = 'trap' | 'tick' | 'steppedTick' | 'bytecode';
 
 /** Runs a VM as its scheduler would, but gives control back before and after its interpreter. */
 export class Cursor {
@@ -44,12 +47,16 @@ export class Cursor {
       // The entry of a method that the runtime has left to do is a step of its own.
       const steps = i32[address + ThreadField.callee] === 0 ? 1 : 0;
       this.trap = interpreter.step(address, budget, steps);
-    } else if (stride === 'trap' || budget <= 1) {
+    } else if (stride === 'trap') {
       this.trap = interpreter.run(address, budget);
     } else {
-      const trap = interpreter.run(address, 1);
-      i32[address + ThreadField.budget] += budget - 1;
-      this.trap = trap === Trap.poll ? Trap.step : trap;
+      const allowed = Math.min(budget, 1);
+      const trap =
+        stride === 'tick'
+          ? interpreter.run(address, allowed)
+          : interpreter.step(address, allowed, 0x7fff_ffff);
+      i32[address + ThreadField.budget] += budget - allowed;
+      this.trap = trap === Trap.poll && budget > 1 ? Trap.step : trap;
     }
     this.ticks += budget - i32[address + ThreadField.budget];
   }

@@ -1,9 +1,10 @@
 import type { Address } from '@zerospot/arena';
 import type { Divergence } from '../model.js';
 import type { Stride } from './cursor.js';
+import { findWrongDispatch } from './fused-search.js';
 import type { LockstepResult, Position } from './lockstep.js';
 import { differenceTest, differingAddresses } from './memory-check.js';
-import type { Pair } from './pair.js';
+import type { Pair, WithPair } from './pair.js';
 
 /** Stepping starts this far before the last agreement, for a fault whose first trace was erased. */
 const LEAD_TICKS = 50_000;
@@ -20,11 +21,14 @@ interface Search {
   readonly watched: readonly Address[];
 }
 
-/** Lends a fresh pair that replays the recording. */
-export type WithPair = <Result>(use: (pair: Pair) => Result) => Promise<Result>;
+/** A divergence, and where the stride that made it began. */
+interface Found {
+  readonly divergence: Divergence;
+  readonly start: Position;
+}
 
 /** Gives the divergence, or else a better search, or nothing if this stride shows no difference. */
-function replay(pair: Pair, search: Search): Divergence | Search | undefined {
+function replay(pair: Pair, search: Search): Found | Search | undefined {
   const { vms } = pair;
   const { stride, from, to, watched } = search;
   const isWatchedChanged = (): boolean => watched.some(differenceTest(vms));
@@ -36,6 +40,7 @@ function replay(pair: Pair, search: Search): Divergence | Search | undefined {
     const isSearching = pair.traps >= from;
     // The runtime moved or copied the wrong value here. See where it lay before.
     if (isSearching && isWatchedChanged()) return { ...search, to: pair.traps, watched: [] };
+    const start = { traps: pair.traps, ticks: pair.leader.ticks };
     const isAlike = pair.run(isSearching ? stride : 'trap');
     if (isAlike && !(isSearching && isWatchedChanged())) continue;
     if (!isSearching) return undefined;
@@ -44,7 +49,10 @@ function replay(pair: Pair, search: Search): Divergence | Search | undefined {
     const addresses = differingAddresses(vms);
     const unwatched = addresses.filter((address) => !watched.includes(address));
     if (unwatched.length > 0) return { ...search, watched: [...watched, ...unwatched] };
-    return pair.describe(stride === 'bytecode' ? 'bytecode' : 'sequence', addresses);
+    return {
+      divergence: pair.describe(stride === 'bytecode' ? 'bytecode' : 'sequence', addresses),
+      start,
+    };
   }
   const addresses = differingAddresses(vms);
   return addresses.length > 0 ? { ...search, watched: addresses } : undefined;
@@ -67,8 +75,9 @@ export async function narrowDown(
     for (let replays = 0; replays < MAXIMUM_REPLAYS; replays++) {
       const outcome = await withPair((pair) => replay(pair, search));
       if (outcome === undefined) break;
-      if ('precision' in outcome) return outcome;
-      search = outcome;
+      if ('stride' in outcome) search = outcome;
+      else if (stride === 'bytecode') return outcome.divergence;
+      else return (await findWrongDispatch(withPair, outcome.start)) ?? outcome.divergence;
     }
   }
   return undefined;

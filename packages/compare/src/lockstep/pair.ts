@@ -21,6 +21,9 @@ const DESCRIBED_ADDRESSES = 4;
 /** The outcome of letting both runtimes work. */
 export type Readiness = 'ready' | 'idle' | 'halted' | 'parted';
 
+/** Lends a fresh pair that replays the recording. */
+export type WithPair = <Result>(use: (pair: Pair) => Result) => Promise<Result>;
+
 function paintSuspect({ vm, thread }: Cursor): StackPicture {
   try {
     if (thread) return new StackPainter(vm).paint(thread, PAINTED_FRAMES);
@@ -92,12 +95,12 @@ export class Pair {
   }
 
   /** Runs both interpreters, and compares the thread and its youngest frame. False if they part. */
-  run(stride: Stride): boolean {
+  run(stride: Stride, followerStride: Stride = stride): boolean {
     const { leader, follower } = this;
     const thread = leader.thread!;
     this.remember(thread, stride);
     const leaderFailure = failureOf(leader, stride);
-    const followerFailure = failureOf(follower, stride);
+    const followerFailure = failureOf(follower, followerStride);
     const hasFailed = leaderFailure !== undefined || followerFailure !== undefined;
     if (hasFailed || leader.trap !== Trap.step) this.traps++;
     if (hasFailed) {

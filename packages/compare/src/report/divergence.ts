@@ -1,16 +1,18 @@
 /** What the verdict and the page both say of a divergence. This runs in browsers too. */
-import type { Both, BytecodeLocation, Divergence, StackPicture, WordPicture } from '../model.js';
+import type { Both, Divergence, StackPicture, WordPicture } from '../model.js';
 
-/** Each completes "The two differ ...". */
-export const DIVERGENCE_HEADLINES: Record<
-  Divergence['precision'],
-  (location: BytecodeLocation | undefined) => string
-> = {
-  bytecode: (location) => `first at ${location?.bytecode ?? 'a call from the runtime'}`,
-  sequence: () =>
-    'only at full speed, with fused bytecodes and a cached top of stack: from here to the next call or backward branch',
-  trap: () => 'somewhere from here to the next trap',
-};
+/** Completes "The two differ ...". */
+export function divergenceHeadline(
+  { precision, location, form }: Divergence,
+  interpreters: Both<string>,
+): string {
+  if (precision === 'bytecode')
+    return `first at ${location?.bytecode ?? 'a call from the runtime'}`;
+  if (precision === 'trap') return 'somewhere from here to the next trap';
+  return form
+    ? `only at full speed, in the fused form "${form.name}" of ${interpreters[form.side]}`
+    : 'only at full speed, with a cached top of stack: from here to the next call or backward branch';
+}
 
 /** One word of both stacks. */
 export interface WordRow {

@@ -1,7 +1,7 @@
 import type { Agreement, Comparison, Divergence, StackPicture } from '../model.js';
 import { formatWord, frameTitle } from '../stacks/format.js';
 import { formatLocation } from '../stacks/locations.js';
-import { DIVERGENCE_HEADLINES, sideBySide } from './divergence.js';
+import { divergenceHeadline, sideBySide } from './divergence.js';
 
 const whole = (number: number): string => Math.round(number).toLocaleString('en');
 
@@ -32,7 +32,7 @@ function agreementLines(comparison: Comparison, { bytecodes, millis }: Agreement
 }
 
 function divergenceLines({ interpreters }: Comparison, divergence: Divergence): string[] {
-  const { precision, thread, location, operandsBefore, differences, stacks } = divergence;
+  const { thread, location, operandsBefore, differences, stacks } = divergence;
   const facts = [['thread', `"${thread}"`]];
   if (location)
     facts.push(['method', formatLocation(location)], ['bytecode', location.instruction]);
@@ -41,7 +41,7 @@ function divergenceLines({ interpreters }: Comparison, divergence: Divergence): 
     frames.length > 0 ? frameTitle(frames[0]) : 'none that can be read';
   const titles = new Set(stacks.map(title));
   return [
-    `${interpreters.join(' and ')} differ ${DIVERGENCE_HEADLINES[precision](location)}.`,
+    `${interpreters.join(' and ')} differ ${divergenceHeadline(divergence, interpreters)}.`,
     ...table(facts),
     '',
     ...table([

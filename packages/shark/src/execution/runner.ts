@@ -61,6 +61,7 @@ export function packMonitors(i32: Int32Array, frame: Address): number {
  */
 export class SharkRunner extends AbstractInterpreter {
   readonly name: string;
+  override readonly isSimulated: boolean;
   leafCalls: LeafCalls | undefined = undefined;
   /** The thread that is running. */
   thread: Address = 0;
@@ -76,6 +77,7 @@ export class SharkRunner extends AbstractInterpreter {
   constructor(readonly interpreter: AbstractInterpreter) {
     super(interpreter.arena);
     this.name = `${interpreter.name} with Shark`;
+    this.isSimulated = interpreter.isSimulated;
   }
 
   override entryForKind(kind: MethodKind): unknown {
