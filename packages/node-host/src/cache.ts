@@ -16,8 +16,11 @@ import { crc32 } from 'node:zlib';
 /** A digest of the source, put in by the bundler. */
 declare const BUILD_ID: string;
 
-/** Older files go when there are more than this. */
-const MAXIMUM_FILES = 32;
+/** The parts of the cache. The oldest files of each go when it has too many, or too many bytes. */
+const PARTS = {
+  startUp: { folder: '', files: 32, bytes: 1 << 30 },
+  classes: { folder: 'classes', files: 1024, bytes: 64 << 20 },
+};
 
 /** A file ends in a CRC-32 of its identity and its contents. */
 const CHECKSUM_BYTES = 4;
@@ -28,7 +31,10 @@ const CHECKSUM_BYTES = 4;
  * every failure here is a miss.
  */
 export class UserCache {
-  constructor(private readonly directory: string) {}
+  constructor(
+    private readonly directory: string,
+    private readonly limits: { readonly files: number; readonly bytes: number },
+  ) {}
 
   /**
    * @param identity All that the contents depend on, where the key is only a digest of it.
@@ -60,11 +66,17 @@ export class UserCache {
   }
 
   set(key: string, contents: Uint8Array, identity: string = key): void {
-    const trailer = new Uint8Array(Uint32Array.of(checksum(contents, identity)).buffer);
-    this.write(Buffer.concat([contents, trailer]), (temporary) => {
-      renameSync(temporary, this.pathOf(key));
-      this.prune();
-    });
+    this.setAll([{ key, contents, identity }]);
+  }
+
+  setAll(files: readonly { key: string; contents: Uint8Array; identity: string }[]): void {
+    for (const [index, { key, contents, identity }] of files.entries()) {
+      const trailer = new Uint8Array(Uint32Array.of(checksum(contents, identity)).buffer);
+      this.write(Buffer.concat([contents, trailer]), (temporary) => {
+        renameSync(temporary, this.pathOf(key));
+        if (index === files.length - 1) this.prune();
+      });
+    }
   }
 
   /** Writes a temporary file, which is removed unless `keep` renames it. False on any failure. */
@@ -92,9 +104,13 @@ export class UserCache {
     const files = readdirSync(this.directory)
       .filter((name) => /^[\da-f]{16}-/.test(name))
       .map((name) => join(this.directory, name))
-      .map((path) => ({ path, time: statSync(path).mtimeMs }))
-      .sort((one, other) => other.time - one.time);
-    for (const { path } of files.slice(MAXIMUM_FILES)) rmSync(path, { force: true });
+      .map((path) => ({ path, status: statSync(path) }))
+      .sort((one, other) => other.status.mtimeMs - one.status.mtimeMs);
+    let bytes = 0;
+    for (const [index, { path, status }] of files.entries()) {
+      bytes += status.size;
+      if (index >= this.limits.files || bytes > this.limits.bytes) rmSync(path, { force: true });
+    }
   }
 }
 
@@ -103,11 +119,12 @@ function checksum(contents: Uint8Array, identity: string): number {
 }
 
 /** The cache under `XDG_CACHE_HOME`, the home directory or, for a user with neither, `TMPDIR`. */
-export function userCache(): UserCache {
+export function userCache(part: keyof typeof PARTS = 'startUp'): UserCache {
   const { XDG_CACHE_HOME, HOME, USERPROFILE, TMPDIR } = process.env;
   const home = HOME || USERPROFILE;
   const base = XDG_CACHE_HOME || (home && join(home, '.cache'));
-  return new UserCache(
-    base ? join(base, 'zerospot') : join(TMPDIR || '/tmp', `zerospot-${process.getuid?.()}`),
-  );
+  const root = base
+    ? join(base, 'zerospot')
+    : join(TMPDIR || '/tmp', `zerospot-${process.getuid?.()}`);
+  return new UserCache(join(root, PARTS[part].folder), PARTS[part]);
 }

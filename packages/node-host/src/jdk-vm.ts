@@ -20,6 +20,7 @@ import {
   loadBuiltInBackend,
   type Pacing,
 } from './backends.js';
+import { CachedClassChecks } from './checked-classes.js';
 import { NodeHost } from './host/node-host.js';
 import { findJdk, type Jdk, JdkNotFoundError, releaseOf } from './jdk.js';
 import { workerThreads } from './os-threads.js';
@@ -43,7 +44,7 @@ export interface JdkVmOptions extends Partial<
   /** Directories and jars: those of `-Xbootclasspath/a`, and of `--patch-module` by module. */
   readonly bootClassPath?: readonly string[];
   readonly modulePatches?: ReadonlyMap<string, readonly string[]>;
-  /** False to boot from the start. `'ifCached'` reads a snapshot, but makes none. */
+  /** False to boot from the start, and check every class afresh. `'ifCached'` reads a snapshot, but makes none. */
   readonly useSnapshot?: boolean | 'ifCached';
 }
 
@@ -108,7 +109,11 @@ function openVm(jdk: Jdk, options: JdkVmOptions & Interpreters, snapshot?: Snaps
   const patches = new Map(
     Array.from(modulePatches, ([name, path]) => [name, new BootClassPath(path)]),
   );
-  const close = (): void => [image, appended, ...patches.values()].forEach((each) => each.close());
+  const checkedClasses = options.useSnapshot === false ? undefined : new CachedClassChecks();
+  const close = (): void => {
+    for (const each of [image, appended, ...patches.values()]) each.close();
+    checkedClasses?.save();
+  };
   try {
     return new Vm(
       {
@@ -120,6 +125,7 @@ function openVm(jdk: Jdk, options: JdkVmOptions & Interpreters, snapshot?: Snaps
         bootClassPath: appended,
         modulePatches: patches,
         properties: new Map([['java.vm.version', jdk.version], ...properties]),
+        checkedClasses,
         onDispose: close,
       },
       snapshot,

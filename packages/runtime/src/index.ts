@@ -27,7 +27,8 @@ export {
   lookUpField,
 } from './classes/link-resolver.js';
 export { linkClass } from './classes/linking.js';
-export { canAccessMember, nestHostOf } from './classes/member-access.js';
+export type { CheckedClasses, ClassChecks } from './oops/class-checks.js';
+export { nestHostOf } from './classes/member-access.js';
 export type { ByteString } from './host/bytes.js';
 export { describeErrno, Errno, HostError, refusing, unsupported } from './host/errors.js';
 export {

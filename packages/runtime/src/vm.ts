@@ -7,6 +7,7 @@ import {
 } from '@zerospot/interpreter';
 import type { ClassLibrary, NativeTable } from './class-library.js';
 import { NativeMemory } from './memory/native-memory.js';
+import type { CheckedClasses } from './oops/class-checks.js';
 import type { BootSources } from './oops/system-dictionary.js';
 import { Universe } from './oops/universe.js';
 import type { OSThreadFactory } from './scheduling/os-thread-entry.js';
@@ -45,6 +46,8 @@ export interface VmOptions extends BootSources {
   readonly vmArguments?: readonly string[];
   readonly flags?: Partial<VmFlags>;
   readonly invocationCounters?: InvocationCounters;
+  /** Spares the checks of classes that earlier runs have made. */
+  readonly checkedClasses?: CheckedClasses;
   /** An empty arena to use, whose heap region suits `flags`. By default a new one. */
   readonly arena?: Arena;
   /** Closes what was opened for this VM, such as its image. */
@@ -86,6 +89,7 @@ export class Vm extends Universe implements ScheduledRuntime {
     const flags = { ...defaultFlags, ...options.flags };
     const arena = snapshot?.arena ?? options.arena ?? Vm.newArena(flags);
     super({ arena, host: options.host, flags, library, natives, bootSources: options });
+    this.checkedClasses = options.checkedClasses;
     this.osThreads = options.osThreads;
     this.invocationCounters = options.invocationCounters;
     this.properties = options.properties ?? new Map();

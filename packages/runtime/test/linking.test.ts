@@ -119,3 +119,29 @@ describe('loading and initialisation (JVMS §5.3, §5.5)', () => {
     );
   });
 });
+
+describe("the verifier's transcript", () => {
+  /** Calls `User.f`, of a class that is said to have passed with this transcript. */
+  function linkWith(transcript, resultOp, partSuper) {
+    const classes = ['Base', 'Other'].map((name) => classWith(name));
+    const user = classWith('User', {
+      'f()I': returns(1),
+      'widen(LPart;)LBase;': (code) => code.op(Op.aload_0).op(resultOp),
+    });
+    classes.push(classWith('Part', {}, { superName: partSuper }), user);
+    classes.push(classWith('java/lang/VerifyError', {}, { superName: 'java/lang/LinkageError' }));
+    // The runtime is to verify them as it links, and not the Harness beforehand.
+    const harness = load(classes, { verify: false });
+    harness.vm.flags.verify = 'all';
+    const checks = { isWellFormed: true, transcript };
+    harness.vm.dictionary.bootClass('User').checks = checks;
+    return { outcome: harness.call('User.f'), transcript: checks.transcript };
+  }
+
+  test('stands in for the verifier while its answers hold, and no longer', () => {
+    const { transcript } = linkWith('', Op.areturn, 'Base');
+    expect(linkWith('', Op.ireturn, 'Base').outcome).toEqual(thrown('VerifyError', 'Bad'));
+    expect(linkWith(transcript, Op.ireturn, 'Base').outcome).toEqual({ value: 1 });
+    expect(linkWith(transcript, Op.areturn, 'Other').outcome).toEqual(thrown('VerifyError', 'Bad'));
+  });
+});

@@ -77,9 +77,7 @@ function* resolve(thread: JavaThread, member: Handle, accessor: Klass | undefine
   if (klass.isArray) klass = klass.superclass!;
   yield* linkClass(thread, klass);
   if (flags & MemberFlag.field) {
-    // The library checks access to fields itself.
-    const link = { klass, name, descriptor, accessor, skipsAccessCheck: true };
-    const field = yield* LinkResolver.resolveField(thread, link);
+    const field = LinkResolver.resolveField({ klass, name, descriptor, accessor });
     initField(vm, member.ref, field, kind >= ReferenceKind.putField);
   } else {
     yield* resolveMethod(thread, member, { klass, name, descriptor, accessor }, kind);

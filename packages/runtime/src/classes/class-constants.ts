@@ -6,19 +6,39 @@ import { JavaError, JavaThrowable } from '../utilities/java-error.js';
 import type { Routine } from '../utilities/routine.js';
 import { checkPackageAccess, resolveClass } from './class-loading.js';
 
+/** The class that a constant names, if `owner`'s loader has it already. */
+function loadedClassAt(owner: Klass, index: number): Klass | undefined {
+  const { loader, universe } = owner;
+  const name = owner.pool.className(index);
+  if (name[0] === '[') return universe.dictionary.findArrayClass(name, (each) => loader.find(each));
+  // A hidden class is in no loader's table, yet may name itself.
+  return name === owner.file!.name ? owner : loader.find(name);
+}
+
+/** As `resolveClassAt`, if that would neither run Java nor fail. */
+export function classAtHand(thread: JavaThread, owner: Klass, index: number): Klass | undefined {
+  const { constants, loader } = owner;
+  const known = constants.knownClass(index);
+  if (known || constants.failures?.has(index)) return known;
+  const klass = loadedClassAt(owner, index);
+  if (!klass || classAccessError(owner, klass)) return undefined;
+  if (thread.vm.library.checkPackageAccess?.(thread, loader, klass, owner.protectionDomain)) {
+    return undefined;
+  }
+  constants.resolved.set(index, klass);
+  return klass;
+}
+
 /** Resolves the class at `index` in a class's constant pool (JVMS §5.4.3.1). */
 export function* resolveClassAt(thread: JavaThread, owner: Klass, index: number): Routine<Klass> {
   const { constants, loader } = owner;
   const known = constants.knownClass(index);
   if (known) return known;
-  const name = owner.pool.className(index);
   repeatFailure(thread, owner, index);
   try {
-    // A hidden class is in no loader's table, yet may name itself.
     const klass =
-      name === owner.file!.name
-        ? owner
-        : (loader.find(name) ?? (yield* resolveClass(thread, loader, name)));
+      loadedClassAt(owner, index) ??
+      (yield* resolveClass(thread, loader, owner.pool.className(index)));
     if (!loader.isBoot) yield* checkPackageAccess(thread, owner, klass);
     const error = classAccessError(owner, klass);
     if (error) throw error;

@@ -1,6 +1,11 @@
 import { MirrorField } from '@zerospot/arena/constants';
 import { basicTypeOf } from '@zerospot/interpreter';
-import { type ClassRequest, deriveClass, parseClass } from '../oops/class-definition.js';
+import {
+  type ClassRequest,
+  deriveClass,
+  needsVerification,
+  parseClass,
+} from '../oops/class-definition.js';
 import type { ClassLoaderData } from '../oops/class-loader-data.js';
 import type { Klass } from '../oops/klass.js';
 import { ARRAY_NAME } from '../oops/system-dictionary.js';
@@ -130,8 +135,11 @@ export function* defineClass(thread: JavaThread, request: ClassRequest): Routine
 
 function* loadFromBytes(thread: JavaThread, request: ClassRequest): Routine<Klass> {
   const { vm } = thread;
-  const { loader, isHidden = false } = request;
-  const file = parseClass(vm, request);
+  const { loader, source, bytes, isHidden = false } = request;
+  // What a program generates has no URL, and may be made from its data.
+  const isFromFile = source?.includes(':') && !isHidden && needsVerification(vm, loader);
+  const checks = isFromFile ? vm.checkedClasses?.find(source!, bytes) : undefined;
+  const file = parseClass(vm, request, checks);
   const { superName } = file;
   const name = request.name ?? file.name;
   const isOfLibrary = loader.isBoot || loader.isPlatform;
@@ -173,7 +181,7 @@ function* loadFromBytes(thread: JavaThread, request: ClassRequest): Routine<Klas
   metaspace.keepAlive(loader.metaspace);
   if (request.nestHost) metaspace.keepAlive(request.nestHost.metaspace);
   // Most of what a class costs is its parsed file, on JavaScript's heap.
-  metaspace.charge(4096 + 8 * request.bytes.length);
+  metaspace.charge(4096 + 8 * bytes.length);
   const definition = {
     file,
     name,
@@ -184,9 +192,10 @@ function* loadFromBytes(thread: JavaThread, request: ClassRequest): Routine<Klas
     isHidden,
     isPrivileged,
   };
-  const klass = deriveClass(vm, definition, request.source);
+  const klass = deriveClass(vm, definition, source);
   thread.handle(klass.mirror);
   klass.nestHost = request.nestHost;
+  klass.checks = checks;
   const domain = request.protectionDomain?.ref ?? 0;
   vm.arena.storeReference(klass.mirror + MirrorField.protectionDomain, domain);
   if (domain !== 0) vm.library.fillMirror?.(klass);

@@ -15,7 +15,7 @@ import { rememberFailure, repeatFailure, resolveClassAt } from './class-constant
 import { resolveType } from './class-loading.js';
 import { initializeClass } from './initialization.js';
 import { LinkResolver } from './link-resolver.js';
-import { resolveMethodAt } from './member-constants.js';
+import { resolveMemberAt } from './member-constants.js';
 
 // The class library does the linking itself (JVMS §5.4.3.5, §5.4.3.6). This gets its arguments ready.
 
@@ -68,12 +68,12 @@ function* linkMethodHandle(thread: JavaThread, caller: Klass, index: number): Ro
       `Method '${externalMethodName('', name, descriptor)}' at index ${index} is ${found} and should be ${expected}`;
     throw javaLang('IncompatibleClassChangeError', message);
   }
-  // The library would wrap the errors of resolution in its own. It does check access to a field.
+  // The library would wrap the errors of resolution in its own.
   if (isField) {
-    const link = { klass: named, name, descriptor, accessor: caller, skipsAccessCheck: true };
-    yield* LinkResolver.resolveField(thread, link);
+    LinkResolver.resolveField({ klass: named, name, descriptor, accessor: caller });
   } else {
-    const method = yield* resolveMethodAt(thread, caller, referenceIndex);
+    for (let next; (next = resolveMemberAt(thread, caller, referenceIndex));) yield* next;
+    const method = caller.constants.resolved.get(referenceIndex) as Method;
     LinkResolver.checkStatic(method, referenceKind === ReferenceKind.invokeStatic, named);
     if (referenceKind === ReferenceKind.invokeSpecial)
       LinkResolver.selectSpecial(caller, named, method);
@@ -116,31 +116,38 @@ function* bootstrapInfo(thread: JavaThread, caller: Klass, index: number): Routi
   return { caller, index, method, name, type, staticArguments };
 }
 
+/** As `resolveRootAt`, if that would run no Java. */
+export function rootAtHand(owner: Klass, index: number): Address | undefined {
+  const { pool, constants, metaspace, universe } = owner;
+  if (pool.tag(index) === ConstantTag.string && !constants.roots.has(index)) {
+    const text = pool.string(index);
+    if (!metaspace.isCollectible) return universe.strings.literal(text);
+    constants.roots.set(index, metaspace.newRoot(universe.strings.intern(text)));
+  }
+  return constants.roots.get(index);
+}
+
 /** The root that holds a String, MethodType, MethodHandle or Dynamic; primitives are boxed. */
 export function* resolveRootAt(thread: JavaThread, owner: Klass, index: number): Routine<Address> {
-  const { pool, constants, metaspace } = owner;
-  if (pool.tag(index) === ConstantTag.string && !metaspace.isCollectible) {
-    return thread.vm.strings.literal(pool.string(index));
+  const { constants, metaspace } = owner;
+  const known = rootAtHand(owner, index);
+  if (known !== undefined) return known;
+  repeatFailure(thread, owner, index);
+  let value: Ref;
+  try {
+    value = yield* linkConstant(thread, owner, index);
+  } catch (error) {
+    throw yield* rememberFailure(thread, owner, index, error);
   }
-  if (!constants.roots.has(index)) {
-    repeatFailure(thread, owner, index);
-    let value: Ref;
-    try {
-      value = yield* linkConstant(thread, owner, index);
-    } catch (error) {
-      throw yield* rememberFailure(thread, owner, index, error);
-    }
-    // Of the threads that raced to resolve it, the first to finish decides.
-    repeatFailure(thread, owner, index);
-    if (!constants.roots.has(index)) constants.roots.set(index, metaspace.newRoot(value));
-  }
+  // Of the threads that raced to resolve it, the first to finish decides.
+  repeatFailure(thread, owner, index);
+  if (!constants.roots.has(index)) constants.roots.set(index, metaspace.newRoot(value));
   return constants.roots.get(index)!;
 }
 
 function* linkConstant(thread: JavaThread, caller: Klass, index: number): Routine<Ref> {
   const { pool } = caller;
   const tag = pool.tag(index);
-  if (tag === ConstantTag.string) return thread.vm.strings.intern(pool.string(index));
   if (tag === ConstantTag.methodHandle) return yield* linkMethodHandle(thread, caller, index);
   if (tag === ConstantTag.methodType) {
     return (yield* methodTypeOf(thread, caller, pool.methodType(index))).ref;

@@ -8,7 +8,7 @@ import { describeLoaders, describeOrigins } from '../oops/modules.js';
 import type { JavaThread } from '../threads/java-thread.js';
 import { javaLang } from '../utilities/java-error.js';
 import type { Routine } from '../utilities/routine.js';
-import { canAccessMember } from './member-access.js';
+import { canAccessMember, findNestHosts } from './member-access.js';
 
 /** A symbolic reference whose class has been resolved. */
 export interface LinkInfo {
@@ -17,8 +17,6 @@ export interface LinkInfo {
   readonly descriptor: string;
   /** The class that makes the reference. With none, nothing is checked. */
   readonly accessor?: Klass;
-  /** Leaves only the loader constraints to check. */
-  readonly skipsAccessCheck?: boolean;
 }
 
 export function lookUpField(klass: Klass, name: string, descriptor: string): Field | undefined {
@@ -61,16 +59,16 @@ function describe({ holder, name }: Field | Method, descriptor: string): string 
     : `field ${holder.externalName}.${name}`;
 }
 
-function* checkUse(thread: JavaThread, link: LinkInfo, member: Field | Method): Routine {
-  const { klass, name, descriptor } = link;
-  const accessor = link.accessor!;
+/** The checks that follow a lookup. `findNestHosts` must have nothing left to do. */
+export function checkUse(link: LinkInfo, member: Field | Method): void {
+  const { klass, name, descriptor, accessor } = link;
   const { holder, accessFlags } = member;
+  if (!accessor || accessor === holder) return;
   const isMethod = descriptor[0] === '(';
 
   // An array's clone is public, though Object's is not (JLS §10.7).
-  const isOpen =
-    link.skipsAccessCheck || accessFlags & Access.public || (klass.isArray && name === 'clone');
-  if (!isOpen && !(yield* canAccessMember(thread, accessor, klass, holder, accessFlags))) {
+  const isOpen = klass.isArray && name === 'clone';
+  if (!isOpen && !canAccessMember(accessor, klass, member)) {
     const abstract = isMethod && accessFlags & Access.abstract ? 'abstract ' : '';
     const level =
       accessFlags & Access.private
@@ -115,14 +113,13 @@ function constrain(accessor: Klass, member: Field | Method): void {
 
 /** Resolves references to members (JVMS §5.4.3.2 to §5.4.3.4). */
 export const LinkResolver = {
-  *resolveField(thread: JavaThread, link: LinkInfo): Routine<Field> {
+  findField(link: LinkInfo): Field {
     const field = lookUpField(link.klass, link.name, link.descriptor);
     if (!field) {
-      const { dialect } = thread.vm.library;
+      const { dialect } = link.klass.universe.library;
       const message = dialect?.missingField?.(link.klass, link.name, link.descriptor);
       throw javaLang('NoSuchFieldError', message ?? link.name);
     }
-    if (link.accessor && link.accessor !== field.holder) yield* checkUse(thread, link, field);
     return field;
   },
 
@@ -130,7 +127,7 @@ export const LinkResolver = {
    * For a signature polymorphic method the result is its declaration, whose descriptor differs.
    * @param isInterface Whether the reference is an InterfaceMethodref.
    */
-  *resolveMethod(thread: JavaThread, link: LinkInfo, isInterface: boolean): Routine<Method> {
+  findMethod(link: LinkInfo, isInterface: boolean): Method {
     const { klass } = link;
     if (klass.isInterface !== isInterface) {
       const [found, expected] = isInterface ? ['class', 'interface'] : ['interface', 'class'];
@@ -150,7 +147,21 @@ export const LinkResolver = {
       const name = externalMethodName(klass.externalName, link.name, link.descriptor);
       throw javaLang('NoSuchMethodError', `'${name}'`);
     }
-    if (link.accessor && link.accessor !== method.holder) yield* checkUse(thread, link, method);
+    return method;
+  },
+
+  /** For a field handle. The library checks access to it, which leaves the loader constraints. */
+  resolveField(link: LinkInfo): Field {
+    const field = LinkResolver.findField(link);
+    if (link.accessor) constrain(link.accessor, field);
+    return field;
+  },
+
+  /** `findMethod`, and the checks that follow it. */
+  *resolveMethod(thread: JavaThread, link: LinkInfo, isInterface: boolean): Routine<Method> {
+    const method = LinkResolver.findMethod(link, isInterface);
+    for (let next; (next = findNestHosts(thread, link.accessor, method));) yield* next;
+    checkUse(link, method);
     return method;
   },
 

@@ -1,37 +1,10 @@
 import { InitState } from '@zerospot/arena/constants';
-import { type ClassInfo, verifyClass } from '@zerospot/verifier';
 import { asLinkageError, needsVerification } from '../oops/class-definition.js';
 import type { Klass } from '../oops/klass.js';
 import type { JavaThread } from '../threads/java-thread.js';
-import type { Routine, Suspension } from '../utilities/routine.js';
-import { resolveClass } from './class-loading.js';
+import type { Routine } from '../utilities/routine.js';
 import { constrainOverrides } from './override-constraints.js';
-
-/** The verifier's view of a Klass. */
-class KlassInfo implements ClassInfo {
-  readonly name: string;
-  readonly isInterface: boolean;
-
-  constructor(readonly klass: Klass) {
-    this.name = klass.name;
-    this.isInterface = klass.isInterface;
-  }
-
-  static of(klass: Klass): ClassInfo {
-    return (klass.verifierView ??= new KlassInfo(klass));
-  }
-
-  get superclass(): ClassInfo | null {
-    return this.klass.superclass ? KlassInfo.of(this.klass.superclass) : null;
-  }
-
-  memberFlags(name: string, descriptor: string): number | undefined {
-    const { klass } = this;
-    const isMethod = descriptor[0] === '(';
-    return (isMethod ? klass.findMethod(name, descriptor) : klass.findField(name, descriptor))
-      ?.accessFlags;
-  }
-}
+import { verify } from './verification.js';
 
 /**
  * Links a class and its supertypes (JVMS §5.4), which here is to verify and constrain them: methods
@@ -46,13 +19,7 @@ export function* linkClass(thread: JavaThread, klass: Klass): Routine {
   }
   if (needsVerification(vm, klass.loader)) {
     try {
-      yield* verifyClass<Suspension>(klass.file!, {
-        current: KlassInfo.of(klass),
-        *lookup(name) {
-          return KlassInfo.of(yield* resolveClass(thread, klass.loader, name));
-        },
-        isSamePackage: (other) => klass.isInPackageOf((other as KlassInfo).klass),
-      });
+      yield* verify(thread, klass);
     } catch (error) {
       throw asLinkageError(error, klass.name);
     }

@@ -1,6 +1,8 @@
-import { Access } from '@zerospot/classfile';
+import { Access } from '@zerospot/classfile/constants';
 import { isExempt } from '../oops/class-access.js';
+import type { Field } from '../oops/field.js';
 import type { Klass } from '../oops/klass.js';
+import type { Method } from '../oops/method.js';
 import { describeThrowable, isThrown, materialize } from '../threads/exceptions.js';
 import type { JavaThread } from '../threads/java-thread.js';
 import type { Routine } from '../utilities/routine.js';
@@ -41,21 +43,30 @@ export function* nestHostOf(thread: JavaThread, klass: Klass): Routine<Klass> {
   return (klass.nestHost ??= host);
 }
 
-/** JVMS §5.4.4 for a field or method of `holder` that `accessor` names through `named`. */
-export function* canAccessMember(
+/** The routine that must run before `canAccessMember` can tell, if there is one. */
+export function findNestHosts(
   thread: JavaThread,
+  accessor: Klass | undefined,
+  { holder, accessFlags }: Field | Method,
+): Routine<unknown> | undefined {
+  if (!(accessFlags & Access.private) || !accessor || accessor === holder) return undefined;
+  const next = accessor.nestHost ? holder : accessor;
+  return next.nestHost || isExempt(accessor) ? undefined : nestHostOf(thread, next);
+}
+
+/** JVMS §5.4.4 for a field or method that `accessor` names through `named`. */
+export function canAccessMember(
   accessor: Klass,
   named: Klass,
-  holder: Klass,
-  flags: number,
-): Routine<boolean> {
+  { holder, accessFlags: flags }: Field | Method,
+): boolean {
   if (flags & Access.public || accessor === holder) return true;
   if (flags & Access.protected && !accessor.isInterface && accessor.isSubtypeOf(holder)) {
     if (flags & Access.static || accessor.isSubtypeOf(named) || named.isSubtypeOf(accessor)) {
       return true;
     }
   }
-  if (!(flags & Access.private)) return accessor.isInPackageOf(holder) || isExempt(accessor);
-  if (isExempt(accessor)) return true;
-  return (yield* nestHostOf(thread, accessor)) === (yield* nestHostOf(thread, holder));
+  const isNear =
+    flags & Access.private ? accessor.nestHost === holder.nestHost : accessor.isInPackageOf(holder);
+  return isNear || isExempt(accessor);
 }

@@ -1,53 +1,49 @@
-import { ConstantTag } from '@zerospot/classfile';
+import { ConstantTag } from '@zerospot/classfile/constants';
 import { isTrusted } from '../oops/class-access.js';
-import type { Field } from '../oops/field.js';
 import type { Klass } from '../oops/klass.js';
-import { externalMethodName, type Method } from '../oops/method.js';
+import { externalMethodName } from '../oops/method.js';
 import type { JavaThread } from '../threads/java-thread.js';
 import { javaLang } from '../utilities/java-error.js';
 import type { Routine } from '../utilities/routine.js';
-import { resolveClassAt } from './class-constants.js';
-import { type LinkInfo, LinkResolver } from './link-resolver.js';
+import { classAtHand, resolveClassAt } from './class-constants.js';
+import { checkUse, LinkResolver } from './link-resolver.js';
+import { findNestHosts } from './member-access.js';
 
-function* linkInfoAt(thread: JavaThread, owner: Klass, index: number): Routine<LinkInfo> {
-  const { classIndex, name, descriptor } = owner.pool.memberReference(index);
-  const klass =
-    owner.constants.knownClass(classIndex) ?? (yield* resolveClassAt(thread, owner, classIndex));
-  return { klass, name, descriptor, accessor: isTrusted(owner) ? undefined : owner };
-}
-
-/** Resolves the field at `index` in a class's constant pool. */
-export function* resolveFieldAt(thread: JavaThread, owner: Klass, index: number): Routine<Field> {
-  const { resolved } = owner.constants;
-  let field = resolved.get(index) as Field | undefined;
-  if (field === undefined) {
-    field = yield* LinkResolver.resolveField(thread, yield* linkInfoAt(thread, owner, index));
-    resolved.set(index, field);
-  }
-  return field;
-}
-
-/** Resolves the method at `index` in a class's constant pool. */
-export function* resolveMethodAt(
+/**
+ * Resolves the field or method at `index` into `owner.constants`. If a class must be loaded first, it
+ * only gives the routine for that, and is to be called again. Most calls need none, and so make none.
+ */
+export function resolveMemberAt(
   thread: JavaThread,
   owner: Klass,
   index: number,
   isDispatched: boolean = false,
-): Routine<Method> {
+): Routine<unknown> | undefined {
   const { resolved } = owner.constants;
-  let method = resolved.get(index) as Method | undefined;
-  if (method === undefined) {
-    const isInterface = owner.pool.tag(index) === ConstantTag.interfaceMethodref;
-    const link = yield* linkInfoAt(thread, owner, index);
-    if (link.klass.isInterface !== isInterface && !isDispatched) {
-      const tag = isInterface ? 'Methodref' : 'InterfaceMethodref';
-      const name = externalMethodName(link.klass.externalName, link.name, link.descriptor);
-      throw javaLang('IncompatibleClassChangeError', `Method '${name}' must be ${tag} constant`);
-    }
-    method = yield* LinkResolver.resolveMethod(thread, link, isInterface);
-    resolved.set(index, method);
+  if (resolved.has(index)) return undefined;
+  const { tag, classIndex, name, descriptor } = owner.pool.memberReference(index);
+  const klass = classAtHand(thread, owner, classIndex);
+  if (!klass) return resolveClassAt(thread, owner, classIndex);
+
+  const isField = tag === ConstantTag.fieldref;
+  const isInterface = tag === ConstantTag.interfaceMethodref;
+  if (!isField && klass.isInterface !== isInterface && !isDispatched) {
+    const expected = isInterface ? 'Methodref' : 'InterfaceMethodref';
+    const method = externalMethodName(klass.externalName, name, descriptor);
+    throw javaLang(
+      'IncompatibleClassChangeError',
+      `Method '${method}' must be ${expected} constant`,
+    );
   }
-  return method;
+  const link = { klass, name, descriptor, accessor: isTrusted(owner) ? undefined : owner };
+  const member = isField
+    ? LinkResolver.findField(link)
+    : LinkResolver.findMethod(link, isInterface);
+  const first = findNestHosts(thread, link.accessor, member);
+  if (first) return first;
+  checkUse(link, member);
+  resolved.set(index, member);
+  return undefined;
 }
 
 /** The class that a resolved field or method reference names. */

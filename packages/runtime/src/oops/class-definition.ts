@@ -5,6 +5,7 @@ import type { Klass } from '../oops/klass.js';
 import type { ClassDefinition } from '../oops/klass-table.js';
 import { type Handle, JavaError, javaLang } from '../utilities/java-error.js';
 import { classAccessError, isTrusted } from './class-access.js';
+import type { ClassChecks } from './class-checks.js';
 import type { ClassLoaderData } from './class-loader-data.js';
 import type { SealingRule } from './java-classes.js';
 import { describeLoaders, describeOrigins } from './modules.js';
@@ -44,17 +45,20 @@ export function needsVerification(universe: Universe, loader: ClassLoaderData): 
   return !loader.isTrusted || universe.flags.verify === 'all';
 }
 
-/** Before version 49 there was no flag, only the attribute (JVMS §4.7.8). */
-function markSynthetic(file: ClassFile): void {
-  for (const each of [file, ...file.fields, ...file.methods]) {
-    if (each.rawAttribute('Synthetic')) each.accessFlags |= Access.synthetic;
-  }
+/** Before version 49 there was no flag, only the attribute (JVMS §4.7.8). True if it found any. */
+function markSynthetic(file: ClassFile): boolean {
+  const marked = [file, ...file.fields, ...file.methods].filter((each) =>
+    each.rawAttribute('Synthetic'),
+  );
+  for (const each of marked) each.accessFlags |= Access.synthetic;
+  return marked.length > 0;
 }
 
 /** Parses a class's bytes and checks their format (JVMS §4.8). */
 export function parseClass(
   universe: Universe,
   { bytes, name, loader, isHidden }: ClassRequest,
+  checks?: ClassChecks,
 ): ClassFile {
   const { enablePreview } = universe.flags;
   const versions = { enablePreview, maxMajorVersion: universe.library.newestClassVersion };
@@ -63,10 +67,13 @@ export function parseClass(
   try {
     checkVersion(bytes, name, versions);
     const file = parseClassFile(bytes);
-    if (needsVerification(universe, loader)) {
-      checkFormat(file, { ...versions, removeIgnoredAttributes: true });
+    if (!checks?.isWellFormed) {
+      const isTrimmed =
+        needsVerification(universe, loader) &&
+        checkFormat(file, { ...versions, removeIgnoredAttributes: true });
+      const isMarked = (!loader.isTrusted || file.majorVersion < 49) && markSynthetic(file);
+      if (checks) checks.isWellFormed = !isTrimmed && !isMarked;
     }
-    if (!loader.isTrusted || file.majorVersion < 49) markSynthetic(file);
     if (wanted === undefined || (found = file.name) === wanted) return file;
   } catch (error) {
     if (error instanceof VerificationError && error.javaClass.endsWith('ClassVersionError')) {
@@ -155,8 +162,10 @@ function checkInheritance(klass: Klass): void {
     const error = classAccessError(klass, supertype, role);
     if (error) throw error;
   }
+  const { finalMethodNames } = superclass!;
   for (const { name: methodName, descriptor, accessFlags } of klass.file!.methods) {
-    if (accessFlags & (Access.static | Access.private) || methodName[0] === '<') continue;
+    if (!finalMethodNames.has(methodName) || accessFlags & (Access.static | Access.private))
+      continue;
     for (let owner = klass.superclass; owner; owner = owner.superclass) {
       const flags = owner.findMethod(methodName, descriptor)?.accessFlags ?? 0;
       if ((flags & (Access.final | Access.static | Access.private)) !== Access.final) continue;

@@ -9,7 +9,7 @@ import {
 import type { ClassFile, ConstantPool } from '@zerospot/classfile';
 import { Access } from '@zerospot/classfile/constants';
 import { basicTypeOf } from '@zerospot/interpreter';
-import type { ClassInfo } from '@zerospot/verifier';
+import type { ClassChecks } from './class-checks.js';
 import type { ClassLoaderData } from './class-loader-data.js';
 import { ConstantPoolCache } from './constant-pool-cache.js';
 import { Field, type FieldLayout } from './field.js';
@@ -66,8 +66,8 @@ export class Klass {
   nestHostError: string | undefined = undefined;
   /** The root of the error that tells why it failed to initialise. */
   initializationError: Address = 0;
-  /** The verifier compares these by identity. */
-  verifierView: ClassInfo | undefined = undefined;
+  /** What is remembered of its bytes from run to run, if anything is. */
+  checks: ClassChecks | undefined = undefined;
 
   /** Whether the static fields with a ConstantValue have been given it. */
   hasConstantValues = false;
@@ -78,6 +78,7 @@ export class Klass {
   private knownPackage: string | undefined = undefined;
   private fieldList: readonly Field[] | undefined = undefined;
   private superinterfaces: ReadonlySet<Klass> | undefined = undefined;
+  private finalNames: ReadonlySet<string> | undefined = undefined;
   private cache: ConstantPoolCache | undefined = undefined;
 
   constructor(
@@ -254,6 +255,17 @@ export class Klass {
       method = klass.findMethod(name, descriptor);
     }
     return method;
+  }
+
+  /** The names of the final methods that it declares or inherits. */
+  get finalMethodNames(): ReadonlySet<string> {
+    if (this.finalNames === undefined) {
+      const inherited = this.superclass?.finalMethodNames ?? new Set<string>();
+      const own = this.outline!.methods.filter(({ accessFlags }) => accessFlags & Access.final);
+      const names = own.map(({ name }) => name);
+      this.finalNames = own.length > 0 ? new Set([...inherited, ...names]) : inherited;
+    }
+    return this.finalNames;
   }
 
   /** Every interface that it implements or extends, directly or not. */

@@ -6,6 +6,7 @@ import type { MethodKind } from '@zerospot/interpreter/constants';
 import type { VmFlags } from '../utilities/flags.js';
 import type { ForeignHeap } from '../utilities/foreign-heap.js';
 import type { Host } from '../host/host.js';
+import type { CheckedClasses } from './class-checks.js';
 import { ClassLoaders } from './class-loader-data.js';
 import type { Field } from './field.js';
 import type { JavaClasses } from './java-classes.js';
@@ -55,6 +56,8 @@ export class Universe {
   readonly roots: { mainThreadGroup: Address; outOfMemoryError: Address };
   /** The last class that was refused for its version, with the start of its file. */
   unsupportedClass: { readonly name: string; readonly header: Uint8Array } | undefined = undefined;
+  /** Spares the checks of classes that earlier runs have made. */
+  checkedClasses: CheckedClasses | undefined = undefined;
   /** Takes part in each collection. */
   foreignHeap: ForeignHeap | undefined = undefined;
 

@@ -1,17 +1,14 @@
 import { KlassField, MethodField } from '@zerospot/arena/constants';
-import { Access, ConstantTag, Op } from '@zerospot/classfile/constants';
-import { resolvedOperand } from '@zerospot/interpreter';
+import { Access } from '@zerospot/classfile/constants';
 import { Bytecode, Instruction } from '@zerospot/interpreter/constants';
 import { setConstantValues } from '../classes/initialization.js';
-import { findSignaturePolymorphic } from '../classes/link-resolver.js';
 import type { Klass } from '../oops/klass.js';
 import type { Method } from '../oops/method.js';
 import { fillVtableEntry } from '../oops/method-selection.js';
 import type { JavaThread } from '../threads/java-thread.js';
-import { knownResolution, outcomeOf, rewriteTo } from '../traps/instruction-resolver.js';
+import { resolveAt } from '../traps/instruction-resolver.js';
 import { linkMethod } from '../traps/method-linker.js';
 import { JavaError } from '../utilities/java-error.js';
-import { runAtOnce } from '../utilities/routine.js';
 
 /** A step that would throw is left undone, to throw when a program takes it. */
 function attempt(step: () => void): void {
@@ -22,40 +19,15 @@ function attempt(step: () => void): void {
   }
 }
 
-/** Whether resolving a constant would neither load a class nor run Java. */
-function isAtHand({ pool, loader }: Klass, op: Op, index: number): boolean {
-  const isLoaded = (name: string): boolean =>
-    /^\[+.$/.test(name) || loader.classes.has(name.replace(/^\[+L(.*);$/, '$1'));
-  if (op === Op.invokedynamic) return false;
-  if (op < Op.getstatic || op > Op.invokeinterface) {
-    const tag = pool.tag(index);
-    return tag === ConstantTag.class ? isLoaded(pool.className(index)) : tag === ConstantTag.string;
-  }
-  const { classIndex, name } = pool.memberReference(index);
-  const className = pool.className(classIndex);
-  const named = loader.find(className);
-  return isLoaded(className) && !(named && findSignaturePolymorphic(named, name));
-}
-
 function resolveInstructions(thread: JavaThread, method: Method): void {
   const { vm } = thread;
   const { i32, u8 } = vm.arena;
-  const { holder, address } = method;
+  const { address } = method;
   const start = i32[address + MethodField.code];
   const end = start + i32[address + MethodField.cacheOffset];
   for (let bcp = start; bcp < end; bcp += Instruction.units) {
-    if (u8[bcp * 4 + 1] !== Bytecode.resolve) continue;
-    const bytes = method.code!.code;
-    const bci = method.bciAt(bcp);
-    const [op, operand] = [bytes[bci], resolvedOperand(bytes, bci)];
-    const known = knownResolution(holder, op, operand);
-    if (known) vm.rewriter.resolve(address, bcp, known);
-    else if (isAtHand(holder, op, operand)) {
-      attempt(() => {
-        const outcome = runAtOnce(outcomeOf(thread, method, bcp, op, operand));
-        rewriteTo(method, bcp, op, operand, outcome);
-      });
-    }
+    // A routine would load a class or run Java, and is not begun.
+    if (u8[bcp * 4 + 1] === Bytecode.resolve) attempt(() => resolveAt(thread, method, bcp, false));
   }
 }
 

@@ -44,7 +44,7 @@ export type JavaThreadState = `_thread_${'new' | 'in_vm' | 'in_Java' | 'in_nativ
 
 /** A routine that has begun, and how many handles there were before it. */
 interface Activation {
-  readonly routine: Routine;
+  readonly routine: Routine<unknown>;
   readonly handleMark: number;
 }
 
@@ -258,7 +258,7 @@ export class JavaThread<Machine extends Runtime = Runtime> implements Contender 
   }
 
   /** Makes a routine the youngest. It runs before the interpreter does again. */
-  begin(routine: Routine, handleMark: number = this.handles.length): void {
+  begin(routine: Routine<unknown>, handleMark: number = this.handles.length): void {
     this.activations.push({ routine, handleMark });
     this.isInJava = false;
     this.hasFreshRoutine = true;

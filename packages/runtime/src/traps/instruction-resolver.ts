@@ -14,13 +14,24 @@ import {
 } from '@zerospot/interpreter';
 import { Bytecode, Instruction } from '@zerospot/interpreter/constants';
 import { FrameField } from '@zerospot/zero-stack/constants';
-import { rememberFailure, repeatFailure, resolveClassAt } from '../classes/class-constants.js';
-import { linkCallSite, linkPolymorphicCall, resolveRootAt } from '../classes/dynamic-linking.js';
+import {
+  classAtHand,
+  rememberFailure,
+  repeatFailure,
+  resolveClassAt,
+} from '../classes/class-constants.js';
+import {
+  linkCallSite,
+  linkPolymorphicCall,
+  resolveRootAt,
+  rootAtHand,
+} from '../classes/dynamic-linking.js';
 import { initializeClass } from '../classes/initialization.js';
 import { findSignaturePolymorphic, LinkResolver } from '../classes/link-resolver.js';
-import { namedClassAt, resolveFieldAt, resolveMethodAt } from '../classes/member-constants.js';
+import { namedClassAt, resolveMemberAt } from '../classes/member-constants.js';
 import { unbox } from '../oops/boxing.js';
 import { classAccessError } from '../oops/class-access.js';
+import type { Field } from '../oops/field.js';
 import type { Klass } from '../oops/klass.js';
 import type { Method } from '../oops/method.js';
 import type { JavaThread } from '../threads/java-thread.js';
@@ -43,31 +54,65 @@ export function knownResolution(klass: Klass, op: Op, operand: number): Resoluti
   return newArrayResolution(arena, klasses.arrayOf(klasses.primitive(operand)).address);
 }
 
-/** Serves `Trap.resolve`. */
-export function resolveInstruction(thread: JavaThread): Routine | undefined {
+/** Serves `Trap.resolve`. The instruction is then tried again, and traps again if more is to be done. */
+export function resolveInstruction(thread: JavaThread): Routine<unknown> | undefined {
   const { arena, klasses, rewriter } = thread.vm;
   const frame = thread.stack.topFrameAddress;
   const record = arena.i32[frame + FrameField.method];
   const bcp = arena.i32[frame + FrameField.bcp];
   const guard = guardOf(arena, record, bcp);
-  if (guard !== 0) {
-    if (arena.i32[guard + KlassField.initState] !== InitState.initialized) {
-      return initializeClass(thread, klasses.at(guard));
-    }
-    rewriter.liftGuard(record, bcp);
-    return undefined;
+  if (guard === 0) return resolveAt(thread, klasses.methodAt(record), bcp, true);
+  if (arena.i32[guard + KlassField.initState] !== InitState.initialized) {
+    return initializeClass(thread, klasses.at(guard));
   }
-  const method = klasses.methodAt(record);
+  rewriter.liftGuard(record, bcp);
+  return undefined;
+}
+
+/**
+ * Resolves an instruction, under a guard if its class has yet to be initialised. Where that takes a
+ * class to be loaded or Java to run, it only gives the routine which will do so.
+ *
+ * @param isNext Whether the thread is about to run it.
+ */
+export function resolveAt(
+  thread: JavaThread,
+  method: Method,
+  bcp: Address,
+  isNext: boolean,
+): Routine<unknown> | undefined {
+  const { holder } = method;
   const bytes = method.code!.code;
   const bci = method.bciAt(bcp);
-  const operand = resolvedOperand(bytes, bci);
-  const known = knownResolution(method.holder, bytes[bci], operand);
-  if (known !== undefined) rewriter.resolve(record, bcp, known);
-  else if (mustStayUnresolved(thread, method.holder, bytes[bci], operand)) {
-    // Null is also the 0 that instanceof answers.
-    arena.i32[thread.address + ThreadField.noticed] = 0;
-    thread.continueAfter();
-  } else return resolveSlowly(thread, method, bcp, bytes[bci], operand);
+  const op: Op = bytes[bci];
+  const index = resolvedOperand(bytes, bci);
+  const known = knownResolution(holder, op, index);
+  if (known) return void thread.vm.rewriter.resolve(method.address, bcp, known);
+
+  let outcome: Outcome;
+  if (op === Op.invokedynamic) return resolveCallSite(thread, method, bcp, index);
+  if (op >= Op.getstatic && op <= Op.invokeinterface) {
+    const isDispatched = op === Op.invokevirtual || op === Op.invokeinterface;
+    const first = resolveMemberAt(thread, holder, index, isDispatched);
+    if (first) return first;
+    const member = holder.constants.resolved.get(index);
+    const found =
+      op <= Op.putfield
+        ? resolveFieldAccess(method, op, index, member as Field)
+        : resolveCall(holder, op, index, member as Method);
+    if (!found) return resolvePolymorphicCall(thread, method, bcp, op, index, member as Method);
+    outcome = found;
+  } else if (holder.pool.tag(index) !== ConstantTag.class) {
+    const root = rootAtHand(holder, index);
+    if (root === undefined) return resolveRootAt(thread, holder, index);
+    outcome = { resolution: resolveConstant(holder, index, root) };
+  } else {
+    const klass = classAtHand(thread, holder, index);
+    if (klass) outcome = resolveClassUse(method, bcp, op, klass);
+    else if (isNext && testsNull(thread, holder, op, index)) return skipTypeTest(thread);
+    else return resolveClassAt(thread, holder, index);
+  }
+  rewriteTo(method, bcp, op, index, outcome);
   return undefined;
 }
 
@@ -75,48 +120,20 @@ export function resolveInstruction(thread: JavaThread): Routine | undefined {
  * A type test of null resolves nothing (JVMS §6.5 checkcast), so its class may even be missing.
  * Where resolving can neither load nor fail, nobody can tell, and it saves further traps.
  */
-function mustStayUnresolved(thread: JavaThread, holder: Klass, op: Op, index: number): boolean {
+function testsNull(thread: JavaThread, holder: Klass, op: Op, index: number): boolean {
   if ((op !== Op.checkcast && op !== Op.instanceof) || thread.stack.peek() !== 0) return false;
-  if (holder.constants.knownClass(index)) return false;
   const name = holder.pool.className(index).replace(/^\[+L(.*);$/, '$1');
-  if (/^\[+.$/.test(name)) return false;
-  const klass = (name.startsWith('java/') ? thread.vm.loaders.boot : holder.loader).find(name);
+  const klass = name.startsWith('java/') && thread.vm.loaders.boot.find(name);
   return !klass || classAccessError(holder, klass) !== undefined;
 }
 
-function* resolveSlowly(
-  thread: JavaThread,
-  method: Method,
-  bcp: Address,
-  op: Op,
-  index: number,
-): Routine {
-  const outcome = yield* outcomeOf(thread, method, bcp, op, index);
-  const { initializes } = outcome;
-  if (initializes && !initializes.isInitialized) yield* initializeClass(thread, initializes);
-  rewriteTo(method, bcp, op, index, outcome);
+function skipTypeTest(thread: JavaThread): undefined {
+  // Null is also the 0 that instanceof answers.
+  thread.vm.arena.i32[thread.address + ThreadField.noticed] = 0;
+  thread.continueAfter();
 }
 
-/** Resolves what an instruction names, and initialises nothing. */
-export function* outcomeOf(
-  thread: JavaThread,
-  method: Method,
-  bcp: Address,
-  op: Op,
-  index: number,
-): Routine<Outcome> {
-  const { holder } = method;
-  if (op <= Op.ldc2_w) return { resolution: yield* resolveConstant(thread, holder, index) };
-  if (op <= Op.putfield) return yield* resolveFieldAccess(thread, method, op, index);
-  if (op <= Op.invokeinterface) return yield* resolveCall(thread, holder, op, index);
-  if (op === Op.invokedynamic) return yield* resolveCallSite(thread, method, bcp, index);
-  const klass =
-    holder.constants.knownClass(index) ?? (yield* resolveClassAt(thread, holder, index));
-  return resolveClassUse(method, bcp, op, klass);
-}
-
-/** Completes an instruction, under a guard if its class has yet to be initialised. */
-export function rewriteTo(
+function rewriteTo(
   { holder, address }: Method,
   bcp: Address,
   op: Op,
@@ -130,14 +147,9 @@ export function rewriteTo(
   holder.universe.rewriter.resolve(address, bcp, resolution, guard);
 }
 
-function* resolveConstant(thread: JavaThread, holder: Klass, index: number): Routine<Resolution> {
-  const { vm } = thread;
-  const { pool } = holder;
+function resolveConstant(holder: Klass, index: number, root: Address): Resolution {
+  const { pool, universe: vm } = holder;
   const tag = pool.tag(index);
-  const root =
-    tag === ConstantTag.class
-      ? (yield* resolveClassAt(thread, holder, index)).mirrorRoot
-      : yield* resolveRootAt(thread, holder, index);
   const type =
     tag === ConstantTag.dynamic ? basicTypeOf(pool.dynamic(index).descriptor) : BasicType.object;
   if (type === BasicType.object) return fieldResolution(Op.getstatic, type, root, false);
@@ -147,14 +159,8 @@ function* resolveConstant(thread: JavaThread, holder: Klass, index: number): Rou
   return fieldResolution(Op.getstatic, type, copy, false);
 }
 
-function* resolveFieldAccess(
-  thread: JavaThread,
-  method: Method,
-  op: Op,
-  index: number,
-): Routine<Outcome> {
+function resolveFieldAccess(method: Method, op: Op, index: number, field: Field): Outcome {
   const accessor = method.holder;
-  const field = yield* resolveFieldAt(thread, accessor, index);
   const { holder, isStatic, accessFlags } = field;
   const kind = op <= Op.putstatic ? 'static' : 'non-static';
   const describe = (): string =>
@@ -185,10 +191,9 @@ function* resolveFieldAccess(
   };
 }
 
-function* resolveCall(thread: JavaThread, caller: Klass, op: Op, index: number): Routine<Outcome> {
-  const { vm } = thread;
-  const isDispatched = op === Op.invokevirtual || op === Op.invokeinterface;
-  let method = yield* resolveMethodAt(thread, caller, index, isDispatched);
+/** Undefined for a signature polymorphic method, unless it is one of the linkers. */
+function resolveCall(caller: Klass, op: Op, index: number, method: Method): Outcome | undefined {
+  const vm = caller.universe;
   const named = namedClassAt(caller, index);
   const { descriptor } = caller.pool.memberReference(index);
   LinkResolver.checkStatic(method, op === Op.invokestatic, named);
@@ -200,16 +205,8 @@ function* resolveCall(thread: JavaThread, caller: Klass, op: Op, index: number):
   const { holder, name } = method;
   if (method.isNative && method === findSignaturePolymorphic(holder, name)) {
     const linker = vm.methodHandles.find(name, descriptor);
-    if (linker) {
-      return call(
-        linker.isStatic ? Bytecode.fast_invokestatic : Bytecode.fast_invokedirect,
-        linker.address,
-      );
-    }
-    return call(
-      Bytecode.fast_invokehandle,
-      yield* linkPolymorphicCall(thread, caller, method, descriptor),
-    );
+    const bytecode = linker?.isStatic ? Bytecode.fast_invokestatic : Bytecode.fast_invokedirect;
+    return linker && call(bytecode, linker.address);
   }
   if (op === Op.invokestatic)
     return { ...call(Bytecode.fast_invokestatic, method.address), initializes: holder };
@@ -232,13 +229,28 @@ function* resolveCall(thread: JavaThread, caller: Klass, op: Op, index: number):
   return call(Bytecode.fast_invokevirtual, method.vtableOffset);
 }
 
+function* resolvePolymorphicCall(
+  thread: JavaThread,
+  method: Method,
+  bcp: Address,
+  op: Op,
+  index: number,
+  callee: Method,
+): Routine {
+  const { descriptor } = method.holder.pool.memberReference(index);
+  const adapter = yield* linkPolymorphicCall(thread, method.holder, callee, descriptor);
+  const words = parameterSlots(descriptor) + (callee.isStatic ? 0 : 1);
+  const resolution = callResolution(Bytecode.fast_invokehandle, words, adapter);
+  rewriteTo(method, bcp, op, index, { resolution });
+}
+
 /** Each invokedynamic instruction links, or fails, once for all threads (JVMS §5.4.3.6). */
 function* resolveCallSite(
   thread: JavaThread,
   method: Method,
   bcp: Address,
   index: number,
-): Routine<Outcome> {
+): Routine {
   const { vm } = thread;
   const linked = bcp + Instruction.b;
   repeatFailure(thread, method.holder, -bcp);
@@ -255,11 +267,14 @@ function* resolveCallSite(
     0,
     vm.arena.i32[linked] || adapter,
   );
-  return { resolution, isForThisSiteOnly: true };
+  vm.rewriter.resolve(method.address, bcp, resolution);
 }
 
 function resolveClassUse(method: Method, bcp: Address, op: Op, klass: Klass): Outcome {
   const { arena, klasses } = klass.universe;
+  if (op <= Op.ldc_w) {
+    return { resolution: fieldResolution(Op.getstatic, BasicType.object, klass.mirrorRoot, false) };
+  }
   if (op === Op.anewarray)
     return { resolution: newArrayResolution(arena, klasses.arrayOf(klass).address) };
   if (op === Op.multianewarray) {

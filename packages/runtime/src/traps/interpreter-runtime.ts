@@ -20,7 +20,7 @@ import { athrow, throwInJava } from './unwinding.js';
 /** Does what a trap asks for, or begins the routine that will. */
 export function serveTrap(thread: JavaThread, trap: Trap): void {
   const mark = thread.handleMark;
-  let routine: Routine | void;
+  let routine: Routine<unknown> | void;
   try {
     const raises = trap !== Trap.athrow && trapTraits[trap].throws;
     routine = raises ? throwInJava(thread, exceptionOf(thread, trap)) : serve(thread, trap);
@@ -31,7 +31,7 @@ export function serveTrap(thread: JavaThread, trap: Trap): void {
   else thread.releaseHandles(mark);
 }
 
-function serve(thread: JavaThread, trap: Trap): Routine | void {
+function serve(thread: JavaThread, trap: Trap): Routine<unknown> | void {
   const { vm, address, stack } = thread;
   const { i32 } = vm.arena;
   const callee = i32[address + ThreadField.callee];

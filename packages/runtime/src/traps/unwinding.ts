@@ -145,7 +145,7 @@ export function abandon(thread: JavaThread): void {
     }
     if (!thread.continuation) break;
   }
-  for (const { routine } of thread.activations.splice(0).reverse()) routine.return();
+  for (const { routine } of thread.activations.splice(0).reverse()) routine.return(undefined);
   thread.callWrappers.length = 0;
   thread.releaseHandles(0);
 }

@@ -36,8 +36,9 @@ export function checkAttributes<Owner extends AttributeOwner>(
     }
     rule.check?.(context, attributes[at], owner);
   }
-  if (context.options.removeIgnoredAttributes) {
-    ignored?.forEach((name) => owner.removeAttribute(name));
+  if (ignored && context.options.removeIgnoredAttributes) {
+    context.hasChangedFile = true;
+    ignored.forEach((name) => owner.removeAttribute(name));
   }
 }
 

@@ -14,11 +14,12 @@ const previewMinorVersion = 0xffff;
  * Makes the format checks of JVMS §4.8, as HotSpot does when it defines an untrusted class. Once
  * they pass, all of the class can be read without error, but for the contents of annotations and
  * stack maps and the attributes that a VM ignores.
+ * @returns Whether `removeIgnoredAttributes` has changed the file.
  * @throws VerificationError for a ClassFormatError or UnsupportedClassVersionError, or for a
  *   NoClassDefFoundError if the file declares a module.
  */
-export function checkFormat(file: ClassFile, options: FormatOptions = {}): void {
-  check(file, options, (context) => {
+export function checkFormat(file: ClassFile, options: FormatOptions = {}): boolean {
+  return check(file, options, (context) => {
     const bootstrapMethodsUsed = checkHeader(context);
     checkSupertypes(context);
     checkFields(context);
@@ -54,11 +55,12 @@ function check(
   file: ClassFile,
   options: FormatOptions,
   rules: (context: FormatContext) => void,
-): void {
+): boolean {
   const context: FormatContext = new FormatContext(file, nameForMessages(file), options);
   checkVersionNumbers(file.majorVersion, file.minorVersion, context.className, options);
   try {
     rules(context);
+    return context.hasChangedFile;
   } catch (error) {
     if (error instanceof ClassFormatError) context.fail(error.reason);
     throw error;

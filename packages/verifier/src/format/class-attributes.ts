@@ -84,6 +84,7 @@ function checkInnerClasses(context: FormatContext, attribute: Attribute, file: C
     context.fail('InnerClasses attribute has wrong length');
   }
   if (bytes.length > end && context.options.removeIgnoredAttributes) {
+    context.hasChangedFile = true;
     file.setAttribute('InnerClasses', bytes.subarray(0, end));
   }
 

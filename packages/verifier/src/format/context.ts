@@ -27,6 +27,7 @@ const longText = 256;
 export class FormatContext {
   readonly pool: ConstantPool;
   readonly version: number;
+  hasChangedFile = false;
   private readonly grammar: Grammar;
   private readonly matched = new Map<string, RegExp[]>();
 
