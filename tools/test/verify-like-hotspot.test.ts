@@ -8,6 +8,7 @@ import { formatCases } from '../../packages/verifier/test/support/format-cases.j
 import { compare } from '../scripts/mutants/compare.js';
 import { mutate, originalsFrom, readClasses } from '../scripts/mutants/corpus.js';
 import { askJvm, askVerifier } from '../scripts/mutants/verdicts.js';
+import { headerOf } from '../scripts/support/headers.js';
 import { compileJava, javaPath, jdkModules, jdkRelease, repositoryRoot } from './support/jdk.js';
 
 const image = JImage.open(jdkModules);
@@ -46,7 +47,9 @@ test('the classes that a method needs are loaded in the order of HotSpot', () =>
 test('the verifier agrees with HotSpot on one-bit mutants', () => {
   const directory = join(repositoryRoot, 'tools/programs');
   const sources = readdirSync(directory).filter((name) => /^[A-E].*\.java$/.test(name));
-  const paths = sources.map((name) => join(directory, name));
+  const paths = sources
+    .map((name) => join(directory, name))
+    .filter((path) => headerOf(path, 17).applies);
   const library = readClasses(compileJava(paths, ['-g', '-XDstringConcat=inline']));
   const mutants = mutate(originalsFrom(library), 1000, Number(process.env.SEED ?? 17));
   const { counts, disagreements } = compare(image, library, mutants, askHotSpot(mutants, library));

@@ -32,7 +32,7 @@ function* descriptorsOnModulePath({ properties }: Vm): Generator<Header> {
 /** If a VM has refused a class file that another release would take: which JDKs would, as a message. */
 export function adviceOnVersions(
   vm: Vm,
-  environment: NodeJS.ProcessEnv = process.env,
+  environment: Readonly<Record<string, string | undefined>> = process.env,
   search?: JdkSearch,
 ): string | undefined {
   const used = releaseOfVersion(vm.library.newestClassVersion);
