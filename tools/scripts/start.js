@@ -14,18 +14,14 @@ function zerospot(purpose, ...args) {
 }
 
 installDependencies();
-await provideJdk();
 npm('run', '--silent', 'prepare');
+await provideJdk();
 mkdirSync(join(root, OUTPUT), { recursive: true });
 
 const javac = ['-m', 'jdk.compiler/com.sun.tools.javac.Main', '-g', '-d', OUTPUT];
 const example = ['-cp', OUTPUT, 'Tour'];
 zerospot("The JDK's javac, itself running on zerospot", ...javac, 'tools/examples/Tour.java');
 zerospot('The switch interpreter', '-zero', ...example);
-if (process.platform === 'linux' && process.arch === 'x64') {
-  zerospot('The template interpreter', '-template', ...example);
-  zerospot('Both in lockstep', '--compare', `--compare-report=${REPORT}`, ...example);
-  console.log(`\nOpen the report in a browser: ${join(root, REPORT)}`);
-} else {
-  console.log('\nThe template interpreter, and so the comparison, need Linux on x86-64.');
-}
+zerospot('The template interpreter', '-template', ...example);
+zerospot('Both in lockstep', '--compare', `--compare-report=${REPORT}`, ...example);
+console.log(`\nOpen the report in a browser: ${join(root, REPORT)}`);

@@ -3,9 +3,11 @@ import type { Address } from '@zerospot/arena';
 import { Global } from '@zerospot/arena/constants';
 import { ClassPath, isUnreadable, JImage, type Resource } from '@zerospot/classpath';
 import type { InterpreterFactory } from '@zerospot/interpreter';
-import { jdkLibraries } from '@zerospot/natives';
+import { jdkLibraries, withDriveLetters } from '@zerospot/natives';
 import {
+  drivePath,
   javaLang,
+  rootedPath,
   type Snapshot,
   Vm,
   VmError,
@@ -22,6 +24,7 @@ import {
 } from './backends.js';
 import { CachedClassChecks } from './checked-classes.js';
 import { NodeHost } from './host/node-host.js';
+import { IS_WINDOWS } from './host/system.js';
 import { findJdk, type Jdk, JdkNotFoundError, releaseOf } from './jdk.js';
 import { workerThreads } from './os-threads.js';
 import { obtainSnapshot } from './snapshots.js';
@@ -119,8 +122,8 @@ function openVm(jdk: Jdk, options: JdkVmOptions & Interpreters, snapshot?: Snaps
       {
         ...options,
         host: options.host ?? new NodeHost(),
-        library,
-        javaHome: jdk.home,
+        library: IS_WINDOWS ? withDriveLetters(library) : library,
+        javaHome: IS_WINDOWS ? drivePath(rootedPath(jdk.home)) : jdk.home,
         image,
         bootClassPath: appended,
         modulePatches: patches,

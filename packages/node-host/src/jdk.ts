@@ -28,9 +28,23 @@ export interface JdkSearch {
 /** No usable JDK is installed. The message says what was found and what to do. */
 export class JdkNotFoundError extends Error {
   override readonly name = 'JdkNotFoundError';
+
+  /** @param releaseToFetch Set if the remedy is `fetchJdk`. */
+  constructor(
+    message: string,
+    readonly releaseToFetch?: number,
+  ) {
+    super(message);
+  }
 }
 
-type Environment = Readonly<Record<string, string | undefined>>;
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** On Windows a variable's name may be in any case, which only `process.env` itself knows. */
+export function variable(environment: Environment, name: string): string | undefined {
+  if (process.platform !== 'win32') return environment[name];
+  return Object.entries(environment).findLast(([key]) => key.toUpperCase() === name)?.[1];
+}
 
 const DATA_FILES = ['conf', 'lib/modules', 'lib/tzdb.dat'];
 
@@ -40,48 +54,78 @@ const HOMES_INSIDE = ['.', 'Contents/Home', 'lib/jvm', 'Library/lib/jvm'];
 const NEWEST = JDK_RELEASES.at(-1)!;
 const ANY_RELEASE = `JDK ${JDK_RELEASES.slice(0, -1).join(', ')} or ${NEWEST}`;
 
+const fetchCommand = (release: number): string => `  npx zerospot --fetch-jdk=${release}`;
+
 /** The commands that install a release. Each Linux distribution has only some releases. */
 export function howToInstall(releases: readonly number[] = JDK_RELEASES): string {
   const newest = releases.at(-1)!;
+  if (process.platform !== 'linux') return fetchCommand(newest);
   return `  sudo apt-get install openjdk-${releases[0]}-jdk-headless    (Debian, Ubuntu)
   sudo dnf install java-${newest}-openjdk-devel          (Fedora, RHEL)
-  brew install openjdk@${newest}                         (macOS)
-  conda install -c conda-forge openjdk=${newest}         (anywhere)`;
+  conda install -c conda-forge openjdk=${newest}         (any Linux)`;
 }
 
-const WHAT_TO_DO = `Set JAVA_HOME to one, or install one, as with:\n${howToInstall()}`;
+/** Why a JDK will not do. */
+interface Refusal {
+  readonly reason: string;
+  /** Its release, if all that is wrong is that it is for another system. */
+  readonly foreignRelease?: number;
+}
+
+/** The error that ends with what to do. A JDK for another system is best matched by its own release. */
+function notFound(facts: string, refusals: readonly Refusal[]): JdkNotFoundError {
+  const release =
+    refusals.find(({ foreignRelease }) => foreignRelease)?.foreignRelease ??
+    (process.platform === 'linux' ? undefined : NEWEST);
+  const remedy = release
+    ? `On every system it reads the data files of a JDK for Linux. This gets them:\n${fetchCommand(release)}`
+    : `Set JAVA_HOME to one, or install one, as with:\n${howToInstall()}`;
+  return new JdkNotFoundError(facts + remedy, release);
+}
 
 /**
  * Finds the JDK: the one that `JAVA_HOME` names, else the first of a known release that a `java`
- * on `PATH` belongs to, else the newest in the usual install folders.
+ * on `PATH` belongs to, else the newest in the usual install folders. Only a JDK for Linux will do,
+ * on any system. One for another system stands for an installed one of its release.
  *
  * @throws JdkNotFoundError
  */
 export function findJdk(environment: Environment = process.env, search: JdkSearch = {}): Jdk {
   const needs = needsOf(search);
+  const standIn = ({ foreignRelease }: Refusal): Jdk | undefined =>
+    foreignRelease === undefined
+      ? undefined
+      : installedJdks(environment, search).find(
+          ({ version }) => releaseOf(version) === foreignRelease,
+        );
   const named = environment.JAVA_HOME;
   if (named) {
     const home = realPath(named);
-    const found = home === undefined ? 'does not exist' : inspect(home, needs);
-    if (typeof found === 'object') return found;
-    const others = listed(installedJdks(environment, search));
-    throw new JdkNotFoundError(
-      `JAVA_HOME is ${named}, which ${found ?? 'is not a JDK: it has no release file'}.\n` +
-        `zerospot needs the class library of ${ANY_RELEASE}. ` +
-        (others ? `Unset JAVA_HOME, or set it to one of these:\n${others}` : WHAT_TO_DO),
-    );
+    const found =
+      home === undefined
+        ? { reason: 'does not exist' }
+        : (inspect(home, needs) ?? { reason: 'is not a JDK: it has no release file' });
+    if ('home' in found) return found;
+    const linux = standIn(found);
+    if (linux) return linux;
+    const facts = `JAVA_HOME is ${named}, which ${found.reason}.\nzerospot needs the class library of ${ANY_RELEASE}. `;
+    const others = found.foreignRelease ? '' : listed(installedJdks(environment, search));
+    if (!others) throw notFound(facts, [found]);
+    throw new JdkNotFoundError(`${facts}Unset JAVA_HOME, or set it to one of these:\n${others}`);
   }
 
-  const passedOver = new Set<string>();
+  const passedOver = new Map<string, Refusal>();
   const [first] = usable(homesOnPath(environment), needs, passedOver);
   const found =
-    first ?? newestFirst(usable(homesInFolders(environment, search), needs, passedOver))[0];
+    [...passedOver.values()].map(standIn).find(Boolean) ??
+    first ??
+    newestFirst(usable(homesInFolders(environment, search), needs, passedOver))[0];
   if (found) return found;
-  throw new JdkNotFoundError(
+  throw notFound(
     `zerospot needs the class library of ${ANY_RELEASE}, and found none ` +
       `through JAVA_HOME, PATH or the usual install folders.\n` +
-      [...passedOver].join('') +
-      WHAT_TO_DO,
+      Array.from(passedOver, ([home, { reason }]) => `  ${home} ${reason}\n`).join(''),
+    [...passedOver.values()],
   );
 }
 
@@ -91,7 +135,7 @@ export function installedJdks(
   search: JdkSearch = {},
 ): Jdk[] {
   const homes = [...homesOnPath(environment), ...homesInFolders(environment, search)];
-  const jdks = newestFirst(usable(homes, needsOf(search), new Set()));
+  const jdks = newestFirst(usable(homes, needsOf(search), new Map()));
   return jdks.filter(({ home }, index) => jdks.findIndex((jdk) => jdk.home === home) === index);
 }
 
@@ -100,7 +144,7 @@ export function listed(jdks: readonly Jdk[]): string {
   return jdks.map(({ home, version }) => `  ${home} (JDK ${version})`).join('\n');
 }
 
-/** The folder of the conda environments that set-up creates. */
+/** The folder of the JDKs that set-up and `fetchJdk` get. */
 export function setupFolder(environment: Environment): string | undefined {
   const home = environment.HOME ?? environment.USERPROFILE;
   const data = environment.XDG_DATA_HOME || (home && join(home, '.local/share'));
@@ -117,34 +161,41 @@ function newestFirst(jdks: Iterable<Jdk>): Jdk[] {
   return [...jdks].sort((one, other) => +(rank(one) < rank(other)) - +(rank(one) > rank(other)));
 }
 
-/** The JDKs among these that will do. For each other one, `passedOver` gets a line that says why not. */
+/** The JDKs among these that will do. For each other one, `passedOver` gets why not, by its home. */
 function* usable(
   candidates: Iterable<string>,
   needs: readonly string[],
-  passedOver: Set<string>,
+  passedOver: Map<string, Refusal>,
 ): Generator<Jdk> {
   for (const candidate of candidates) {
     const home = realPath(candidate);
-    const found = home && inspect(home, needs);
-    if (typeof found === 'object') yield found;
-    else if (found) passedOver.add(`  ${home} ${found}\n`);
+    const found = home ? inspect(home, needs) : undefined;
+    if (found && 'home' in found) yield found;
+    else if (found) passedOver.set(home!, found);
   }
 }
 
 /** The JDK at `home`, or why it will not do, or undefined if it is no JDK at all. */
-function inspect(home: string, needs: readonly string[]): Jdk | string | undefined {
+function inspect(home: string, needs: readonly string[]): Jdk | Refusal | undefined {
   const release = attempt(() => readFileSync(join(home, 'release'), 'utf8'));
   const version = release && /^JAVA_VERSION="?([^"\s]+)/m.exec(release)?.[1];
   if (!version) return undefined;
   const feature = releaseOf(version);
-  if (!JDK_RELEASES.includes(feature)) return `is JDK ${feature} (${version})`;
+  if (!JDK_RELEASES.includes(feature)) return { reason: `is JDK ${feature} (${version})` };
+  const system = /^OS_NAME="?([^"\r\n]+)/m.exec(release)?.[1] ?? 'Linux';
+  if (system !== 'Linux') {
+    return {
+      reason: `is a JDK ${feature} for ${system === 'Darwin' ? 'macOS' : system}`,
+      foreignRelease: feature,
+    };
+  }
   const missing = needs.filter((file) => !existsSync(join(home, file)));
-  return missing.length > 0 ? `lacks ${missing.join(' and ')}` : { home, version };
+  return missing.length > 0 ? { reason: `lacks ${missing.join(' and ')}` } : { home, version };
 }
 
 function* homesOnPath(environment: Environment): Generator<string> {
   const command = process.platform === 'win32' ? 'java.exe' : 'java';
-  for (const directory of environment.PATH?.split(delimiter) ?? []) {
+  for (const directory of variable(environment, 'PATH')?.split(delimiter) ?? []) {
     const java = realPath(join(directory, command));
     if (java) yield join(java, '../..');
   }
@@ -184,7 +235,7 @@ function usualInstallFolders(environment: Environment): string[] {
       '.jdks',
       'Library/Java/JavaVirtualMachines',
     ),
-    ...under(environment.ProgramFiles, 'Java', 'Eclipse Adoptium', 'Microsoft'),
+    ...under(variable(environment, 'PROGRAMFILES'), 'Java', 'Eclipse Adoptium', 'Microsoft'),
   ];
 }
 

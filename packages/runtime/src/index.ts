@@ -30,6 +30,7 @@ export { linkClass } from './classes/linking.js';
 export type { CheckedClasses, ClassChecks } from './oops/class-checks.js';
 export { nestHostOf } from './classes/member-access.js';
 export type { ByteString } from './host/bytes.js';
+export { drivePath, rootedPath } from './host/drive-letters.js';
 export { describeErrno, Errno, HostError, refusing, unsupported } from './host/errors.js';
 export {
   type Attributes,

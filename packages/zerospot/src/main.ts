@@ -3,6 +3,7 @@ import {
   adviceOnVersions,
   BackendError,
   exitDespiteLookups,
+  fetchJdk,
   findJdk,
   isBuiltIn,
   JdkNotFoundError,
@@ -34,6 +35,11 @@ async function run(commandLine: CommandLine): Promise<number> {
   if (action.kind === 'help') {
     say(action.stream, [action.text.trimEnd()]);
     return action.status;
+  }
+  if (action.kind === 'fetchJdk') {
+    const jdk = await fetchJdk(action.release, process.env, (line) => say('stderr', [line]));
+    say('stdout', [`The data files of JDK ${jdk.version} are in ${jdk.home}`]);
+    return 0;
   }
   const host = new NodeHost({ ownsProcess: true, handleSignals: !flags.ReduceSignalUsage });
   if (commandLine.compare) {

@@ -23,6 +23,13 @@ export async function provideJdk(alsoNeeds = []) {
   };
 
   let found = search();
+  // Data files are of no use to those who need programs too.
+  if (found.releaseToFetch && alsoNeeds.length === 0) {
+    console.error(found.message);
+    const command = ['packages/zerospot/bin/zerospot.js', `--fetch-jdk=${found.releaseToFetch}`];
+    if (!(await userAgrees()) || !succeeds(process.execPath, ...command)) process.exit(1);
+    found = search();
+  }
   if (found instanceof Error && process.env.JAVA_HOME) {
     console.error(`${found.message.split('\n')[0]} Looking for another.`);
     delete process.env.JAVA_HOME;

@@ -86,7 +86,7 @@ async function bundle(entry: string, fault?: PlantedFault): Promise<string> {
     target: 'node20',
     removeNodeProtocol: false,
     noExternal: [/^@zerospot\//],
-    external: ['fast-check', 'iced-x86', 'import-meta-resolve', 'koffi'],
+    external: ['fast-check', 'iced-x86', 'import-meta-resolve', 'koffi', 'tar'],
     define: { BUILD_ID: JSON.stringify(randomBytes(8).toString('hex')) },
     esbuildPlugins: [embedding, ...(fault ? [plant(fault)] : []), dispatchLoop],
     esbuildOptions(options) {

@@ -7,9 +7,10 @@ import {
   natives,
   nonNull,
   nothingToDo,
+  rootedPath,
   type Vm,
 } from '@zerospot/runtime';
-import { jdkOf } from '../library/release.js';
+import { jdkOf, shownPath } from '../library/release.js';
 import { platformBytes, platformString } from '../system/environment.js';
 import { errnoOf, failureOf, ioException, orUndefined, succeeds } from '../system/errors.js';
 import { FileType, typeOf } from '../system/files.js';
@@ -47,7 +48,7 @@ function changeMode(vm: Vm, file: Ref, change: (mode: number) => number): boolea
 
 /** Resolves the longest part of an absolute path that exists, and tidies the rest as text. */
 function canonicalize(vm: Vm, path: ByteString): ByteString {
-  const names = path.split('/');
+  const names = (jdkOf(vm).hasDriveLetters ? rootedPath(path) : path).split('/');
   let known = names.length;
   let real = '';
   for (; known > 1; known--) {
@@ -67,7 +68,7 @@ function canonicalize(vm: Vm, path: ByteString): ByteString {
       result.pop();
     else if (name !== '.' && name !== '') result.push(name);
   }
-  return `/${result.join('/')}`;
+  return shownPath(vm, `/${result.join('/')}`);
 }
 
 export const unixFileSystemNatives = natives('java/io/UnixFileSystem', {

@@ -1,4 +1,5 @@
 import { natives, type Vm } from '@zerospot/runtime';
+import { pathSeparatorOf, shownPath } from '../library/release.js';
 import { Environment } from '../system/environment.js';
 
 const RAW = 'jdk/internal/util/SystemProps$Raw';
@@ -11,6 +12,7 @@ function platformProperties(vm: Vm): Record<string, string | undefined> {
   const { display, format } = environment.locales;
   const ofTerminal = (stream: number): string | undefined =>
     host.files.isTerminal(stream) ? format.encoding : undefined;
+  const folder = (path: string): string => environment.decode(shownPath(vm, path));
   return {
     display_language: display.language,
     display_country: display.country,
@@ -30,16 +32,16 @@ function platformProperties(vm: Vm): Record<string, string | undefined> {
     stderr_encoding: ofTerminal(2),
     file_separator: '/',
     line_separator: '\n',
-    path_separator: ':',
-    java_io_tmpdir: '/tmp',
+    path_separator: pathSeparatorOf(vm),
+    java_io_tmpdir: folder(platform.temporaryDirectory ?? '/tmp'),
     os_name: platform.osName,
     os_arch: platform.architecture,
     os_version: platform.osVersion,
     sun_arch_data_model: '64',
     sun_cpu_endian: 'little',
     sun_io_unicode_encoding: 'UnicodeLittle',
-    user_dir: environment.decode(platform.workingDirectory),
-    user_home: environment.decode(platform.userHome ?? '?'),
+    user_dir: folder(platform.workingDirectory),
+    user_home: folder(platform.userHome ?? '?'),
     user_name: environment.decode(platform.userName ?? '?'),
   };
 }

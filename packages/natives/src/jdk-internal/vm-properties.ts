@@ -1,5 +1,5 @@
 import { natives, type Vm } from '@zerospot/runtime';
-import { jdkOf } from '../library/release.js';
+import { jdkOf, pathSeparatorOf } from '../library/release.js';
 
 /** The system properties that come from the VM and its options, not from the platform. */
 function vmProperties(vm: Vm): Map<string, string> {
@@ -20,7 +20,7 @@ function vmProperties(vm: Vm): Map<string, string> {
     ['java.vm.specification.version', String(jdkOf(vm).release)],
     ['jdk.debug', 'release'],
     ...properties,
-    ['sun.boot.library.path', bootLibraries.filter(Boolean).join(':')],
+    ['sun.boot.library.path', bootLibraries.filter(Boolean).join(pathSeparatorOf(vm))],
   ]);
 }
 

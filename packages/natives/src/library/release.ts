@@ -1,10 +1,12 @@
-import type {
-  ClassLibrary,
-  JavaThread,
-  NativeFunction,
-  NativeTable,
-  Routine,
-  Universe,
+import {
+  type ByteString,
+  type ClassLibrary,
+  drivePath,
+  type JavaThread,
+  type NativeFunction,
+  type NativeTable,
+  type Routine,
+  type Universe,
 } from '@zerospot/runtime';
 
 /** How the launcher is to call `main`. */
@@ -29,11 +31,23 @@ export interface JdkLibrary extends ClassLibrary {
   readonly canonicalPathsClimbAboveRoot: boolean;
   /** The static field of `java.io.File` that holds its FileSystem. */
   readonly fileSystemField: string;
+  /** Whether it has been made for Windows, by `withDriveLetters`. */
+  readonly hasDriveLetters?: boolean;
 }
 
 /** The library of a VM that runs on a JDK. */
 export function jdkOf(vm: Universe): JdkLibrary {
   return vm.library as JdkLibrary;
+}
+
+/** What joins the paths of a list, such as the class path. */
+export function pathSeparatorOf(vm: Universe): string {
+  return jdkOf(vm).hasDriveLetters ? ';' : ':';
+}
+
+/** A path of the Host's, as `java.io.File` and the system properties have it. */
+export function shownPath(vm: Universe, path: ByteString): ByteString {
+  return jdkOf(vm).hasDriveLetters ? drivePath(path) : path;
 }
 
 /** What a release changes in the one before it. */

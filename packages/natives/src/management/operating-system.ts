@@ -1,4 +1,5 @@
 import { type NativeFunction, natives, nothingToDo, type Vm } from '@zerospot/runtime';
+import { succeeds } from '../system/errors.js';
 import { readSystemFile } from '../system/files.js';
 
 // The figures come from Linux's /proc. Where that is missing they are -1, for "not available".
@@ -66,7 +67,7 @@ export const operatingSystemNatives = natives('com/sun/management/internal/Opera
   'getFreeSwapSpaceSize0()J': kibibytes('/proc/meminfo', 'SwapFree'),
   'getMaxFileDescriptorCount0()J': numberIn('/proc/self/limits', /^Max open files +(\d+)/m, 1),
   'getOpenFileDescriptorCount0()J': ({ vm }) =>
-    vm.host.platform().osName === 'Linux'
+    succeeds(() => vm.host.paths.checkAccess('/proc/self/fd', 0))
       ? BigInt(vm.host.paths.list('/proc/self/fd').length)
       : -1n,
   'getProcessCpuTime0()J': ({ vm }) => {

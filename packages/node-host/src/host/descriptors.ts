@@ -7,12 +7,13 @@ import {
   type Job,
   type OpenOptions,
   type Readiness,
+  rootedPath,
   type Whence,
 } from '@zerospot/runtime';
 import type { EventQueue } from './event-queue.js';
 import type { Jobs } from './jobs.js';
 import type { Stream } from './streams.js';
-import { builtin, ignoreFailure } from './system.js';
+import { builtin, ignoreFailure, IS_WINDOWS } from './system.js';
 
 /** What the capabilities of one Host share. */
 export interface HostContext {
@@ -27,7 +28,9 @@ export interface HostContext {
 }
 
 export function resolvePath({ directory }: HostContext, path: ByteString): ByteString {
-  return directory === undefined || path === '' || path.startsWith('/')
+  return directory === undefined ||
+    path === '' ||
+    (IS_WINDOWS ? rootedPath(path) : path).startsWith('/')
     ? path
     : `${directory}/${path}`;
 }
@@ -169,6 +172,6 @@ export abstract class Descriptors implements Files {
 
   /** As in a JVM, the stream is then the null device. The process's own stays open. */
   protected closeStandard(descriptor: number): void {
-    this.standard[descriptor] = this.open(builtin('os').devNull, { access: 'readWrite' }) as number;
+    this.standard[descriptor] = this.open('/dev/null', { access: 'readWrite' }) as number;
   }
 }

@@ -14,7 +14,15 @@ import type { HostContext } from './descriptors.js';
 import { EventQueue } from './event-queue.js';
 import { Jobs } from './jobs.js';
 import { type InputSource, InputStream, type OutputSink, OutputStream } from './streams.js';
-import { attempt, builtin, ignoreFailure, toBytes } from './system.js';
+import {
+  attempt,
+  builtin,
+  fromPath,
+  ignoreFailure,
+  IS_WINDOWS,
+  toBytes,
+  toText,
+} from './system.js';
 import type { SystemCalls } from './system-calls.js';
 
 /** What a VM has in place of the process's own. */
@@ -30,7 +38,6 @@ export interface NodeHostOptions {
   readonly ownsProcess?: boolean;
 }
 
-const OS_NAMES: Partial<Record<string, string>> = { linux: 'Linux', darwin: 'Mac OS X' };
 const ARCHITECTURES: Partial<Record<string, string>> = { x64: 'amd64', arm64: 'aarch64' };
 
 const DEFAULT_PATH = '/bin:/usr/bin';
@@ -78,7 +85,7 @@ export class NodeHost implements Host {
     const context: HostContext = {
       events: this.events,
       jobs: this.jobs,
-      directory: workingDirectory === undefined ? undefined : toBytes(resolve(workingDirectory)),
+      directory: workingDirectory === undefined ? undefined : fromPath(resolve(workingDirectory)),
       searchPath: this.variables.find((each) => each.startsWith('PATH='))?.slice(5) ?? DEFAULT_PATH,
       ownsProcess,
     };
@@ -126,7 +133,8 @@ export class NodeHost implements Host {
   platform(): Platform {
     const user = currentUser();
     return {
-      osName: OS_NAMES[process.platform] ?? builtin('os').type(),
+      // The class library is Linux's on every system, and programs choose their ways by this name.
+      osName: 'Linux',
       osVersion: builtin('os').release(),
       architecture: ARCHITECTURES[process.arch] ?? process.arch,
       processId: process.pid,
@@ -134,8 +142,9 @@ export class NodeHost implements Host {
       groupIds: [process.getgid?.() ?? -1, process.getegid?.() ?? -1],
       supplementaryGroups: process.getgroups?.() ?? [],
       userName: user?.username,
-      userHome: user?.homedir,
+      userHome: user && (IS_WINDOWS ? fromPath(toText(user.homedir)) : user.homedir),
       workingDirectory: this.paths.realPath('.'),
+      temporaryDirectory: IS_WINDOWS ? fromPath(builtin('os').tmpdir()) : undefined,
     };
   }
 

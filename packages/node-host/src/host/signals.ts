@@ -1,6 +1,6 @@
 import type { SignalAction, Signals } from '@zerospot/runtime';
 import type { EventQueue } from './event-queue.js';
-import { attempt } from './system.js';
+import { attempt, IS_WINDOWS } from './system.js';
 
 /** Linux's signals, from 1 up. */
 const NAMES = (
@@ -8,7 +8,9 @@ const NAMES = (
   'TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS'
 )
   .split(' ')
-  .map((name) => `SIG${name}` as NodeJS.Signals);
+  .map((name) => `SIG${name}` as NodeJS.Signals)
+  // On Windows it is Ctrl-Break that asks for a thread dump.
+  .map((name) => (IS_WINDOWS && name === 'SIGQUIT' ? 'SIGBREAK' : name));
 
 export const signalName = (signal: number): NodeJS.Signals | undefined => NAMES[signal - 1];
 export const signalNumber = (name: NodeJS.Signals): number => NAMES.indexOf(name) + 1;

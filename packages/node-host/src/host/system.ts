@@ -1,8 +1,9 @@
 import { createRequire } from 'node:module';
-import { type ByteString, Errno, HostError } from '@zerospot/runtime';
+import { type ByteString, drivePath, Errno, HostError, rootedPath } from '@zerospot/runtime';
 
 interface LazyModules {
   child_process: typeof import('node:child_process');
+  crypto: typeof import('node:crypto');
   dns: typeof import('node:dns');
   os: typeof import('node:os');
   tty: typeof import('node:tty');
@@ -15,6 +16,8 @@ export function builtin<Name extends keyof LazyModules>(name: Name): LazyModules
   return createRequire(import.meta.url)(`node:${name}`) as LazyModules[Name];
 }
 
+export const IS_WINDOWS = process.platform === 'win32';
+
 const NOT_ASCII = /[\u0080-\uffff]/;
 
 /** Node has already decoded arguments and the environment as UTF-8; this undoes that. */
@@ -26,9 +29,23 @@ export function toText(bytes: ByteString): string {
   return NOT_ASCII.test(bytes) ? Buffer.from(bytes, 'latin1').toString() : bytes;
 }
 
+/** A path of Node's as a Host has it. */
+export function fromPath(path: string): ByteString {
+  return toBytes(IS_WINDOWS ? rootedPath(path) : path);
+}
+
 /** The form in which `node:fs` passes a name on unchanged. */
 export function toPath(bytes: ByteString): string | Buffer {
+  if (IS_WINDOWS) return toWindowsPath(bytes);
   return NOT_ASCII.test(bytes) ? Buffer.from(bytes, 'latin1') : bytes;
+}
+
+export function toWindowsPath(bytes: ByteString): string {
+  // Whatever the current drive has under these names, it is not what the library takes it for.
+  if (/^\/(proc|sys)(\/|$)/.test(bytes)) throw new HostError(Errno.ENOENT);
+  return drivePath(rootedPath(toText(bytes)))
+    .replace(/^UNC:/, '/')
+    .replaceAll('/', '\\');
 }
 
 /** Calls Node, and turns its errors into HostErrors. */
@@ -51,7 +68,9 @@ export function toHostError(error: unknown): unknown {
   if (code === undefined) return error;
   // Node checks some arguments itself, which the kernel would have refused.
   if (errno === undefined) return code.startsWith('ERR_') ? new HostError(Errno.EINVAL) : error;
-  return new HostError(Errno[code as keyof typeof Errno] ?? Math.abs(errno));
+  // Each system has its own numbers, so elsewhere only the name tells.
+  const unnamed = process.platform === 'linux' ? Math.abs(errno) : Errno.EIO;
+  return new HostError(Errno[code as keyof typeof Errno] ?? unnamed);
 }
 
 export function isErrno(error: unknown, errno: number): boolean {

@@ -10,7 +10,7 @@ import {
 } from '@zerospot/runtime';
 import { Descriptors, openFlags, resolvePath } from '../host/descriptors.js';
 import { InputStream } from '../host/streams.js';
-import { attempt, builtin, toPath, unless } from '../host/system.js';
+import { attempt, builtin, ignoreFailure, toPath, unless } from '../host/system.js';
 
 /** Node cannot be told when a full pipe has room, so the writer tries again after this long. */
 const RETRY_MILLIS = 1;
@@ -45,8 +45,9 @@ export class PortableFiles extends Descriptors {
   private readonly appending = new Set<number>();
 
   /** Standard input that could block is read by Node's event loop. */
-  attachStandardInput(): void {
-    if (!attempt(() => fs.fstatSync(0)).isFile()) this.attach(0, new ProcessInput());
+  attachStandardStreams(): void {
+    if (!ignoreFailure(() => attempt(() => fs.fstatSync(0)))?.isFile())
+      this.attach(0, new ProcessInput());
   }
 
   open(path: ByteString, options: OpenOptions): number {

@@ -13,7 +13,7 @@ import { type HostContext, resolvePath } from '../host/descriptors.js';
 import { findProgram } from '../host/programs.js';
 import { signalName, signalNumber } from '../host/signals.js';
 import { OutputStream, Stream } from '../host/streams.js';
-import { attempt, builtin, toBytes, toText } from '../host/system.js';
+import { attempt, builtin, IS_WINDOWS, toBytes, toText, toWindowsPath } from '../host/system.js';
 import { type PortableFiles, ProcessInput } from './files.js';
 
 const PIPE = -1;
@@ -117,22 +117,33 @@ export class PortableProcesses implements Processes {
     const { files, context } = this;
     const { mergesErrors, streams } = request;
     const directory = resolvePath(context, request.directory ?? '.');
-    const program = utf8(findProgram(request.program, context.searchPath, directory));
+    // Windows has no shell to join two pipes, but any other descriptor can be given twice.
+    const usesShell = mergesErrors && !IS_WINDOWS;
+    const stdio = streams.map((descriptor, index) =>
+      mergesErrors && index === 2 ? 'ignore' : this.inherit(descriptor),
+    );
+    if (mergesErrors && !usesShell) {
+      if (stdio[1] === 'pipe')
+        throw unsupported("joining a child's errors to a pipe of its output");
+      stdio[2] = stdio[1];
+    }
+    // There libuv seeks the program, and adds `.exe`.
+    const program = IS_WINDOWS
+      ? toWindowsPath(request.program)
+      : utf8(findProgram(request.program, context.searchPath, directory));
     const words = request.arguments.map(utf8);
     const variables = request.environment.map((each) =>
       /^(.[^=]*)=?(.*)$/s.exec(utf8(each))!.slice(1),
     );
     const child = attempt(() =>
       builtin('child_process').spawn(
-        mergesErrors ? '/bin/sh' : program,
-        mergesErrors ? [...MERGE_ERRORS, program, ...words] : words,
+        usesShell ? '/bin/sh' : program,
+        usesShell ? [...MERGE_ERRORS, program, ...words] : words,
         {
-          argv0: mergesErrors ? undefined : utf8(request.program),
-          cwd: utf8(directory),
+          argv0: usesShell || IS_WINDOWS ? undefined : utf8(request.program),
+          cwd: IS_WINDOWS ? toWindowsPath(directory) : utf8(directory),
           env: Object.fromEntries(variables) as Record<string, string>,
-          stdio: streams.map((descriptor, index) =>
-            mergesErrors && index === 2 ? 'ignore' : this.inherit(descriptor),
-          ),
+          stdio,
         },
       ),
     );

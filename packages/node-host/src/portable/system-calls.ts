@@ -3,7 +3,10 @@ import type { HostContext } from '../host/descriptors.js';
 import { nodeNames } from '../host/names.js';
 import { NodePaths } from '../host/node-paths.js';
 import { NodeSignals } from '../host/signals.js';
+import { IS_WINDOWS } from '../host/system.js';
 import type { SystemCalls } from '../host/system-calls.js';
+import { WindowsFiles } from '../windows/files.js';
+import { WindowsPaths } from '../windows/paths.js';
 import { PortableFiles } from './files.js';
 import { PortableProcesses } from './processes.js';
 
@@ -18,12 +21,12 @@ const locales: Locales = {
 
 /** Files, streams and children by Node's own calls, for where there is no koffi or no Linux. */
 export function portableSystemCalls(context: HostContext, handlesSignals: boolean): SystemCalls {
-  const files = new PortableFiles(context);
+  const files = new (IS_WINDOWS ? WindowsFiles : PortableFiles)(context);
   const signals = new NodeSignals(context.events, handlesSignals);
-  files.attachStandardInput();
+  files.attachStandardStreams();
   return {
     files,
-    paths: new NodePaths(context, files),
+    paths: new (IS_WINDOWS ? WindowsPaths : NodePaths)(context, files),
     locks: refusing('file locks'),
     attributes: refusing('extended attributes'),
     watches: refusing('watching directories'),

@@ -27,6 +27,8 @@ export interface Platform {
   readonly userName: ByteString | undefined;
   readonly userHome: ByteString | undefined;
   readonly workingDirectory: ByteString;
+  /** If it is not `/tmp`. */
+  readonly temporaryDirectory?: ByteString;
 }
 
 /** What a Host can do. One that it cannot do rightly is `refusing`. */

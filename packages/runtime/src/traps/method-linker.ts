@@ -21,7 +21,8 @@ export function linkMethod(vm: Runtime, record: Address): void {
     typeof binding === 'object' && binding?.isApplicable?.(vm) !== false ? binding : undefined;
   if (
     intrinsic &&
-    (method.isNative || methodKindTraits[intrinsic.kind].fallback === MethodKind.native)
+    (method.isNative ||
+      (methodKindTraits[intrinsic.kind].fallback ?? intrinsic.kind) === MethodKind.native)
   ) {
     i32[record + MethodField.operand] = intrinsic.operand;
     method.setKind(intrinsic.kind);

@@ -12,7 +12,7 @@ export const enum LaunchMode {
   source,
 }
 
-/** What the user asked for. All but `help` need a booted VM. */
+/** What the user asked for. All but `help` and `fetchJdk` need a booted VM. */
 export type Action =
   | {
       readonly kind: 'run';
@@ -24,6 +24,7 @@ export type Action =
       /** Load the main class, but do not run it. */
       readonly isDryRun: boolean;
     }
+  | { readonly kind: 'fetchJdk'; readonly release: number | undefined }
   | {
       readonly kind: 'help';
       readonly text: string;

@@ -4,7 +4,7 @@ import { DEFAULT_HEAP_BYTES, MAX_HEAP_BYTES, MIB } from './sizes.js';
 type Row = readonly [option: string, help: string];
 
 const OWN_OPTIONS: readonly Row[] = [
-  ['-template', 'run on generated x86-64 code (the default on Linux x86-64)'],
+  ['-template', 'run on generated x86-64 code (the default where the CPU can)'],
   ['-zero', 'run on the switch interpreter'],
   ['-shark, -Xmixed', 'also compile hot methods to WebAssembly'],
   ['-Xcomp', 'compile each method at its first call'],
@@ -15,6 +15,7 @@ const OWN_OPTIONS: readonly Row[] = [
   ['--compare-filter=PATTERN', 'the method at which the report starts stepping'],
   ['--compare-sources=PATH', 'the folders and jars in which the report finds sources'],
   ['--deterministic[=SEED]', 'fix the schedule, clock and hashes, so that a run repeats'],
+  ['--fetch-jdk[=RELEASE]', 'get the data files of a Linux JDK, which serve on any system'],
 ];
 
 const STANDARD_OPTIONS: readonly Row[] = [

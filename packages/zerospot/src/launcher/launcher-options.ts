@@ -46,6 +46,7 @@ const REWRITTEN: Readonly<Record<string, string>> = {
 
 const HELP = ['-h', '-help', '-?', '--help'];
 const EXTRA_HELP = ['-X', '--help-extra'];
+const FETCH_JDK = /^--fetch-jdk(=|$)/;
 const VERSION = ['-version', '--version', '-fullversion', '--full-version', '-Xinternalversion'];
 
 export function takesValue(option: string): boolean {
@@ -55,7 +56,7 @@ export function takesValue(option: string): boolean {
 /** Whether an option decides what runs, which only the command line itself may do. */
 export function namesMainOrExits(option: string): boolean {
   const options = ['-jar', '-m', '--module', '--dry-run', ...HELP, ...EXTRA_HELP, ...VERSION];
-  return options.includes(option) || option.startsWith('--module=');
+  return options.includes(option) || option.startsWith('--module=') || FETCH_JDK.test(option);
 }
 
 /** The launcher's share of a command line. As in java, all that it does not know goes to the VM. */
@@ -91,6 +92,12 @@ export class LauncherOptions {
       if (HELP.includes(option)) return { kind: 'help', text: usage(), stream, status: 0 };
       if (EXTRA_HELP.includes(option))
         return { kind: 'help', text: extraHelp(), stream, status: 0 };
+      if (FETCH_JDK.test(option)) {
+        const [, release] = option.split('=');
+        if (release === undefined || /^\d+$/.test(release))
+          return { kind: 'fetchJdk', release: release === undefined ? undefined : Number(release) };
+        throw new CommandLineError('Error: --fetch-jdk takes a release, as in --fetch-jdk=21');
+      }
       if (VERSION.includes(option)) {
         this.showVersion = stream;
         return { kind: 'boot' };
