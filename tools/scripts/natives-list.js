@@ -77,7 +77,7 @@ function nativesPage(homes) {
 
 The table says how many of the native methods of \`java.base\` zerospot binds in each release. Calling one
 of the others throws \`UnsatisfiedLinkError\` with its name. A binding may also refuse with a clear
-exception, as that of JNI does: see [system.md](system.md).
+exception where the Host lacks something: see [system.md](system.md).
 
 \`node tools/scripts/natives-list.js\` writes this page, and a test checks that it is current.
 

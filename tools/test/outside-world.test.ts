@@ -13,7 +13,6 @@ import java.net.*;
 import java.nio.channels.*;
 import java.nio.file.*;
 import java.util.*;
-import java.util.concurrent.Callable;
 
 public class Outside {
     public static void main(String[] args) throws Exception {
@@ -39,20 +38,6 @@ public class Outside {
                 for (String text : List.of(args[1], System.getenv("WORD"), new File(".").list()[0])) {
                     System.out.println(text.chars().boxed().toList() + " " + new File(text).exists());
                 }
-            }
-            case "unsupported" -> {
-                refuse(() -> { System.load(new File("café").getAbsolutePath()); return null; },
-                    () -> new java.awt.image.BufferedImage(1, 1, 1));
-            }
-        }
-    }
-
-    static void refuse(Callable<?>... attempts) {
-        for (Callable<?> attempt : attempts) {
-            try {
-                attempt.call();
-            } catch (Exception | LinkageError e) {
-                System.out.println(e);
             }
         }
     }
@@ -111,13 +96,4 @@ test.each([
   { LC_ALL: 'xx_YY.UTF-8', TZ: 'no such zone' },
 ])('names and text with LC_ALL=$LC_ALL, TZ=$TZ', async (env) => {
   await expectLikeJava(['locale', 'café'], { env: { ...env, WORD: 'café' } });
-});
-
-test('what is not supported says so', async () => {
-  const { stdout } = await runZerospot(words('unsupported'), { cwd });
-  const reasons = [...stdout.matchAll(/^([\w.]+): zerospot does not support ([\w ]+)/gm)];
-  expect(reasons.map(([, exception, what]) => `${exception} ${what}`)).toEqual([
-    'java.lang.UnsatisfiedLinkError JNI',
-    'java.lang.UnsatisfiedLinkError AWT',
-  ]);
 });

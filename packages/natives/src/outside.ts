@@ -1,6 +1,5 @@
 import type { NativeTable } from '@zerospot/runtime';
 import { unixSystemNatives } from './com-sun-security/unix-system.js';
-import { awtNatives } from './java-awt/toolkit.js';
 import { consoleNatives } from './java-io/console.js';
 import { fileDescriptorNatives, fileCleanableNatives } from './java-io/file-descriptor.js';
 import { fileInputStreamNatives } from './java-io/file-input-stream.js';
@@ -35,11 +34,11 @@ import {
 import { linuxWatchServiceNatives } from './sun-nio-fs/linux-watch-service.js';
 import { unixCopyFileNatives } from './sun-nio-fs/unix-copy-file.js';
 import { unixNativeDispatcherNatives } from './sun-nio-fs/unix-native-dispatcher.js';
+import { rmiNatives } from './sun-rmi/gc.js';
 
 /** The natives that reach files, processes and the rest of the system, all through the Host. */
 export const outsideNatives: NativeTable[] = [
   unixSystemNatives,
-  ...awtNatives,
   consoleNatives,
   fileDescriptorNatives,
   fileCleanableNatives,
@@ -75,4 +74,5 @@ export const outsideNatives: NativeTable[] = [
   linuxWatchServiceNatives,
   unixCopyFileNatives,
   unixNativeDispatcherNatives,
+  rmiNatives,
 ];

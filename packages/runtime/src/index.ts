@@ -24,6 +24,7 @@ export {
   findSignaturePolymorphic,
   type LinkInfo,
   LinkResolver,
+  lookUpMethod,
   lookUpField,
 } from './classes/link-resolver.js';
 export { linkClass } from './classes/linking.js';

@@ -16,6 +16,7 @@ import { Scheduler } from './scheduling/scheduler.js';
 import { restoreSnapshot } from './snapshot/restore.js';
 import type { Snapshot } from './snapshot/snapshot.js';
 import { Continuations } from './threads/continuations.js';
+import { GcLocker } from './threads/gc-locker.js';
 import type { Compiler, InvocationCounters } from './threads/java-thread.js';
 import { ObjectSynchronizer } from './threads/monitors.js';
 import { Threads } from './threads/threads.js';
@@ -69,6 +70,7 @@ export class Vm extends Universe implements ScheduledRuntime {
   readonly scheduler: Scheduler<Vm> = new Scheduler<Vm>(this);
   readonly monitors: ObjectSynchronizer = new ObjectSynchronizer(this);
   readonly waitQueues: WaitQueues = new WaitQueues();
+  readonly gcLocker: GcLocker = new GcLocker(this);
   /** In a VM from a snapshot, the roots that hold its threads. */
   readonly savedThreads: readonly Address[] | undefined;
   /** Called on the VM thread, between slices, for each signal that the Host reports. */
@@ -135,6 +137,8 @@ export class Vm extends Universe implements ScheduledRuntime {
     this.halt(0);
     this.scheduler.dispose();
     for (const each of this.interpreters.splice(0)) each.dispose();
+    this.jni?.dispose();
+    this.jni = undefined;
     this.host.dispose();
     this.options.onDispose?.();
   }

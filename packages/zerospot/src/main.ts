@@ -2,6 +2,7 @@ import { ArchiveError } from '@zerospot/classpath';
 import {
   adviceOnVersions,
   BackendError,
+  exitAtOnce,
   exitDespiteLookups,
   fetchJdk,
   findJdk,
@@ -87,6 +88,7 @@ function report(error: unknown, suspect: string | undefined): number {
   } else {
     const lines = ['', ...FatalError.of(error).message.split('\n'), ''];
     say('stderr', [...lines.map((line) => `# ${line}`.trimEnd()), ...hint]);
+    if (cause instanceof Error && cause.name === 'NativeCrash') exitAtOnce(FATAL_STATUS);
     return FATAL_STATUS;
   }
   return 1;

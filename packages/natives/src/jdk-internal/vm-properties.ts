@@ -1,5 +1,6 @@
 import { natives, type Vm } from '@zerospot/runtime';
 import { jdkOf, pathSeparatorOf } from '../library/release.js';
+import { libraryPath } from '../system/library-path.js';
 
 /** The system properties that come from the VM and its options, not from the platform. */
 function vmProperties(vm: Vm): Map<string, string> {
@@ -9,7 +10,7 @@ function vmProperties(vm: Vm): Map<string, string> {
   const bootLibraries = [`${javaHome}/lib`, properties.get('sun.boot.library.path')];
   return new Map([
     ['java.home', javaHome],
-    ['java.library.path', '/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib'],
+    ['java.library.path', libraryPath(vm)],
     ['java.class.path', ''],
     ['java.vm.name', 'zerospot 64-Bit VM'],
     ['java.vm.vendor', 'The zerospot authors'],

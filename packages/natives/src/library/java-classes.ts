@@ -93,6 +93,7 @@ export const javaClasses: Omit<JavaClasses, 'newestClassVersion'> = {
     ['linkToSpecial', MethodKind.linkToSpecial],
     ['linkToVirtual', MethodKind.linkToVirtual],
     ['linkToInterface', MethodKind.linkToVirtual],
+    ['linkToNative', MethodKind.native],
   ]),
   loaders: {
     traitsOf,

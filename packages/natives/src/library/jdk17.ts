@@ -1,6 +1,7 @@
 import { JavaCalls, javaField, type NativeTable } from '@zerospot/runtime';
 import { coreNatives } from '../core.js';
 import { backtraceField, depthField } from '../java-lang/throwable.js';
+import { findNative } from '../jni/native-lookup.js';
 import { outsideNatives } from '../outside.js';
 import { reflectiveNatives } from '../reflective.js';
 import { invokeUpcalls } from './invoke-upcalls.js';
@@ -21,6 +22,7 @@ export const jdk17: JdkLibrary = {
   invoke: invokeUpcalls,
   threads: threadProtocol,
   checkPackageAccess,
+  findNative,
   hasThreadHolder: false,
   canonicalPathsClimbAboveRoot: true,
   fileSystemField: 'fs',

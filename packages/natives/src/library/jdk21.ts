@@ -9,14 +9,15 @@ import { textIntrinsics21 } from '../java-lang/text-intrinsics.js';
 import { threadNatives21 } from '../java-lang/thread.js';
 import { virtualThreadNatives } from '../java-lang/virtual-thread.js';
 import { continuationNatives, continuationSupportNatives } from '../jdk-internal/continuation.js';
+import { nativeLibrariesNatives21 } from '../jdk-internal/native-libraries.js';
 import { scopedMemoryAccessNatives } from '../jdk-internal/scoped-memory-access.js';
+import { downcallNatives } from '../jni/foreign/downcalls.js';
+import { upcallNatives } from '../jni/foreign/upcalls.js';
 import { fileNatives21 } from './files21.js';
 import { jdk17 } from './jdk17.js';
-import { inherited, laterRelease, moved, suffixed } from './release.js';
+import { laterRelease, moved, suffixed } from './release.js';
 import { threadProtocol } from './threads.js';
 
-const LIBRARIES = 'jdk/internal/loader/NativeLibraries';
-const LIBRARY = `L${LIBRARIES}$NativeLibraryImpl;`;
 const REFLECT = 'jdk/internal/reflect/';
 
 const mainTypeField = javaField('sun/launcher/LauncherHelper', 'mainType');
@@ -84,25 +85,11 @@ export const jdk21 = laterRelease(jdk17, {
         backtrace: Ref,
       ) => fillStackTrace(vm, elements, backtrace),
     }),
-    // So `Linker.nativeLinker` throws the UnsupportedOperationException that it specifies.
-    natives('jdk/internal/vm/ForeignLinkerSupport', { 'isSupported0()Z': () => false }),
     natives('jdk/internal/misc/PreviewFeatures', {
       'isPreviewEnabled()Z': ({ vm }) => vm.flags.enablePreview,
     }),
-    natives(LIBRARIES, {
-      [`load(${LIBRARY}Ljava/lang/String;ZZ)Z`]: inherited(
-        jdk17,
-        LIBRARIES,
-        `load(${LIBRARY}Ljava/lang/String;ZZZ)Z`,
-      ),
-      'unload(Ljava/lang/String;ZJ)V': nothingToDo,
-    }),
-    natives('jdk/internal/loader/NativeLibrary', {
-      'findEntry0(JLjava/lang/String;)J': inherited(
-        jdk17,
-        LIBRARIES,
-        `findEntry0(${LIBRARY}Ljava/lang/String;)J`,
-      ),
-    }),
+    ...nativeLibrariesNatives21,
+    ...downcallNatives,
+    ...upcallNatives,
   ],
 });

@@ -113,17 +113,21 @@ export function startThread(
   return vm.threads.start(isDaemon, run, growingStack(stackBytes || vm.flags.stackBytes));
 }
 
-/** Runs a routine on a new thread, as JNI's AttachCurrentThread would. The VM's own are in the system group. */
+/**
+ * Runs a routine on a new thread, as JNI's AttachCurrentThread does. The VM's own are in the system
+ * group. One with no name is numbered like any other.
+ */
 export function attachThread(
   vm: Vm,
-  name: string,
+  name: string | undefined,
   isDaemon: boolean,
   entry: ThreadEntry,
-  groupName: 'main' | 'system' = 'main',
+  whichGroup: 'main' | 'system' | (() => Ref) = 'main',
 ): JavaThread {
   return startThread(vm, isDaemon, function* (thread) {
     const main = vm.arena.i32[vm.roots.mainThreadGroup];
-    const group = thread.handle(groupName === 'main' ? main : parentField.get(vm, main));
+    const group = thread.handle(whichGroup === 'system' ? parentField.get(vm, main) : main);
+    if (typeof whichGroup === 'function') group.ref = whichGroup();
     yield* attachCurrent(thread, name, group);
     if (!jdkOf(vm).hasThreadHolder) {
       const values = [group, thread.object];
@@ -140,14 +144,18 @@ export function attachThread(
 }
 
 /** Makes the running thread's `java.lang.Thread`, whose constructor already asks for it. */
-export function* attachCurrent(thread: JavaThread, name: string, group: Handle): Routine {
+export function* attachCurrent(
+  thread: JavaThread,
+  name: string | undefined,
+  group: Handle,
+): Routine {
   const { vm } = thread;
   const klass = vm.dictionary.bootClass(THREAD);
   yield* initializeClass(thread, klass);
   prepare(thread, vm.objects.newInstance(klass));
   priorityField.set(vm, thread.object, NORMAL_PRIORITY);
-  const descriptor = '(Ljava/lang/ThreadGroup;Ljava/lang/String;)V';
-  const values = [thread.object, group, vm.strings.create(name)];
+  const descriptor = `(Ljava/lang/ThreadGroup;Ljava/lang/${name === undefined ? 'Runnable' : 'String'};)V`;
+  const values = [thread.object, group, vm.strings.createOrNull(name)];
   yield* JavaCalls.callSpecial(thread, klass, '<init>', descriptor, values);
   daemonField.set(vm, thread.object, +thread.isDaemon);
   statusField.set(vm, thread.object, thread.status);

@@ -38,7 +38,12 @@ export function findSignaturePolymorphic(klass: Klass, name: string): Method | u
   return method && (method.accessFlags & flags) === flags ? method : undefined;
 }
 
-function lookUpMethod({ klass, name, descriptor }: LinkInfo): Method | undefined {
+/** JVMS §5.4.3.3 and §5.4.3.4, with no check of access. */
+export function lookUpMethod({
+  klass,
+  name,
+  descriptor,
+}: Pick<LinkInfo, 'klass' | 'name' | 'descriptor'>): Method | undefined {
   if (name === '<init>') return klass.findMethod(name, descriptor);
   let method: Method | undefined;
   if (klass.isInterface) {

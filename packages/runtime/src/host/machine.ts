@@ -1,8 +1,8 @@
 /** A C type, as far as calls through a Machine need them. */
 export type CType = 'void' | 'int' | 'intptr_t' | 'void *';
 
-/** A `void *` takes a view, and all else is a number. */
-export type CFunction = (...values: (number | Uint8Array)[]) => number;
+/** A `void *` takes a view or null, and all else is a number. */
+export type CFunction = (...values: (number | Uint8Array | null)[]) => number;
 
 /**
  * The process itself, on Linux on x86-64, for running C code. Unlike the rest of a Host it deals in

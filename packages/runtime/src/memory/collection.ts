@@ -73,8 +73,12 @@ export function visitRoots(vm: Runtime, visit: (ref: Ref) => Ref, isFull: boolea
   if (!isFull) visitRecentContinuations(vm, visit);
 }
 
-/** Collects garbage. Every raw reference that the caller holds is stale afterwards. */
+/**
+ * Collects garbage. Every raw reference that the caller holds is stale afterwards. While the
+ * GcLocker is held, it does nothing.
+ */
 export function collect(vm: Runtime, request: CollectionRequest): void {
+  if (vm.gcLocker.isLocked) return;
   const { heap, metaspaces, continuations } = vm;
   const start = vm.uptimeMillis;
   vm.scheduler.safepoint();
@@ -86,6 +90,7 @@ export function collect(vm: Runtime, request: CollectionRequest): void {
       sweepWeakRoots(forward, isFull) {
         vm.strings.sweep(forward, isFull);
         vm.foreignHeap?.sweepWeakRoots(forward);
+        vm.jni?.sweepWeakRoots(forward);
       },
       classes: metaspaces.collectible.length > 0 ? new ClassUnloading(vm) : undefined,
       stacks: new ContinuationStacks(vm),

@@ -66,7 +66,7 @@ export class MethodHandleLinkers {
     return linker;
   }
 
-  /** Undefined if the method is not one of them. */
+  /** Undefined if the method is not one of them. `linkToNative` has the kind of any native. */
   kindOf({ index, name }: Method): MethodKind | undefined {
     return index < FIRST_INDEX ? undefined : this.universe.library.methodHandleLinkers!.get(name);
   }

@@ -21,6 +21,8 @@ import type { MemberOutline } from './outline.js';
 export class Method {
   /** What `Trap.native` calls, once it is bound. */
   native: NativeFunction | undefined = undefined;
+  /** Whether `native` takes its arguments from its frame, and is to be passed none. */
+  readsOwnArguments = false;
   /** The collector's cache. */
   frameLayouts: FrameLayouts | undefined = undefined;
   private record: Address = 0;

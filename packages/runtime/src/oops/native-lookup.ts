@@ -47,7 +47,7 @@ export class NativeLookup {
     }
   }
 
-  /** Only a privileged class has any: there is no JNI. */
+  /** Only a privileged class has any. */
   find({ holder, name, descriptor }: Method): NativeFunction | Intrinsic | undefined {
     const tables = holder.isPrivileged ? this.byClass.get(holder.name) : undefined;
     if (tables === undefined) return undefined;

@@ -60,6 +60,8 @@ export class Universe {
   checkedClasses: CheckedClasses | undefined = undefined;
   /** Takes part in each collection. */
   foreignHeap: ForeignHeap | undefined = undefined;
+  /** What the class library keeps for C code, once it has called any. */
+  jni: (Pick<ForeignHeap, 'sweepWeakRoots'> & { dispose(): void }) | undefined = undefined;
 
   private readonly attachments = new Map<unknown, unknown>();
   private readonly startNanos: bigint;

@@ -199,7 +199,10 @@ export class Scheduler<Machine extends ScheduledRuntime> {
         if (vm.heap.collectionRequested) collect(vm, { cause: 'Allocation Failure' });
         else if (vm.flags.scavengeALot) collect(vm, { cause: 'ScavengeALot' });
       }
-      if (thread.isInJava) return true;
+      if (thread.isInJava) {
+        if (!vm.heap.collectionRequested || !vm.gcLocker.mustStall(thread)) return true;
+        thread.begin(vm.gcLocker.stall(thread));
+      }
       if (!this.resumeRoutine(thread)) return false;
     }
   }

@@ -11,6 +11,7 @@ import { type Handle, javaLang } from '../utilities/java-error.js';
 import { type Routine, Suspension } from '../utilities/routine.js';
 import type { Continuation } from './continuation.js';
 import type { Continuations } from './continuations.js';
+import type { GcLocker } from './gc-locker.js';
 import type { JavaCallWrapper } from './java-call.js';
 import type { ObjectSynchronizer } from './monitors.js';
 import type { Contender } from './object-monitor.js';
@@ -74,6 +75,7 @@ export interface Runtime extends Universe {
   readonly continuations: Continuations;
   readonly monitors: ObjectSynchronizer;
   readonly waitQueues: WaitQueues;
+  readonly gcLocker: GcLocker;
   readonly scheduler: {
     add(thread: JavaThread): void;
     block(thread: JavaThread, deadline: number): void;
@@ -123,6 +125,10 @@ export class JavaThread<Machine extends Runtime = Runtime> implements Contender 
   asyncException: Ref = 0;
   /** Whether an interrupt came with that exception, and is to go with it. */
   isInterruptedByStop = false;
+
+  /** What the class library keeps for the C code that it has called. It is disposed of with the thread. */
+  jniEnvironment: { visitRoots(visit: (ref: Ref) => Ref): void; dispose(): void } | undefined =
+    undefined;
 
   /** For the scheduler. */
   isBlocked = false;
@@ -220,10 +226,15 @@ export class JavaThread<Machine extends Runtime = Runtime> implements Contender 
     return this.object === 0 ? undefined : this.vm.library.threads;
   }
 
+  /** The method of its youngest frame, if that has one. */
+  get topMethod(): Method | undefined {
+    const frame = this.stack.topFrame;
+    return frame?.isInterpreterFrame() ? this.vm.klasses.methodAt(frame.method) : undefined;
+  }
+
   /** Whether its youngest frame is a native method's. */
   get isInNative(): boolean {
-    const frame = this.stack.topFrame;
-    return !!frame?.isInterpreterFrame() && this.vm.klasses.methodAt(frame.method).isNative;
+    return !!this.topMethod?.isNative;
   }
 
   get state(): JavaThreadState {
@@ -343,11 +354,13 @@ export class JavaThread<Machine extends Runtime = Runtime> implements Contender 
     for (const wrapper of this.callWrappers) wrapper.exception = visit(wrapper.exception);
     this.asyncException = visit(this.asyncException);
     for (const handle of this.handles) handle.ref = visit(handle.ref);
+    this.jniEnvironment?.visitRoots(visit);
   }
 
   /** Gives back its memory, once it has ended. */
   free(): void {
     const { arena, heap } = this.vm;
+    this.jniEnvironment?.dispose();
     heap.retireTlab(this.address);
     this.ownStackBlock.free();
     arena.malloc.free(this.address);

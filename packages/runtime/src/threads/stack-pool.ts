@@ -25,7 +25,8 @@ export class StackPool implements StackAllocator {
 
   free(address: Address, units: number): void {
     const blocks = this.bySize.get(units) ?? [];
-    if (units > LARGEST_UNITS || blocks.length === BLOCKS_PER_SIZE) return this.arena.malloc.free(address);
+    if (units > LARGEST_UNITS || blocks.length === BLOCKS_PER_SIZE)
+      return this.arena.malloc.free(address);
     if (this.units > CAPACITY_UNITS) this.empty();
     blocks.push(address);
     this.bySize.set(units, blocks);

@@ -4,6 +4,7 @@ import type { ClassLoaderData } from '../oops/class-loader-data.js';
 import type { JavaField } from '../oops/java-field.js';
 import type { Klass } from '../oops/klass.js';
 import type { Method } from '../oops/method.js';
+import type { NativeFunction } from '../oops/native-lookup.js';
 import type { Universe } from '../oops/universe.js';
 import type { Handle } from '../utilities/java-error.js';
 import type { Routine } from '../utilities/routine.js';
@@ -75,6 +76,8 @@ export interface Upcalls {
   ): Routine | undefined;
   /** Has an object finalized when it dies. */
   registerFinalizer?(thread: JavaThread, object: Ref): Routine;
+  /** What is to run a native method that the library's tables do not bind, as JNI would. */
+  findNative?(method: Method): NativeFunction | undefined;
   readonly invoke?: InvokeUpcalls;
   readonly threads?: ThreadProtocol;
 }

@@ -24,8 +24,14 @@ export function allocate(thread: JavaThread): void {
     : i32[klass + KlassField.instanceSize];
   const attempt = (): Ref =>
     units * 4 > heap.maximumBytes ? 0 : heap.tryAllocate(thread.address, units);
-  const object =
-    attempt() || retryAfterCollection(vm, new HeapExhausted(units), () => attempt() || fail(units));
+  let object = attempt();
+  if (object === 0 && vm.gcLocker.isLocked && units * 4 <= heap.maximumBytes) {
+    object = heap.allocate(thread.address, units);
+    // The scheduler makes the thread wait for a collection, and the instruction then runs again.
+    if (object === 0 && vm.gcLocker.mustStall(thread))
+      return isArray ? stack.push(length) : undefined;
+  }
+  object ||= retryAfterCollection(vm, new HeapExhausted(units), () => attempt() || fail(units));
   i32[object + ObjectField.klass] = klass;
   if (isArray) i32[object + ArrayField.length] = length;
   stack.push(object);

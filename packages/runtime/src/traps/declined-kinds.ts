@@ -46,7 +46,7 @@ export function enterWithoutFrame(thread: JavaThread, method: Method): boolean {
   const { vm, stack } = thread;
   const { i32 } = vm.arena;
   const linker = vm.methodHandles.kindOf(method);
-  if (linker !== undefined) {
+  if (linker !== undefined && linker !== MethodKind.native) {
     i32[thread.address + ThreadField.callee] = targetOfLinker(thread, method.address, linker);
     return true;
   }

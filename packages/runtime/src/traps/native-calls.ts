@@ -16,9 +16,12 @@ import { takeAsyncException } from './unwinding.js';
 /** A frame's header, a monitor, and the result. */
 const NATIVE_FRAME_WORDS = 10;
 
-function bind(method: Method): NativeFunction {
+function bind({ vm }: JavaThread, method: Method): NativeFunction {
   const { binding } = method;
-  const native = typeof binding === 'function' ? binding : binding?.fallback;
+  const native =
+    typeof binding === 'function'
+      ? binding
+      : (binding?.fallback ?? vm.library.findNative?.(method));
   if (!native) throw javaLang('UnsatisfiedLinkError', `'${method.externalName}'`);
   return (method.native = native);
 }
@@ -45,10 +48,10 @@ function invoke(thread: JavaThread, method: Method): ReturnType<NativeFunction> 
 /** @param slot The word of the first argument. */
 function invokeAt(thread: JavaThread, method: Method, slot: Address): ReturnType<NativeFunction> {
   const { arena } = thread.vm;
-  const native = (method.native ?? bind(method)) as (...values: unknown[]) => NativeResult;
+  const native = (method.native ?? bind(thread, method)) as (...values: unknown[]) => NativeResult;
   const types = method.parameterTypes;
   // Most have few arguments, and spreading an array costs more than many a native does.
-  if (types.length === 0) return native(thread);
+  if (types.length === 0 || method.readsOwnArguments) return native(thread);
   const first = argumentAt(arena, slot, types[0]);
   if (types.length === 1) return native(thread, first);
   slot -= wordsOf(types[0]) * Word.units;

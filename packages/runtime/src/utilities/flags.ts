@@ -52,6 +52,11 @@ export interface VmFlags {
   readonly useOSThreads: boolean;
   /** Moves threads to OSThreads at every chance, to test them. */
   readonly useOSThreadsALot: boolean;
+  /** If false, C code always runs on a thread of its own, however short its calls are. */
+  readonly borrowNativeThreads: boolean;
+  /** If false, the slow signature handler serves every native method. */
+  readonly useFastSignatureHandlers: boolean;
+  readonly printSignatureHandlers: boolean;
   /** Seeds the identity hashes. */
   readonly seed: number;
 }
@@ -86,5 +91,8 @@ export const defaultFlags: VmFlags = {
   timedSlices: true,
   useOSThreads: true,
   useOSThreadsALot: false,
+  borrowNativeThreads: true,
+  useFastSignatureHandlers: true,
+  printSignatureHandlers: false,
   seed: 0,
 };

@@ -43,6 +43,7 @@ export const FLAG_TABLE = {
   PrintInterpreter: off('print the generated machine code'),
   PrintInterpreterFilter: text('BYTECODES', 'print only the code of these, as in iadd,getfield'),
   PrintTraps: off('print how often the interpreter called the runtime, and why'),
+  PrintSignatureHandlers: off('print the generated code that calls C'),
   WritePerfMap: off('name the generated code for Linux perf'),
 
   PrintCompilation: off('print each method that Shark compiles'),
@@ -57,6 +58,8 @@ export const FLAG_TABLE = {
   RewriteFrequentPairs: on('fuse frequent sequences of bytecodes'),
   UseTosCaching: on('keep the top of the stack in a register'),
   UseSimulator: automatic('run the generated code on a simulated processor'),
+  UseFastSignatureHandlers: on('generate code for each signature of a native method'),
+  BorrowNativeThreads: on('run short calls of C on the VM thread'),
 
   DeoptimizeALot: off('leave compiled code at all sorts of places'),
   ScavengeALot: off('collect garbage at every chance'),

@@ -75,7 +75,7 @@ export const HOTSPOT_FLAGS = {
     PrintMetaspaceStatisticsAtExit PrintMethodData PrintMethodFlushingStatistics
     PrintMethodHandleStubs PrintNMTStatistics PrintNMethods PrintNativeNMethods PrintOptoAssembly
     PrintPreciseRTMLockingStatistics PrintSharedArchiveAndExit PrintSharedDictionary
-    PrintSignatureHandlers PrintStringTableStatistics PrintStubCode PrintTieredEvents
+    PrintStringTableStatistics PrintStubCode PrintTieredEvents
     PrintTouchedMethodsAtExit PrintVMInfoAtExit PrintVMOptions PrintWarnings ProfileDynamicTypes
     ProfileExceptionHandlers ProfileInterpreter RangeCheckElimination ReassociateInvariants
     RecordDynamicDumpInfo ReduceAllocationMerges ReduceBulkZeroing ReduceFieldZeroing

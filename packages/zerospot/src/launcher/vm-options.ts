@@ -201,6 +201,9 @@ function passOnFlags({ vm, flags }: Settings): void {
     showCodeDetailsInExceptionMessages: flags.ShowCodeDetailsInExceptionMessages,
     useOSThreadsALot: flags.UseOSThreadsALot,
     activeProcessorCount: flags.ActiveProcessorCount,
+    borrowNativeThreads: flags.BorrowNativeThreads,
+    useFastSignatureHandlers: flags.UseFastSignatureHandlers,
+    printSignatureHandlers: flags.PrintSignatureHandlers,
   };
   if (flags.MaxDirectMemorySize !== undefined) {
     vm.properties.set('sun.nio.MaxDirectMemorySize', String(flags.MaxDirectMemorySize));
