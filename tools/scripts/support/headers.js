@@ -6,6 +6,7 @@ import { readFileSync } from 'node:fs';
  *     // classpath: A:B
  *     // options: -Xmx64m
  *     // options on 21: --enable-preview
+ *     // native: x.c       (C code to be built as libx.so)
  *     // release: 21       (the oldest on which it runs)
  */
 export function headerOf(path, release) {
@@ -15,6 +16,7 @@ export function headerOf(path, release) {
   return {
     applies: Number(line('release')) <= release,
     jars: line('classpath').split(':').filter(Boolean),
+    native: line('native'),
     options,
     /** For javac, which marks only the classes that do use a preview feature. */
     compilerOptions: options.includes('--enable-preview')
