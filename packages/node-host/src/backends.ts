@@ -20,12 +20,14 @@ export interface BackendOptions {
   readonly writePerfMap?: boolean;
 }
 
-/** Lets the owner of the process choose when V8 optimises the switch interpreter's loop. */
+/** Lets the owner of the process choose how V8 optimises the switch interpreter's loop, and Shark's code. */
 export interface Pacing {
   /** The interpreter is about to be made. */
   holdBack(): void;
   /** It has run long enough to be worth optimising. */
   release(): void;
+  /** Shark is about to hand V8 a module. */
+  tuneForShark?(): void;
 }
 
 /** Whether a backend is one of zerospot's own. */

@@ -172,6 +172,10 @@ async function assemble(options: JdkVmOptions): Promise<Vm> {
   });
   const backends = { interpreter: shark ? withShark(interpreter) : interpreter, osThreads };
   const vm: Vm = openVm(jdk, { ...options, ...backends }, snapshot);
-  if (shark) startShark(vm, shark);
+  const onModule: SharkOptions['onModule'] = (...module) => {
+    pacing?.tuneForShark?.();
+    return shark?.onModule?.(...module);
+  };
+  if (shark) startShark(vm, { ...shark, onModule });
   return vm;
 }

@@ -16,7 +16,8 @@ import { CompileLog } from './compile-log.js';
 import { Bailout, type Environment } from './compiler/compilation.js';
 import { optimize } from './compiler/compiler.js';
 import type { LeafCalls } from './execution/instances.js';
-import { heatOf, packMonitors, SharkRunner } from './execution/runner.js';
+import { heatOf } from './execution/heat.js';
+import { packMonitors, SharkRunner } from './execution/runner.js';
 import { MethodData } from './method-data.js';
 import { NMethod } from './nmethod.js';
 import type { SharkOptions } from './options.js';
@@ -24,6 +25,9 @@ import { Policy } from './policy.js';
 import { CodeCacheField, NMethodField, Request } from './records.js';
 
 const NEVER = 2 ** 30;
+
+/** How many leaf natives are called between two looks at the clock. */
+const CALLS_PER_LOOK = 16;
 
 /** Forgetting takes a pass over all that is known, so it waits for a request, or for this many. */
 const MOST_DEAD_CLASSES = 1000;
@@ -42,6 +46,7 @@ export class CompileBroker implements Compiler, LeafCalls {
   /** Classes that have been unloaded since the last request, and the records of them and their arrays. */
   private readonly deadClasses = new Set<Klass>();
   private readonly deadRecords = new Set<Address>();
+  private leafCalls = 0;
   private lastThread: JavaThread | undefined = undefined;
 
   constructor(
@@ -79,6 +84,8 @@ export class CompileBroker implements Compiler, LeafCalls {
 
   callNative(thread: Address, method: Address): boolean {
     const { vm } = this;
+    // Natives take time but no ticks. The call then traps, and the scheduler ends the slice.
+    if (++this.leafCalls % CALLS_PER_LOOK === 0 && vm.scheduler.isSliceLate) return false;
     if (this.lastThread?.address !== thread || !this.lastThread.isInJava) {
       for (const each of vm.threads.list.values())
         if (each.address === thread) this.lastThread = each;

@@ -1,2 +1,2 @@
 export type { CompiledCode, SharkOptions } from './options.js';
-export { startShark, withShark } from './shark.js';
+export { startShark, withoutShark, withShark } from './shark.js';

@@ -1,15 +1,19 @@
 import type { CodeCache } from './code-cache.js';
 import type { Task } from './compiler/compilation.js';
+import { FULL_MATURITY } from './execution/heat.js';
 import type { NMethod } from './nmethod.js';
 import type { SharkOptions } from './options.js';
 import { CodeCacheField, NMethodField } from './records.js';
 
-const COMPILE_THRESHOLD = 10_000;
-const OPTIMIZE_THRESHOLD = 20_000;
+const COMPILE_THRESHOLD = 6000;
+const OPTIMIZE_THRESHOLD = 12_000;
 const CODE_CACHE_BYTES = 384 << 20;
 
 /** The interpreter's ticks between two samples. It is prime, so as not to keep step with a loop. */
 const QUANTUM = 509;
+
+/** The first compilation loads the compiler, and so waits for this many ticks. */
+const FIRST_TICKS = 1_000_000;
 
 const LARGEST_BATCH = 64;
 
@@ -39,12 +43,15 @@ export class Policy {
     this.codeCacheBytes = options.codeCacheBytes ?? CODE_CACHE_BYTES;
     cache.set(CodeCacheField.threshold, this.threshold);
     cache.set(CodeCacheField.quantum, Math.min(QUANTUM, this.threshold));
+    // One who sets a threshold means it.
+    const isPlain = this.isEager || options.compileThreshold !== undefined;
+    cache.set(CodeCacheField.maturity, isPlain ? FULL_MATURITY : -FIRST_TICKS);
   }
 
   /** The heat that one in the queue may gather before it is worth a module. That grows with the table. */
   get patience(): number {
     const slots = this.cache.get(CodeCacheField.slotCount);
-    return this.isEager ? 50 + 4 * slots : Math.ceil(this.threshold * (0.5 + slots / 1000));
+    return this.isEager ? 50 + 4 * slots : Math.ceil(this.threshold * (1 + slots / 2000));
   }
 
   /** The heat after which what cannot be compiled asks again. */

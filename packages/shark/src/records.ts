@@ -36,6 +36,8 @@ export enum CodeCacheField {
   quantum,
   /** Counts the places at which `deoptimizeALot` could have left. */
   stress,
+  /** The ticks that have run, less some for each method that has been linked. Negative in start-up. */
+  maturity,
   /** Counters of the time spent outside compiled code, by a hash of the bcp. */
   heat = 8,
   heatMask = 0xffff,

@@ -1,4 +1,4 @@
-import type { InterpreterFactory } from '@zerospot/interpreter';
+import type { AbstractInterpreter, InterpreterFactory } from '@zerospot/interpreter';
 import type { Vm } from '@zerospot/runtime';
 import { CompileBroker } from './compile-broker.js';
 import { SharkRunner } from './execution/runner.js';
@@ -7,6 +7,11 @@ import type { SharkOptions } from './options.js';
 /** A backend that runs the compiled code that its arena has, and the given interpreter elsewhere. */
 export function withShark(interpreter: InterpreterFactory): InterpreterFactory {
   return (arena) => new SharkRunner(interpreter(arena));
+}
+
+/** The interpreter inside a backend that comes from `withShark`. Any other is returned as it is. */
+export function withoutShark(backend: AbstractInterpreter): AbstractInterpreter {
+  return backend instanceof SharkRunner ? backend.interpreter : backend;
 }
 
 /**

@@ -15,7 +15,7 @@ function vmProperties(vm: Vm): Map<string, string> {
     ['java.vm.name', 'zerospot 64-Bit VM'],
     ['java.vm.vendor', 'The zerospot authors'],
     // The same on both interpreters, so that a program cannot tell them apart.
-    ['java.vm.info', 'interpreted mode'],
+    ['java.vm.info', vm.compiler ? 'mixed mode' : 'interpreted mode'],
     ['java.vm.specification.name', 'Java Virtual Machine Specification'],
     ['java.vm.specification.vendor', 'Oracle Corporation'],
     ['java.vm.specification.version', String(jdkOf(vm).release)],

@@ -87,8 +87,16 @@ function dispatch(scope: Scope, vmindex: number, signature: Signature, values: N
   const [receiver] = values;
   const klass = compilation.klassOf(receiver);
   if (compilation.task.tier === 1) {
-    const inputs = [graph.int(data.receiverCounter(index)), klass];
-    graph.snippet(Kind.effect, Type.none, inputs, (site) => callStub(site, Stub.noteReceiver));
+    const counters = data.receiverCounter(index);
+    graph.snippet(Kind.effect, Type.none, [graph.int(counters), klass], (site) => {
+      const { code } = site;
+      // Most calls see one class, which has the first row.
+      site.input(1).int(0).load(counters).op(Wasm.i32_eq);
+      code.when(
+        () => code.increment(counters + 1),
+        () => callStub(site, Stub.noteReceiver),
+      );
+    });
   }
   const known = klass.int ? selectedIn(scope, klass.int, vmindex) : 0;
   if (known) return invoke(scope, compilation.methodAt(known), values);

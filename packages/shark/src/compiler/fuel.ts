@@ -67,7 +67,7 @@ export function leaveNowAndThen(scope: Scope): void {
   const counter = scope.compilation.environment.stressCounter;
   if (counter === 0) return;
   const snippet = ({ code, exit }: Site): void => {
-    code.int(0).int(0).load(counter).with(Wasm.i32_add, 1).store(counter);
+    code.increment(counter);
     code.int(0).load(counter).with(Wasm.i32_rem_u, STRESS_PERIOD).op(Wasm.i32_eqz).branchIf(exit);
   };
   scope.graph.snippet(Kind.effect, Type.none, [], snippet, scope.exit(Reason.slowPath));

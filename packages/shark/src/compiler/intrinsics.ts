@@ -85,7 +85,7 @@ const leafNative: Intrinsic = ({ graph, compilation, slowPath }, values, { metho
   );
   const inputs = [graph.int(method.address), ...values];
   const node = graph.snippet(Kind.effect, result, inputs, snippet, slowPath());
-  graph.checkpoint = undefined;
+  graph.noteAnyEffect();
   return result === Type.none ? undefined : node;
 };
 
@@ -145,6 +145,8 @@ const BY_KIND: Readonly<Partial<Record<MethodKind, Intrinsic>>> = {
   [MethodKind.unsafeFullFence]: ({ graph }) => void objects.fence(graph),
   [MethodKind.currentThread]: (place) =>
     place.graph.assume(threadField(place, ThreadField.threadObject), false),
+
+  [MethodKind.getThreadField]: (place, _, callee) => threadField(place, operandOf(place, callee)),
 
   [MethodKind.getClass]({ graph, compilation }, [object]) {
     const klass = compilation.klassOf(object);

@@ -20,8 +20,23 @@ const TRUSTED =
   /^java\/lang\/(invoke\/|(String|Boolean|Byte|Character|Short|Integer|Long|Float|Double)$)|^java\/util\/concurrent\/atomic\/Atomic\w+FieldUpdater\$/;
 
 /** Natives that neither call Java, block nor look at the stack, and that change nothing if they throw. */
-const LEAF_NATIVES =
-  /^java\/lang\/(StrictMath\.|Object\.hashCode|System\.(nanoTime|currentTimeMillis|identityHashCode|arraycopy)|Class\.(getSuperclass|getModifiers|isAssignableFrom|isInstance)\(|String\.intern|Thread\.holdsLock|reflect\/Array\.(getLength|newArray)|Runtime\.availableProcessors)/;
+const LEAF_NATIVES = new RegExp(
+  `^(${[
+    'java/lang/StrictMath.\\w+',
+    'java/lang/Object.hashCode',
+    'java/lang/System.(nanoTime|currentTimeMillis|identityHashCode|arraycopy)',
+    'java/lang/Class.(getSuperclass|getModifiers|isAssignableFrom|isInstance)',
+    'java/lang/String.intern',
+    'java/lang/Thread.holdsLock',
+    'java/lang/Runtime.availableProcessors',
+    'java/lang/ref/Reference.clear0',
+    'java/lang/reflect/Array.(getLength|newArray|get|set)',
+    'java/util/zip/(CRC32|Adler32).update\\w*',
+    'jdk/internal/misc/VM.getNanoTimeAdjustment',
+    'jdk/internal/misc/Unsafe.(copyMemory0|setMemory0)',
+    'jdk/internal/reflect/Reflection.getClassAccessFlags',
+  ].join('|')})\\(`,
+);
 
 function isAnnotated({ holder, member }: Field | Method, descriptor: string): boolean {
   const annotations = holder.isPrivileged && member?.attribute('RuntimeVisibleAnnotations');

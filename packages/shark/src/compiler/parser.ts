@@ -107,9 +107,7 @@ export class Parser extends Scope {
     if (assigned) tick(compilation, this.exit(Reason.poll));
     if (compilation.task.tier === 1 && flow.leaders[block.start]) {
       const counter = this.data.blockCounter(block.start);
-      graph.snippet(Kind.effect, Type.none, [], ({ code }) => {
-        code.int(0).int(0).load(counter).with(Wasm.i32_add, 1).store(counter);
-      });
+      graph.snippet(Kind.effect, Type.none, [], ({ code }) => code.increment(counter));
     }
     return true;
   }

@@ -19,23 +19,15 @@ import {
   Request,
   SpillField,
 } from '../records.js';
+import { Cost, mature, warm } from './heat.js';
 import { Instances, type LeafCalls } from './instances.js';
 import { unpackFrames } from './unpacking.js';
-
-// What each event adds to the heat of its place: about what it costs, in the interpreter's ticks.
-const CROSSING_HEAT = 10;
-const UNWINDING_HEAT = 100;
 
 /** What to do next, if not to return a Trap. */
 const enum Step {
   /** Look for compiled code. */
   enter = -1,
   interpret = -2,
-}
-
-/** The counter of an instruction's heat. Two may share one, which only has them compiled sooner. */
-export function heatOf(cache: Address, bcp: Address): Address {
-  return cache + CodeCacheField.heat + ((bcp >> 1) & CodeCacheField.heatMask);
 }
 
 /** How many of a frame's monitor slots are in use. It moves them to the front. */
@@ -100,7 +92,7 @@ export class SharkRunner extends AbstractInterpreter {
     if (i32[cache + CodeCacheField.version] !== this.version || cache !== this.cache)
       this.catchUp();
     this.thread = thread;
-    this.heat = CROSSING_HEAT;
+    this.heat = Cost.crossing;
     // Only a SharkFrame is taken back at once. Any other may have trapped to be retried.
     const isOurs =
       i32[thread + ThreadField.callee] !== 0 ||
@@ -154,9 +146,10 @@ export class SharkRunner extends AbstractInterpreter {
     const trap = this.interpreter.run(thread, ticks);
     const spent = ticks - i32[thread + ThreadField.budget];
     i32[thread + ThreadField.budget] = budget - spent;
+    mature(i32, this.cache, trap === Trap.linkMethod ? spent - Cost.linking : spent);
     if (trap === Trap.counterOverflow) return Step.enter;
     if (trap !== Trap.poll) return trap;
-    this.heat = spent + CROSSING_HEAT;
+    this.heat = spent + Cost.crossing;
     this.quantum = Math.min(4 * this.quantum + 1, i32[this.cache + CodeCacheField.quantum]);
     const step = this.enter(thread);
     return step < 0 && i32[thread + ThreadField.budget] <= 0 ? Trap.poll : step;
@@ -209,10 +202,9 @@ export class SharkRunner extends AbstractInterpreter {
 
   private warm(thread: Address, bcp: Address, heat: number): Step | Trap {
     const { i32 } = this.arena;
-    const counter = heatOf(this.cache, bcp);
-    if ((i32[counter] += heat) < i32[this.cache + CodeCacheField.threshold]) return Step.interpret;
-    i32[counter] = 0;
-    return this.request(thread, Request.compile, 0);
+    return warm(i32, this.cache, bcp, heat)
+      ? this.request(thread, Request.compile, 0)
+      : Step.interpret;
   }
 
   private request(thread: Address, request: Request, argument: number): Trap {
@@ -264,6 +256,7 @@ export class SharkRunner extends AbstractInterpreter {
     const spent =
       ((ticks - (left >> Fuel.tickShift) + Fuel.ticksPerBudget - 1) / Fuel.ticksPerBudget) | 0;
     i32[thread + ThreadField.budget] = Math.max(0, budget - spent);
+    if (spent > 1) mature(i32, this.cache, spent * Fuel.ticksPerBudget);
     if (fuel < 0) {
       const exit = i32[base + SpillField.exit];
       i32[thread + StackField.sp] = end;
@@ -276,7 +269,7 @@ export class SharkRunner extends AbstractInterpreter {
     const type: BasicType = i32[i32[nmethod + NMethodField.method] + MethodField.resultType];
     i32[thread + StackField.sp] = end - wordsOf(type) * Word.units;
     i32[caller + FrameField.bcp] += Instruction.units;
-    this.heat = CROSSING_HEAT;
+    this.heat = Cost.crossing;
     if (i32[caller + FrameField.frameType] === FrameType.shark) this.quantum = 1;
     return budget > spent || i32[caller + FrameField.frameType] === FrameType.entry
       ? Step.enter
@@ -287,7 +280,7 @@ export class SharkRunner extends AbstractInterpreter {
     const { i32 } = this.arena;
     const nmethod = i32[exit + ExitField.nmethod];
     const reason: Reason = i32[exit + ExitField.reason];
-    this.heat = UNWINDING_HEAT;
+    this.heat = Cost.unwinding;
     if (reason === Reason.call) {
       // There is no callee where the vtable has yet to be filled.
       return i32[thread + ThreadField.callee] === 0 ? this.reexecute(thread) : Step.enter;

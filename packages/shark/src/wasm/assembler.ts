@@ -98,6 +98,11 @@ export class Assembler extends ByteWriter {
     return this.access(Wasm.i32_store, 4 * units);
   }
 
+  /** Adds one to the unit at an address. */
+  increment(address: number): this {
+    return this.int(0).int(0).load(address).with(Wasm.i32_add, 1).store(address);
+  }
+
   /** Replaces the address of a record with one of its fields. */
   field(units: number): this {
     return this.toBytes().load(units);

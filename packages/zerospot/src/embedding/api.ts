@@ -4,6 +4,8 @@ export interface VmOptions {
   classPath?: string | readonly string[];
   /** By default `template` where it can run, which is on Linux x86-64. */
   interpreter?: Backend;
+  /** Whether Shark compiles hot methods. By default it does, unless there is an `interpreter` or a `budget`. */
+  shark?: boolean;
   /** The most that the Java heap may grow to: bytes, or a size such as `'64m'`. By default 1 GiB. */
   maxHeap?: number | string;
   /** System properties. */

@@ -24,11 +24,14 @@ function heapBytesOf(maxHeap: number | string): number {
 /** `javaOptions` are the only words that are parsed. All options have the command's limits. */
 function jdkVmOptions(options: VmOptions, warnings: string[]): JdkVmOptions {
   const { classPath = '.', maxHeap, properties = {}, javaOptions = [], javaHome } = options;
+  // Compiled code counts ticks only roughly.
+  const shark = options.shark ?? (options.budget === undefined ? undefined : false);
   const elements = [classPath].flat().flatMap((path) => path.split(delimiter));
   const jdk = findJdk({ ...process.env, JAVA_HOME: javaHome ?? process.env.JAVA_HOME });
   const preset = {
     release: () => releaseOf(jdk.version),
     interpreter: options.interpreter as Backend,
+    mode: shark === undefined ? undefined : shark ? ('mixed' as const) : ('int' as const),
     heapBytes: maxHeap === undefined ? undefined : heapBytesOf(maxHeap),
     properties: Object.entries({
       'java.class.path': expandWildcards(elements, nodeLauncherFiles).join(delimiter),

@@ -1,3 +1,4 @@
+import { withoutShark } from '@zerospot/shark';
 import { inspect } from 'node:util';
 import type { AbstractInterpreter, InterpreterFactory } from '@zerospot/interpreter';
 import { JavaLauncher, startMainThread } from '@zerospot/natives';
@@ -137,7 +138,7 @@ export class Session {
     const vm = this.vm!;
     if (factory && !this.interpreters.has(backend)) {
       const added = vm.addInterpreter(factory);
-      const isOwn = added.constructor === vm.interpreter.constructor;
+      const isOwn = added.constructor === withoutShark(vm.interpreter).constructor;
       this.interpreters.set(backend, isOwn ? vm.interpreter : added);
     }
     const interpreter = this.interpreters.get(backend)!;

@@ -3,9 +3,13 @@ import type { SharkOptions } from '@zerospot/shark';
 import type { Settings } from './command-line.js';
 import { debugFlagsOn } from './flags.js';
 
-/** The flags that watch the interpreters would see nothing of compiled code. */
-export function usesShark({ mode, flags, compare }: Settings): boolean {
-  return !compare && debugFlagsOn(flags).length === 0 && (mode ?? 'int') !== 'int';
+/**
+ * To name an interpreter is to ask for it alone. The flags that watch the interpreters would see nothing
+ * of compiled code.
+ */
+export function usesShark({ mode, flags, vm }: Settings): boolean {
+  if (debugFlagsOn(flags).length > 0) return false;
+  return mode === undefined ? vm.interpreter === undefined : mode !== 'int';
 }
 
 export function sharkOptions({ mode, flags }: Settings): SharkOptions {
