@@ -1,15 +1,13 @@
-// Runs generated methods with Shark and on the switch interpreter. Run `npm run build` first.
+// Runs generated methods with Shark and on the switch interpreter.
 //
 //   node tools/scripts/shark-differential.js [--methods 100000] [--seed 17]
 import { setImmediate } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { programs } from '@zerospot/arbitraries';
-import * as shark from '@zerospot/shark';
 import fc from 'fast-check';
-import { SharkTrial } from './differential/shark.js';
+import { bundleShark, SharkTrial } from './differential/shark.js';
 
 /** Each batch has a seed of its own, so a failure can be repeated without those before it. */
-const BATCH = 100;
+const BATCH = 50;
 
 const option = (fallback) => ({ type: 'string', default: fallback });
 const { values } = parseArgs({ options: { methods: option('100000'), seed: option('17') } });
@@ -19,10 +17,10 @@ if (!Number.isInteger(methods) || !Number.isInteger(seed)) {
   process.exit(2);
 }
 
-const trial = new SharkTrial(shark);
+const trial = new SharkTrial(await bundleShark());
 let count = 0;
 for (let batch = seed; count < methods; batch++) {
-  const property = fc.property(programs(), (program) => {
+  const property = fc.property(trial.programs, (program) => {
     trial.run(program);
     count += program.methodCount;
   });

@@ -4,6 +4,7 @@ import { type Host, type Vm, withdrawKinds } from '@zerospot/runtime';
 import type { MethodFilter } from './debug/method-filter.js';
 import { LastWords } from './hosts/last-words.js';
 import { DepartureError, Recording } from './hosts/recording.js';
+import { CompiledMethods, differsWithin } from './lockstep/bisection.js';
 import { CompareError, runInLockstep } from './lockstep/lockstep.js';
 import { narrowDown } from './lockstep/narrowing.js';
 import { Pair } from './lockstep/pair.js';
@@ -13,9 +14,14 @@ import { type OnProgress, Replayer } from './replays.js';
 /**
  * Makes a VM on a Host, with its main thread started but not yet run. It is called several times,
  * and must make the same VM each time, one that keeps all its threads on the VM thread.
- * `isTimed` says that this one's speed will be reported.
+ * `isTimed` says that this one's speed will be reported. If it has a compiler, that must keep in
+ * lockstep, and compile or inline only what `mayCompile` picks.
  */
-export type VmFactory = (host: Host, isTimed: boolean) => Vm | Promise<Vm>;
+export type VmFactory = (
+  host: Host,
+  isTimed: boolean,
+  mayCompile: MethodFilter,
+) => Vm | Promise<Vm>;
 
 /** What to compare. */
 export interface CompareOptions {
@@ -59,7 +65,7 @@ async function measure(
     activity: 'counting' | 'timing',
     run: (vm: Vm, onProgress: OnProgress) => Result,
   ): Promise<Result> {
-    const vm = await vms[side](recording.replay(), activity === 'timing');
+    const vm = await vms[side](recording.replay(), activity === 'timing', () => true);
     try {
       withdrawKinds(vm, declinedKinds);
       const status = `${activity} on ${names[side]}`;
@@ -104,15 +110,16 @@ async function measure(
 export async function compare(options: CompareOptions): Promise<Comparison> {
   const { host, vms, onProgress } = options;
   const recording = new Recording();
+  const compiled = new CompiledMethods();
   const lastWords = new LastWords();
   async function withPair<Result>(
     use: (pair: Pair) => Result | Promise<Result>,
     leaderHost: Host = recording.replay(),
   ): Promise<Result> {
-    const leader = await vms[0](leaderHost, false);
+    const leader = await vms[0](leaderHost, false, compiled.mayCompile);
     let follower: Vm | undefined;
     try {
-      follower = await vms[1](recording.replay(), false);
+      follower = await vms[1](recording.replay(), false, compiled.mayCompile);
       return await use(new Pair([leader, follower]));
     } finally {
       follower?.dispose();
@@ -144,6 +151,15 @@ export async function compare(options: CompareOptions): Promise<Comparison> {
   const figures = { interpreters, traps: end.traps, memoryChecks: result.checkpoints.length - 1 };
   if (run.divergence) {
     onProgress?.('the interpreters differ: looking for the bytecode');
+    const culprits = await compiled.findCulprits(() =>
+      withPair((pair) => differsWithin(pair, end.traps)),
+    );
+    if (culprits.length > 0) {
+      return {
+        ...figures,
+        divergence: { ...run.divergence, precision: 'method', compiled: culprits },
+      };
+    }
     return { ...figures, divergence: (await narrowDown(withPair, result, end)) ?? run.divergence };
   }
   const replayer = new Replayer(run.slices);

@@ -58,8 +58,10 @@ export interface Divergence {
    * `bytecode`: running `location` made the difference. `sequence`: the bytecodes agree one by one,
    * but not at full speed from `location` to the next call or backward branch. `trap`: it arose
    * between `location` and the next trap, or in the runtime, and a replay did not narrow it down.
+   * `method`: the same, and it needs the methods of `compiled` to be compiled.
    */
-  readonly precision: 'bytecode' | 'sequence' | 'trap';
+  readonly precision: 'bytecode' | 'sequence' | 'trap' | 'method';
+  readonly compiled?: readonly string[];
   readonly thread: string;
   readonly location?: BytecodeLocation;
   /** The Bytecode that the instruction at `location` runs as. */

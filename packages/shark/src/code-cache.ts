@@ -1,4 +1,4 @@
-import type { Address, Arena } from '@zerospot/arena';
+import type { Address, Arena, Region } from '@zerospot/arena';
 import { Global } from '@zerospot/arena/constants';
 import { Bailout } from './compiler/compilation.js';
 import { CodeCacheField, ModuleField, NMethodField, Stub } from './records.js';
@@ -21,9 +21,17 @@ export class CodeCache {
   private top: Address = 0;
   private end: Address = 0;
   private lastModule: Address = 0;
+  private regionTop: Address;
 
-  /** @throws Bailout if the arena is full. */
-  constructor(private readonly arena: Arena) {
+  /**
+   * @param region All that it may use. By default it takes what it needs from malloc.
+   * @throws Bailout if the arena is full.
+   */
+  constructor(
+    private readonly arena: Arena,
+    private readonly region?: Region,
+  ) {
+    this.regionTop = region?.start ?? 0;
     this.address = this.zeroed(CodeCacheField.size);
     this.set(CodeCacheField.slotCount, Stub.end);
     arena.i32[Global.codeCache] = this.address;
@@ -79,7 +87,8 @@ export class CodeCache {
   /** No OS thread may be running. */
   clear(): void {
     const { i32, malloc } = this.arena;
-    for (const chunk of this.chunks.splice(0)) malloc.free(chunk);
+    for (const chunk of this.chunks.splice(0)) if (!this.region) malloc.free(chunk);
+    this.regionTop = this.address + CodeCacheField.size;
     this.bytes = this.top = this.end = this.lastModule = 0;
     this.set(CodeCacheField.firstModule, 0);
     this.set(CodeCacheField.slotCount, Stub.end);
@@ -89,8 +98,10 @@ export class CodeCache {
   }
 
   private zeroed(units: number): Address {
-    const address = this.arena.malloc.allocate(units);
-    if (address === 0) throw new Bailout('no memory');
+    const { region } = this;
+    const address = region ? this.regionTop : this.arena.malloc.allocate(units);
+    if (address === 0 || (region && (this.regionTop += units) > region.end))
+      throw new Bailout('no memory');
     this.arena.i32.fill(0, address, address + units);
     return address;
   }

@@ -1,5 +1,6 @@
-import type { Address } from '@zerospot/arena';
+import type { Address, Region } from '@zerospot/arena';
 import { KlassField, MethodField, StackField, ThreadField } from '@zerospot/arena/constants';
+import { MethodKind } from '@zerospot/interpreter/constants';
 import {
   callLeafNative,
   type Compiler,
@@ -47,17 +48,17 @@ export class CompileBroker implements Compiler, LeafCalls {
   private readonly deadClasses = new Set<Klass>();
   private readonly deadRecords = new Set<Address>();
   private leafCalls = 0;
-  private lastThread: JavaThread | undefined = undefined;
 
   constructor(
     private readonly vm: Vm,
     private readonly runner: SharkRunner,
     private readonly options: SharkOptions,
+    region?: Region,
   ) {
-    this.cache = new CodeCache(vm.arena);
+    this.cache = new CodeCache(vm.arena, region);
     this.policy = new Policy(this.cache, options);
     this.log = new CompileLog(vm, options);
-    runner.leafCalls = this;
+    if (!options.lockstep) runner.leafCalls = this;
     vm.klasses.unloadListeners.push((klass) => this.noteUnloading(klass));
   }
 
@@ -77,6 +78,18 @@ export class CompileBroker implements Compiler, LeafCalls {
     if (nmethod?.record) this.recompile(nmethod, request);
   }
 
+  compile(methods: Iterable<Method>, tier: 1 | 2): void {
+    this.forgetDeadClasses();
+    for (const method of methods) {
+      const data = this.dataOf(method);
+      if (!data.hasBytecodes) continue;
+      const nmethod = this.nmethodAt(data, 0, 0);
+      nmethod.tier = tier;
+      if (!nmethod.isRefused) this.queue.add(nmethod);
+    }
+    this.flushQueue();
+  }
+
   allocate(thread: Address, units: number): Address {
     const { heap } = this.vm;
     return units * 4 > heap.maximumBytes ? 0 : heap.tryAllocate(thread, units);
@@ -86,11 +99,14 @@ export class CompileBroker implements Compiler, LeafCalls {
     const { vm } = this;
     // Natives take time but no ticks. The call then traps, and the scheduler ends the slice.
     if (++this.leafCalls % CALLS_PER_LOOK === 0 && vm.scheduler.isSliceLate) return false;
-    if (this.lastThread?.address !== thread || !this.lastThread.isInJava) {
-      for (const each of vm.threads.list.values())
-        if (each.address === thread) this.lastThread = each;
-    }
-    return callLeafNative(this.lastThread!, vm.klasses.methodAt(method));
+    return callLeafNative(this.threadAt(thread), vm.klasses.methodAt(method));
+  }
+
+  /** The running thread, given its record. */
+  threadAt(address: Address): JavaThread {
+    return this.vm.scheduler.current?.address === address
+      ? this.vm.scheduler.current
+      : [...this.vm.threads.list.values()].find((each) => each.address === address)!;
   }
 
   /** Notes that the thread's callee is hot, or the place where its top frame stands. */
@@ -100,19 +116,14 @@ export class CompileBroker implements Compiler, LeafCalls {
     const callee = i32[address + ThreadField.callee];
     const frame = stack.topFrameAddress;
     const record = callee || i32[frame + FrameField.method];
+    if (this.options.lockstep && i32[record + MethodField.kind] === MethodKind.unlinked) return;
     linkMethod(vm, record);
     const data = this.dataOf(vm.klasses.methodAt(record));
     const isCompiled = i32[record + MethodField.compiledEntry] !== 0;
     if (isCompiled && callee !== 0) return;
     const bcp = isCompiled ? i32[frame + FrameField.bcp] : 0;
-    let nmethod = this.nmethods.get(bcp || record);
-    const isNew = !nmethod;
-    if (!nmethod) {
-      nmethod = new NMethod(vm.arena, data, bcp, bcp && packMonitors(i32, frame));
-      nmethod.tier = policy.firstTier(nmethod);
-      nmethod.isRefused = !this.allows(data.method);
-      this.nmethods.set(bcp || record, nmethod);
-    }
+    const isNew = !this.nmethods.has(bcp || record);
+    const nmethod = this.nmethodAt(data, bcp, bcp && packMonitors(i32, frame));
     // One that has code and is hot all the same has met a frame that does not fit it.
     const isWanted = !nmethod.isRefused && nmethod.record === 0;
     const heat = heatOf(this.cache.address, bcp || i32[record + MethodField.code] || record);
@@ -123,11 +134,29 @@ export class CompileBroker implements Compiler, LeafCalls {
     // A frame that has only just been built can still become a call of the new code.
     const isFresh =
       callee === 0 && bcp === 0 && i32[frame + FrameField.bcp] === i32[record + MethodField.code];
-    if (isFresh && nmethod.record && !data.method.isSynchronized && !data.flow.loopHeads.has(0)) {
+    if (
+      isFresh &&
+      !this.options.lockstep &&
+      nmethod.record &&
+      !data.method.isSynchronized &&
+      !data.flow.loopHeads.has(0)
+    ) {
       stack.popFrame();
       stack.alloc(data.signature.parameterWords);
       i32[address + ThreadField.callee] = record;
     }
+  }
+
+  private nmethodAt(data: MethodData, bcp: Address, monitors: number): NMethod {
+    const key = bcp || data.method.address;
+    let nmethod = this.nmethods.get(key);
+    if (!nmethod) {
+      nmethod = new NMethod(this.vm.arena, data, bcp, monitors);
+      nmethod.tier = this.policy.firstTier(nmethod);
+      nmethod.isRefused = !this.allows(data.method);
+      this.nmethods.set(key, nmethod);
+    }
+    return nmethod;
   }
 
   private recompile(nmethod: NMethod, request: Request): void {
@@ -150,14 +179,17 @@ export class CompileBroker implements Compiler, LeafCalls {
   private enqueue(nmethod: NMethod): void {
     const isUrgent = this.queue.has(nmethod) || this.policy.isUrgent(nmethod, this.queue.size);
     this.queue.add(nmethod);
-    if (!isUrgent) return;
+    if (isUrgent) this.flushQueue();
+  }
+
+  private flushQueue(): void {
     this.vm.scheduler.safepoint();
     try {
       this.compileQueue();
     } catch (error) {
-      if (!(error instanceof Bailout) && this.options.compileAtOnce) throw error;
+      if (!(error instanceof Bailout) && this.policy.isStrict) throw error;
       // The module is lost, and later ones would count on what it was to hold.
-      this.log.note(nmethod, `COMPILE SKIPPED: ${String(error)}`);
+      this.log.stopped(String(error));
       this.clear();
       this.cache.set(CodeCacheField.threshold, NEVER);
     }
@@ -172,6 +204,7 @@ export class CompileBroker implements Compiler, LeafCalls {
     const batch = new Batch(cache, this.helperSlots);
     const environment: Environment = {
       vm,
+      isExact: options.lockstep ?? false,
       stressCounter: options.deoptimizeALot ? cache.address + CodeCacheField.stress : 0,
       dataOf: (method) => this.dataOf(method),
       allows: (method) => this.allows(method),
@@ -182,7 +215,7 @@ export class CompileBroker implements Compiler, LeafCalls {
       try {
         optimized = optimize(environment, policy.taskFor(nmethod));
       } catch (error) {
-        if (!(error instanceof Bailout) && options.compileAtOnce) throw error;
+        if (!(error instanceof Bailout) && policy.isStrict) throw error;
         nmethod.isRefused = true;
         this.log.note(nmethod, `COMPILE SKIPPED: ${(error as Error).message}`);
         continue;

@@ -28,6 +28,10 @@ export class CompileLog {
     if (this.options.printCompilation) this.print(nmethod, what);
   }
 
+  stopped(cause: string): void {
+    if (this.options.printCompilation) this.vm.host.print(`Shark has stopped: ${cause}\n`);
+  }
+
   cleared(): void {
     if (this.options.printCompilation)
       this.vm.host.print('The code cache is full, and has been emptied\n');

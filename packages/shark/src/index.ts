@@ -1,2 +1,3 @@
+export { prepareForLockstep } from './lockstep.js';
 export type { CompiledCode, SharkOptions } from './options.js';
-export { startShark, withoutShark, withShark } from './shark.js';
+export { type Shark, startShark, withoutShark, withShark } from './shark.js';

@@ -3,6 +3,7 @@ import { MethodField } from '@zerospot/arena/constants';
 import { methodKindTraits } from '@zerospot/interpreter';
 import { MethodKind } from '@zerospot/interpreter/constants';
 import type { Method } from '@zerospot/runtime';
+import { type FrameMap, FrameMaps } from '@zerospot/verifier';
 import { Flow } from './compiler/flow.js';
 import { ReceiverField } from './records.js';
 import { Signature } from './signature.js';
@@ -27,6 +28,7 @@ export class MethodData {
   /** How many nodes its last optimised code had. */
   compiledSize = 0;
   private analysis: Flow | undefined = undefined;
+  private maps: FrameMaps | undefined = undefined;
   /** Where the counters lie, by the index of their instruction. */
   private readonly blockCounters = new Map<number, Address>();
   private readonly receiverCounters = new Map<number, Address>();
@@ -55,6 +57,13 @@ export class MethodData {
 
   get flow(): Flow {
     return (this.analysis ??= new Flow(this.arena, this.method));
+  }
+
+  /** What the words of a frame hold before an instruction. */
+  frameAt(index: number): FrameMap {
+    const { method } = this;
+    this.maps ??= new FrameMaps(method.holder.file!, method.member!);
+    return this.maps.at(method.bciAt(this.flow.bcpAt(index)));
   }
 
   /** The counter of the block that begins at an instruction. */

@@ -10,9 +10,9 @@ export interface CompiledCode {
 
 /** How Shark is to compile. */
 export interface SharkOptions {
-  /** Compiles each method at its first call, as `-Xcomp` does. A fault of the compiler is then fatal. */
+  /** Compiles each method at its first call, as `-Xcomp` does. */
   readonly compileAtOnce?: boolean;
-  /** Has compiled code leave for the interpreter at all sorts of places. */
+  /** Has compiled code leave for the interpreter at all sorts of places. With either, a fault of the compiler is fatal. */
   readonly deoptimizeALot?: boolean;
   /** About how many calls and backward branches a method takes before it is compiled. */
   readonly compileThreshold?: number;
@@ -20,6 +20,11 @@ export interface SharkOptions {
   readonly optimizeThreshold?: number;
   /** When compiled code and its records take about this much, all of it is thrown away. */
   readonly codeCacheBytes?: number;
+  /**
+   * Has compiled code tick, trap, allocate and leave its frames exactly as an interpreter does, so that
+   * the VM can be compared with one that has had `prepareForLockstep`. Nothing is printed then.
+   */
+  readonly lockstep?: boolean;
   readonly printCompilation?: boolean;
   readonly printInlining?: boolean;
   /** Which methods may be compiled or inlined. By default, all. */

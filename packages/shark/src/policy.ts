@@ -31,6 +31,8 @@ export class Policy {
   readonly threshold: number;
   readonly optimizeThreshold: number;
   readonly codeCacheBytes: number;
+  /** Whether a fault of the compiler is fatal. Otherwise the method stays interpreted. */
+  readonly isStrict: boolean;
   private readonly isEager: boolean;
 
   constructor(
@@ -38,13 +40,19 @@ export class Policy {
     options: SharkOptions,
   ) {
     this.isEager = options.compileAtOnce ?? false;
-    this.threshold = this.isEager ? 1 : Math.max(1, options.compileThreshold ?? COMPILE_THRESHOLD);
-    this.optimizeThreshold = options.optimizeThreshold ?? (this.isEager ? 500 : OPTIMIZE_THRESHOLD);
+    // A comparison is there to try the compiler, and not to save time.
+    const haste = options.lockstep ? 4 : 1;
+    this.threshold = this.isEager
+      ? 1
+      : Math.max(1, options.compileThreshold ?? COMPILE_THRESHOLD / haste);
+    this.optimizeThreshold =
+      options.optimizeThreshold ?? (this.isEager ? 500 : OPTIMIZE_THRESHOLD / haste);
     this.codeCacheBytes = options.codeCacheBytes ?? CODE_CACHE_BYTES;
     cache.set(CodeCacheField.threshold, this.threshold);
     cache.set(CodeCacheField.quantum, Math.min(QUANTUM, this.threshold));
     // One who sets a threshold means it.
-    const isPlain = this.isEager || options.compileThreshold !== undefined;
+    const isPlain = this.isEager || options.lockstep || options.compileThreshold !== undefined;
+    this.isStrict = this.isEager || !!options.deoptimizeALot || !!options.lockstep;
     cache.set(CodeCacheField.maturity, isPlain ? FULL_MATURITY : -FIRST_TICKS);
   }
 

@@ -1,8 +1,15 @@
 import type { AbstractInterpreter, InterpreterFactory } from '@zerospot/interpreter';
-import type { Vm } from '@zerospot/runtime';
+import type { Method, Vm } from '@zerospot/runtime';
 import { CompileBroker } from './compile-broker.js';
 import { SharkRunner } from './execution/runner.js';
+import { prepareForLockstep } from './lockstep.js';
 import type { SharkOptions } from './options.js';
+
+/** A VM's compiler. */
+export interface Shark {
+  /** Compiles methods that have run, now and into one module, however hot they are. */
+  compile(methods: Iterable<Method>, tier: 1 | 2): void;
+}
 
 /** A backend that runs the compiled code that its arena has, and the given interpreter elsewhere. */
 export function withShark(interpreter: InterpreterFactory): InterpreterFactory {
@@ -19,11 +26,16 @@ export function withoutShark(backend: AbstractInterpreter): AbstractInterpreter 
  *
  * @throws TypeError unless its interpreter comes from `withShark`, or if it counts invocations.
  */
-export function startShark(vm: Vm, options: SharkOptions = {}): void {
+export function startShark(vm: Vm, options: SharkOptions = {}): Shark {
   const { interpreter } = vm;
   if (!(interpreter instanceof SharkRunner))
     throw new TypeError("the VM's interpreter must come from withShark");
   if (vm.invocationCounters || vm.compiler)
     throw new TypeError('the invocation counters are already in use');
-  vm.compiler = new CompileBroker(vm, interpreter, options);
+  if (!options.lockstep) return (vm.compiler = new CompileBroker(vm, interpreter, options));
+  // The runtime and the Host must see nothing of it.
+  const silent = { ...options, printCompilation: false, printInlining: false };
+  const broker = new CompileBroker(vm, interpreter, silent, prepareForLockstep(vm));
+  interpreter.serveInLockstep = (thread) => broker.serve(broker.threadAt(thread));
+  return broker;
 }

@@ -23,14 +23,19 @@ function* perform(thread: JavaThread, commandLine: CommandLine): Routine {
  * The VM for a command line, with `changes` to its options. Its main thread is started, and runs
  * when its scheduler does.
  */
-export async function prepareVm(commandLine: CommandLine, changes: JdkVmOptions): Promise<Vm> {
+export async function prepareVm(
+  commandLine: CommandLine,
+  changes: JdkVmOptions,
+  beforeStart?: (vm: Vm) => void,
+): Promise<Vm> {
   const flags = { ...commandLine.vm.flags, ...changes.flags };
   const options = { ...commandLine.vm, ...changes, flags };
   const pattern = commandLine.flags.PrintWebAssembly;
-  if (options.shark && pattern !== undefined) {
+  if (options.shark && !options.shark.lockstep && pattern !== undefined) {
     const { webAssemblyPrinter } = await import('./inspection/print-webassembly.js');
     options.shark = { ...options.shark, onModule: await webAssemblyPrinter(pattern) };
   }
   const vm = await newJdkVm(options);
+  beforeStart?.(vm);
   return startProgram(vm, (thread) => perform(thread, commandLine));
 }

@@ -111,7 +111,7 @@ export async function main(onSuccess: () => void): Promise<number> {
     );
     say('stderr', commandLine.warnings);
     const backends = commandLine.compareSides ?? [commandLine.vm.interpreter];
-    suspect = backends.find((backend) => !isBuiltIn(backend))?.toString();
+    suspect = backends.find((backend) => backend !== 'shark' && !isBuiltIn(backend))?.toString();
     const status = await run(commandLine);
     if (status === 0 && commandLine.action.kind === 'run' && !suspect) onSuccess();
     exitDespiteLookups(status);

@@ -19,14 +19,18 @@ const root = fileURLToPath(new URL('../../..', import.meta.url));
 export const faults = ['isub', 'putfield', 'dup2_x1'] as const;
 
 export interface PlantedFault {
-  backend: 'zero' | 'template';
+  backend: 'zero' | 'template' | 'shark';
   /** The JVMS name of the bytecode that goes wrong, or a fused form of the switch interpreter. */
-  bytecode: (typeof faults)[number] | 'iinc_goto';
+  bytecode: (typeof faults)[number] | 'iinc_goto' | 'iushr';
   /** For a template: whether it is right wherever it is not a later part of a fused form. */
   isOnlyFused?: boolean;
 }
 
 function patchOf({ backend, bytecode, isOnlyFused = false }: PlantedFault) {
+  // Shark's one fault is that its iushr keeps the sign.
+  if (backend === 'shark') {
+    return { filter: /shark.src.compiler.arithmetic\.ts$/, find: "'shr_u'", put: "'shr_s'" };
+  }
   const name = bytecode === 'putfield' ? 'fast_lputfield' : bytecode;
   if (backend === 'zero') {
     const operand = { isub: 'i32[sp + 2]', iinc_goto: 'i32[locals + b]' }[bytecode] ?? 'i32[sp]';

@@ -138,10 +138,14 @@ function* simplerPlans(plan: ProgramPlan): Generator<ProgramPlan> {
  */
 export class PlanArbitrary extends fc.Arbitrary<ProgramPlan> {
   private readonly simple = kindsOf(SIMPLE);
-  private readonly compound = kindsOf(COMPOUND);
+  private readonly compound: StepKind[];
 
-  constructor(private readonly sizes: PlanSizes) {
+  constructor(
+    private readonly sizes: PlanSizes,
+    hasSubroutines: boolean,
+  ) {
     super();
+    this.compound = kindsOf(COMPOUND).filter((kind) => hasSubroutines || kind !== 'subroutine');
   }
 
   generate(random: fc.Random): fc.Value<ProgramPlan> {

@@ -31,6 +31,8 @@ export interface ProgramConstraints {
   readonly maxSteps?: number;
   /** How deeply branches, loops, handlers and the like nest. The default is 3. */
   readonly maxDepth?: number;
+  /** Whether methods may have `jsr` and `ret`. By default they may. */
+  readonly subroutines?: boolean;
 }
 
 /** Past these, a method could outgrow the reach of a branch. */
@@ -95,7 +97,7 @@ export function programs(constraints: ProgramConstraints = {}): fc.Arbitrary<Gen
   }
   const families = operationFamilies();
   const [support, boxes] = [supportClass(), boxClasses()];
-  return new PlanArbitrary({ maxMethods, maxSteps, maxDepth }).map(
+  return new PlanArbitrary({ maxMethods, maxSteps, maxDepth }, constraints.subroutines ?? true).map(
     ({ methods: plans, runs: seeds, padding }) => {
       const builder = new ClassBuilder('Generated');
       const methods: WrittenMethod[] = [];

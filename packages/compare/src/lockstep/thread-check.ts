@@ -5,7 +5,7 @@ import { Trap } from '@zerospot/interpreter/constants';
 import type { JavaThread, Vm } from '@zerospot/runtime';
 import { SlotKind } from '@zerospot/verifier/constants';
 import type { ZeroFrame } from '@zerospot/zero-stack';
-import { Word } from '@zerospot/zero-stack/constants';
+import { FrameType, Word } from '@zerospot/zero-stack/constants';
 import type { Both, Difference } from '../model.js';
 import { operandBase, type SlotKinds } from '../stacks/slot-kinds.js';
 import { describeReference, describeValue, hex } from '../stacks/values.js';
@@ -16,6 +16,8 @@ const THREAD_FIELDS = [
   ['the method to enter', ThreadField.callee],
   ['the top of the TLAB', ThreadField.tlabTop],
 ] as const;
+
+const METHOD_FRAMES = [FrameType.interpreter, FrameType.shark];
 
 /** Whether a slot of this kind holds the same in both. All NaNs count as one. */
 function isSameValue(a: Arena, b: Arena, kind: SlotKind, address: Address): boolean {
@@ -91,6 +93,9 @@ export class ThreadCheck {
     for (let word = frame.address; word >= base; word -= Word.units) {
       if (!this.differs(word)) continue;
       const index = (frame.address - word) / Word.units;
+      // A SharkFrame has the words of an InterpreterFrame.
+      if (index === 1 && this.vms.every(({ arena }) => METHOD_FRAMES.includes(arena.i32[word])))
+        continue;
       if (index <= 5) return this.difference(`word ${index} of the frame's header`, word);
       const values = this.both((vm) => describeReference(vm, vm.arena.i32[word]));
       return { what: `monitor ${index - 6}`, values };

@@ -3,11 +3,12 @@ import type { Both, Divergence, StackPicture, WordPicture } from '../model.js';
 
 /** Completes "The two differ ...". */
 export function divergenceHeadline(
-  { precision, location, form }: Divergence,
+  { precision, location, form, compiled }: Divergence,
   interpreters: Both<string>,
 ): string {
   if (precision === 'bytecode')
     return `first at ${location?.bytecode ?? 'a call from the runtime'}`;
+  if (compiled) return `in the compiled code of ${compiled.join(' with ')}`;
   if (precision === 'trap') return 'somewhere from here to the next trap';
   return form
     ? `only at full speed, in the fused form "${form.name}" of ${interpreters[form.side]}`

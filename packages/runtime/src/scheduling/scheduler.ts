@@ -36,7 +36,7 @@ export class Scheduler<Machine extends ScheduledRuntime> {
   /** The threads that are ready to run, in turn. */
   private readonly ready = new Set<JavaThread<Machine>>();
   /** The thread whose slice is under way. */
-  private current: JavaThread<Machine> | undefined = undefined;
+  current: JavaThread<Machine> | undefined = undefined;
   private failure: FatalError | VmError | undefined = undefined;
   private readonly timers = new TimerQueue<JavaThread<Machine>>();
   /** Made when a thread first deserves it. */

@@ -60,7 +60,7 @@ function invoke(scope: Scope, callee: MethodData, values: Node[], share: number 
   ) {
     return linkTo(scope, kind, signature, values);
   }
-  const intrinsic = intrinsicFor(callee);
+  const intrinsic = intrinsicFor(compilation, callee);
   const refusal = intrinsic ? undefined : whyNotInline(scope, callee, share);
   const verdict = refusal ?? (intrinsic ? 'intrinsic' : 'inline');
   compilation.inlining.push({ depth: scope.depth, bci: scope.bci, callee: method, verdict });
@@ -114,7 +114,8 @@ function dispatch(scope: Scope, vmindex: number, signature: Signature, values: N
     const share = count / total;
     if (target === 0 || !(share >= LEAST_SHARE)) return [];
     const callee = compilation.methodAt(target);
-    const isWorthATest = share === 1 || intrinsicFor(callee) || !whyNotInline(scope, callee, share);
+    const isWorthATest =
+      share === 1 || intrinsicFor(compilation, callee) || !whyNotInline(scope, callee, share);
     return isWorthATest ? [{ callee, share, klass: its.length === 1 ? its[0].klass : 0 }] : [];
   });
   const isComplete =
@@ -154,12 +155,14 @@ function invokeBasic(scope: Scope, signature: Signature, values: Node[]): Result
   ];
   const known =
     values[0].object && path.reduce((object, offset) => i32[object + offset], values[0].object);
-  if (known) return invoke(scope, compilation.methodAt(known), values);
   const method = path.reduce(
     (object, offset) => graph.loadField(Wasm.i32_load, Type.i32, object, offset),
     values[0],
   );
-  return call(scope, method, signature, values);
+  if (!known) return call(scope, method, signature, values);
+  if (compilation.isExact)
+    graph.check(graph.not(graph.equal(method, graph.int(known))), scope.slowPath);
+  return invoke(scope, compilation.methodAt(known), values);
 }
 
 /** The last argument is a MemberName, which says what to call with the others. */

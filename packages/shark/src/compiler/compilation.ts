@@ -27,6 +27,8 @@ export interface Environment {
   readonly vm: Vm;
   /** If compiled code is to leave at all sorts of places, the counter that says when. Else 0. */
   readonly stressCounter: Address;
+  /** Whether the code must tick, trap, allocate and keep its dead locals just as an interpreter does. */
+  readonly isExact: boolean;
   dataOf(method: Method): MethodData;
   /** Whether the user lets the method be compiled. */
   allows(method: Method): boolean;
@@ -55,6 +57,7 @@ export class Compilation {
   readonly graph = new Graph();
   readonly vm: Vm;
   readonly arena: Arena;
+  readonly isExact: boolean;
   /** The code must be discarded when one of these is unloaded. */
   readonly dependencies = new Set<Klass>();
   readonly inlining: InliningNote[] = [];
@@ -69,6 +72,7 @@ export class Compilation {
   ) {
     this.vm = environment.vm;
     this.arena = this.vm.arena;
+    this.isExact = environment.isExact;
     this.dependOn(task.data.method.holder);
   }
 

@@ -1,12 +1,12 @@
 /** The three ways in which a compiled function can begin. */
 import { StackField } from '@zerospot/arena/constants';
-import { FrameMaps } from '@zerospot/verifier';
 import { SlotKind } from '@zerospot/verifier/constants';
 import { FrameField, Word } from '@zerospot/zero-stack/constants';
 import { Reason } from '../records.js';
 import { isWide, loadOf, Type, Wasm } from '../wasm/opcodes.js';
 import { Bailout, type Compilation, type Place } from './compilation.js';
 import { takeRoom } from './fuel.js';
+import { obstacleIn } from './inlining.js';
 import { intrinsicFor } from './intrinsics.js';
 import { Exit, type FrameState, Kind, type Node, type Slot } from './ir.js';
 import { lock } from './objects.js';
@@ -34,11 +34,12 @@ export function pendingCall(values: readonly Node[], method: Node): FrameState {
 export function buildGraph(compilation: Compilation): void {
   const { graph, task } = compilation;
   const { data } = task;
-  const intrinsic = task.bcp === 0 ? intrinsicFor(data) : undefined;
+  const intrinsic = task.bcp === 0 ? intrinsicFor(compilation, data) : undefined;
   if (!intrinsic) {
     if (!data.hasBytecodes) throw new Bailout('native');
     if (data.flow.length > HUGE_METHOD) throw new Bailout('too large');
-    if (data.flow.hasSubroutines) throw new Bailout('has subroutines');
+    const obstacle = obstacleIn(compilation, data);
+    if (obstacle) throw new Bailout(obstacle);
   }
   if (task.bcp !== 0) return takeOverFrame(compilation);
 
@@ -58,9 +59,8 @@ export function buildGraph(compilation: Compilation): void {
 /** On-stack replacement, at any instruction: it loads the top frame, which the runner then pops. */
 function takeOverFrame(compilation: Compilation): void {
   const { graph, task } = compilation;
-  const { method, flow } = task.data;
-  const index = flow.indexOf(task.bcp);
-  const map = new FrameMaps(method.holder.file!, method.member!).at(method.bciAt(task.bcp));
+  const index = task.data.flow.indexOf(task.bcp);
+  const map = task.data.frameAt(index);
   const fieldOfThread = (field: StackField): Node =>
     graph.snippet(Kind.read, Type.i32, [], ({ code }) => code.thread().load(field));
   const wordAt = (type: Type, address: Node, units: number): Node =>

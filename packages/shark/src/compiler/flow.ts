@@ -36,6 +36,7 @@ export class Flow {
   readonly localCount: number;
   /** Subroutines are not compiled: javac has made none since Java 6. */
   readonly hasSubroutines: boolean = false;
+  readonly entersMonitors: boolean = false;
   /** 1 for each instruction that begins a block. */
   readonly leaders: Uint8Array;
   /** The targets of backward branches. */
@@ -67,6 +68,7 @@ export class Flow {
       const bcp = this.bcpAt(index);
       const bytecode: Bytecode = u8[bcp * 4 + 1];
       if (bytecode === Bytecode.jsr || bytecode === Bytecode.ret) this.hasSubroutines = true;
+      if (bytecode === Bytecode.monitorenter) this.entersMonitors = true;
       if (bytecodeTraits[bytecode].family === 'local') {
         (isStore(bytecode) ? this.writes : this.reads)[index] = -i32[bcp + Instruction.b] >> 1;
         if (bytecode === Bytecode.iinc) this.writes[index] = this.reads[index];

@@ -19,7 +19,7 @@ function spendCredit({ code, nmethod, exit, temporary }: Site): void {
   code.get(temporary(0)).with(Wasm.i32_lt_s, 0).rarely().branchIf(exit);
 }
 
-/** At the head of each loop. */
+/** At the head of each loop; or in exact code, wherever an interpreter ticks. */
 export function tick({ graph, task }: Compilation, exit: Exit): void {
   const snippet = (site: Site): void => {
     const { code, fuel } = site;
@@ -28,6 +28,7 @@ export function tick({ graph, task }: Compilation, exit: Exit): void {
     if (task.tier === 1) spendCredit(site);
   };
   graph.snippet(Kind.effect, Type.none, [], snippet, exit);
+  graph.checkpoint = undefined;
 }
 
 /** At the start of a function. A return gives the room back. */
@@ -36,7 +37,7 @@ export function takeRoom(compilation: Compilation, exit: Exit): void {
     const { code, fuel } = site;
     code
       .get(fuel)
-      .with(Wasm.i32_sub, Fuel.tick + compilation.room)
+      .with(Wasm.i32_sub, (compilation.isExact ? 0 : Fuel.tick) + compilation.room)
       .tee(fuel);
     code.with(Wasm.i32_and, Fuel.exhausted).rarely().branchIf(site.exit);
     if (compilation.task.tier === 1) spendCredit(site);

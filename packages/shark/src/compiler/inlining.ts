@@ -1,5 +1,6 @@
 /** What is worth inlining. Sizes are in instructions that have been seen to run. */
 import type { MethodData } from '../method-data.js';
+import type { Compilation } from './compilation.js';
 import { mustInline, mustNotInline } from './library.js';
 import type { Scope } from './scope.js';
 
@@ -20,6 +21,13 @@ const GRAPH_BUDGET = 2500;
 const FORCED_GRAPH_BUDGET = 8000;
 const LARGEST_COMPILED = 700;
 
+/** Why a method's bytecodes cannot be compiled at all, if they cannot. */
+export function obstacleIn({ isExact }: Compilation, { flow }: MethodData): string | undefined {
+  if (flow.hasSubroutines) return 'has subroutines';
+  // An interpreter's frame keeps the slots of the monitors that it has left.
+  return isExact && flow.entersMonitors ? 'enters monitors' : undefined;
+}
+
 /** Undefined if the callee is to be inlined, which makes `share` of the calls at this instruction. */
 export function whyNotInline(scope: Scope, callee: MethodData, share: number): string | undefined {
   const { graph, compilation, depth } = scope;
@@ -27,7 +35,9 @@ export function whyNotInline(scope: Scope, callee: MethodData, share: number): s
   if (!callee.hasBytecodes) return method.isNative ? 'native' : 'never run';
   if (!compilation.environment.allows(method)) return 'excluded';
   if (graph.nodeCount > FORCED_GRAPH_BUDGET || depth >= MOST_FORCED_DEPTH) return 'no room';
-  if (method.code!.code.length > 16 * HOT_SIZE || callee.flow.hasSubroutines) return 'too large';
+  if (method.code!.code.length > 16 * HOT_SIZE) return 'too large';
+  const obstacle = obstacleIn(compilation, callee);
+  if (obstacle) return obstacle;
   if (mustNotInline(method)) return 'annotated not to be';
 
   let recursions = 0;

@@ -18,7 +18,7 @@ import { callStub } from '../execution/stubs.js';
 import type { MethodData } from '../method-data.js';
 import { Stub } from '../records.js';
 import { isWide, loadOf, storeOf, Type, Wasm } from '../wasm/opcodes.js';
-import type { Place } from './compilation.js';
+import type { Compilation, Place } from './compilation.js';
 import { payForCopy } from './fuel.js';
 import { Kind, type Node, type Site } from './ir.js';
 import { isLeafNative } from './library.js';
@@ -163,10 +163,11 @@ const BY_KIND: Readonly<Partial<Record<MethodKind, Intrinsic>>> = {
       () => leafNative(place, values, callee)!,
     );
   },
-  [MethodKind.clone]({ graph, slowPath }, [object]) {
+  [MethodKind.clone](place, [object]) {
+    const { graph, slowPath } = place;
     const copy = graph.snippet(Kind.effect, i32, [object], (site) => callStub(site, Stub.clone));
     graph.check(graph.not(copy), slowPath);
-    return graph.assume(copy, false, graph.exactKlass(object));
+    return objects.noteAllocation(place, copy, graph.exactKlass(object));
   },
   [MethodKind.newArray](place, [mirror, length]) {
     const klass = lateField(place, klassOfMirror(place, mirror), KlassField.arrayKlass, -1);
@@ -204,7 +205,7 @@ const BY_KIND: Readonly<Partial<Record<MethodKind, Intrinsic>>> = {
       () => isDone,
       () => leafNative(place, values, callee) ?? isDone,
     );
-    payForCopy(graph, values[4]);
+    if (!place.compilation.isExact) payForCopy(graph, values[4]);
     graph.checkpoint = undefined;
     return undefined;
   },
@@ -277,9 +278,14 @@ const BY_NAME = new Map<string, Intrinsic>(
 /** A native that does nothing is a fence for the compiler's sake. */
 const emptyNative: Intrinsic = ({ graph }) => void graph.forgetFields();
 
-export function intrinsicFor({ kind, key, method }: MethodData): Intrinsic | undefined {
+export const isIntrinsic = (kind: MethodKind): boolean => kind in BY_KIND;
+
+export function intrinsicFor(
+  { isExact }: Compilation,
+  { kind, key, method }: MethodData,
+): Intrinsic | undefined {
   const { family, compute } = methodKindTraits[kind];
-  const known = BY_KIND[kind] ?? BY_NAME.get(key);
+  const known = BY_KIND[kind] ?? (isExact ? undefined : BY_NAME.get(key));
   if (known) return known;
   if (compute) return mathFunction;
   if (family === 'unsafe') return unsafeAccess;

@@ -87,12 +87,26 @@ const arrayAllocation: Snippet = (site) => {
   site.input(2).store(ArrayField.length).get(site.temporary(0));
 };
 
+/** An exact allocation may be neither dropped nor repeated. Others leave only garbage if they are. */
+export function noteAllocation(
+  { graph, compilation }: Place,
+  object: Node,
+  klass: Address | undefined,
+): Node {
+  if (compilation.isExact) graph.checkpoint = undefined;
+  return graph.assume(object, false, klass);
+}
+
+/** The Kind of what can be dropped if its result is not needed, though an interpreter could tell. */
+const dispensable = ({ compilation }: Place): Kind =>
+  compilation.isExact ? Kind.effect : Kind.read;
+
 export function newInstance(place: Place, klass: Node): Node {
   const { graph } = place;
   const inputs = [klass, klassField(place, klass, KlassField.instanceSize)];
-  const object = graph.snippet(Kind.read, Type.i32, inputs, allocation, place.slowPath());
+  const object = graph.snippet(dispensable(place), Type.i32, inputs, allocation, place.slowPath());
   object.isFresh = true;
-  return graph.assume(object, false, klass.int);
+  return noteAllocation(place, object, klass.int);
 }
 
 export function newArray(place: Place, klass: Node, length: Node): Node {
@@ -108,13 +122,14 @@ export function newArray(place: Place, klass: Node, length: Node): Node {
   const inputs = [klass, units, length];
   const array = graph.snippet(Kind.effect, Type.i32, inputs, arrayAllocation, slowPath());
   array.length = length;
-  return graph.assume(array, false, klass.int);
+  return noteAllocation(place, array, klass.int);
 }
 
 // Types
 
 /** The value under a selector in a class's table. It exits if the runtime has yet to fill that in. */
-export function lookUp({ graph, slowPath }: Place, klass: Node, selector: Node): Node {
+export function lookUp(place: Place, klass: Node, selector: Node): Node {
+  const { graph, slowPath } = place;
   const key = `selector ${klass.id} ${selector.id}`;
   const snippet: Snippet = (site) =>
     emitSelectorLookUp(
@@ -126,7 +141,10 @@ export function lookUp({ graph, slowPath }: Place, klass: Node, selector: Node):
     );
   return (
     graph.remembered(key) ??
-    graph.remember(key, graph.snippet(Kind.read, Type.i32, [klass, selector], snippet, slowPath()))
+    graph.remember(
+      key,
+      graph.snippet(dispensable(place), Type.i32, [klass, selector], snippet, slowPath()),
+    )
   );
 }
 
@@ -145,11 +163,11 @@ export function isSubtype(place: Place, klass: Node, target: Node): Node {
   if (klass.int !== undefined) {
     const { klasses } = compilation.vm;
     const quick = quickSubtypeCheck(i32, klass.int, target.int);
-    return graph.int(
-      quick < 0 ? +klasses.at(klass.int).isSubtypeOf(klasses.at(target.int)) : quick,
-    );
+    if (quick >= 0) return graph.int(quick);
+    if (!compilation.isExact)
+      return graph.int(+klasses.at(klass.int).isSubtypeOf(klasses.at(target.int)));
   }
-  if (hasNoSubtypes(place, target.int)) return graph.equal(klass, target);
+  if (!compilation.isExact && hasNoSubtypes(place, target.int)) return graph.equal(klass, target);
   const offset = i32[target.int + KlassField.superCheckOffset];
   if (offset !== 0) return graph.equal(graph.loadFixed(klass, offset), target);
 

@@ -58,6 +58,7 @@ export class Parser extends Scope {
   /** Parses the whole method. A block that has run `count` times has this `frequency`. */
   parseCall(values: readonly Node[], frequency: number, count: number): void {
     this.locals = wordsFor(values);
+    if (this.compilation.isExact) tick(this.compilation, this.exit(Reason.poll));
     this.parse(this.flow.blocks, frequency, count);
   }
 
@@ -104,7 +105,7 @@ export class Parser extends Scope {
     this.locals = slots.slice(0, localCount);
     this.operands = slots.slice(localCount);
     this.operandCountAtStart = this.operandCount = this.operands.length;
-    if (assigned) tick(compilation, this.exit(Reason.poll));
+    if (assigned && !compilation.isExact) tick(compilation, this.exit(Reason.poll));
     if (compilation.task.tier === 1 && flow.leaders[block.start]) {
       const counter = this.data.blockCounter(block.start);
       graph.snippet(Kind.effect, Type.none, [], ({ code }) => code.increment(counter));
@@ -124,7 +125,7 @@ export class Parser extends Scope {
     if (isReturn(bytecode)) return this.parseReturn(bytecode, a);
     if (family === 'stack') return this.shuffle(bytecode);
     if (family !== 'branch') return compileInstruction(this, bytecode, a, b);
-    if (bytecode === Bytecode.goto) return this.follow(this.flow.indexOf(b), undefined);
+    if (bytecode === Bytecode.goto) return this.branchTo(this.flow.indexOf(b), undefined);
     const condition = CONDITIONS[bytecode];
     if (condition) this.parseIf(this.flow.indexOf(b), ...condition);
     else this.parseSwitch(b, bytecode === Bytecode.lookupswitch);
@@ -154,12 +155,12 @@ export class Parser extends Scope {
     const next = this.index + 1;
     if (graph.isZero(taken) === undefined && this.isUnreached(next)) {
       graph.check(notTaken, () => this.exitTo(next, Reason.unreached));
-      return this.follow(target, undefined);
+      return this.branchTo(target, undefined);
     }
     if (graph.isZero(taken) === undefined && this.isUnreached(target)) {
       return graph.check(taken, () => this.exitTo(target, Reason.unreached));
     }
-    this.follow(target, taken);
+    this.branchTo(target, taken);
   }
 
   private parseSwitch(table: number, hasKeys: boolean): void {
@@ -200,7 +201,7 @@ export class Parser extends Scope {
       if (!graph.bind(label)) continue;
       if (key.int === undefined && this.isUnreached(target))
         graph.leave(this.exitTo(target, Reason.unreached));
-      else this.follow(target, undefined);
+      else this.branchTo(target, undefined);
     }
   }
 
@@ -227,12 +228,28 @@ export class Parser extends Scope {
   private isUnreached(target: number): boolean {
     const { data } = this;
     const { conclusiveCount } = this.compilation.task;
+    if (this.ticksOnWayTo(target)) return false;
     return data.countAt(target) === 0 && data.countAt(this.index) >= conclusiveCount;
   }
 
   private exitTo(target: number, reason: Reason): Exit {
     const counter = reason === Reason.unreached ? this.data.blockCounter(target) : 0;
     return new Exit(reason, this.stateAt(target, this.operandCount), counter);
+  }
+
+  private ticksOnWayTo(target: number): boolean {
+    return this.compilation.isExact && target <= this.index;
+  }
+
+  /** As `follow`, for a branch of the current instruction. */
+  private branchTo(target: number, condition: Node | undefined): void {
+    if (!this.ticksOnWayTo(target)) return this.follow(target, condition);
+    const { graph } = this;
+    const notTaken: Jump[] = [];
+    if (condition) graph.branch(graph.not(condition), notTaken);
+    tick(this.compilation, this.exitTo(target, Reason.poll));
+    this.follow(target, undefined);
+    graph.bind(notTaken);
   }
 
   /** Goes on at `target`, always or else if a condition is not 0. */

@@ -1,6 +1,7 @@
 import type { Address } from '@zerospot/arena';
 import { MethodField } from '@zerospot/arena/constants';
 import { resolvedOperand } from '@zerospot/interpreter';
+import { SlotKind } from '@zerospot/verifier/constants';
 import { Word } from '@zerospot/zero-stack/constants';
 import type { MethodData } from '../method-data.js';
 import { Reason } from '../records.js';
@@ -9,6 +10,9 @@ import type { Compilation, Place } from './compilation.js';
 import type { Flow } from './flow.js';
 import type { Graph } from './graph.js';
 import { Exit, type FrameState, type Node, type Slot } from './ir.js';
+
+/** A long or double lies in its second word. */
+const VALUELESS = [SlotKind.dead, SlotKind.long, SlotKind.double];
 
 /** The words that values take in a frame. */
 export function wordsFor(values: readonly Node[]): Slot[] {
@@ -114,8 +118,10 @@ export abstract class Scope implements Place {
   protected liveLocalsAt(index: number): Slot[] {
     const { flow, locals } = this;
     const live = new Array<Slot>(flow.localCount);
+    const kinds = this.compilation.isExact ? this.data.frameAt(index).locals : undefined;
     for (let local = 0; local < live.length; local++) {
-      live[local] = flow.isLive(index, local) ? locals[local] : undefined;
+      const isLive = kinds ? !VALUELESS.includes(kinds[local]) : flow.isLive(index, local);
+      live[local] = isLive ? locals[local] : undefined;
     }
     return live;
   }

@@ -55,6 +55,8 @@ export class SharkRunner extends AbstractInterpreter {
   readonly name: string;
   override readonly isSimulated: boolean;
   leafCalls: LeafCalls | undefined = undefined;
+  /** If set, it serves the requests, and every trap and tick is one that the interpreter would have. */
+  serveInLockstep: ((thread: Address) => void) | undefined = undefined;
   /** The thread that is running. */
   thread: Address = 0;
   private instances: Instances | undefined = undefined;
@@ -99,8 +101,18 @@ export class SharkRunner extends AbstractInterpreter {
       i32[i32[thread + StackField.topFrame] + FrameField.frameType] === FrameType.shark;
     for (let step: number = isOurs ? Step.enter : Step.interpret; ;) {
       step = step === Step.enter ? this.enter(thread) : this.interpret(thread);
+      if (this.serveInLockstep) step = this.keepInLockstep(thread, step);
       if (step >= 0) return step;
     }
+  }
+
+  private keepInLockstep(thread: Address, step: number): number {
+    if (step === Trap.counterOverflow) {
+      this.serveInLockstep!(thread);
+      this.catchUp();
+      step = Step.interpret;
+    }
+    return step < 0 && this.arena.i32[thread + ThreadField.budget] <= 0 ? Trap.poll : step;
   }
 
   /** Takes up the changes to the code cache. */
@@ -217,7 +229,8 @@ export class SharkRunner extends AbstractInterpreter {
   /** Asks for a larger stack, unless this one is known to be the largest. */
   private growStack(thread: Address, room: number, otherwise: Step): Step | Trap {
     const { i32 } = this.arena;
-    if (i32[thread + ThreadField.largestStack] === i32[thread + StackField.base]) return otherwise;
+    const isLargest = i32[thread + ThreadField.largestStack] === i32[thread + StackField.base];
+    if (isLargest || this.serveInLockstep) return otherwise;
     return this.request(thread, Request.stack, room * Fuel.roomUnits);
   }
 
@@ -239,7 +252,9 @@ export class SharkRunner extends AbstractInterpreter {
     if (room < i32[nmethod + NMethodField.room]) {
       return this.growStack(thread, 2 * i32[nmethod + NMethodField.room], Step.interpret);
     }
-    const ticks = Math.min(budget * Fuel.ticksPerBudget, Fuel.maximumTicks);
+    const rate = this.serveInLockstep ? 1 : Fuel.ticksPerBudget;
+    // It leaves when they fall below zero.
+    const ticks = Math.min(budget * rate - 1, Fuel.maximumTicks);
     i32[thread + ThreadField.spillTop] = base;
     const adapter = i32[nmethod + NMethodField.adapter];
     const fuel = this.instances!.enter(
@@ -253,10 +268,10 @@ export class SharkRunner extends AbstractInterpreter {
     i32[thread + ThreadField.callee] = 0;
     i32[thread + StackField.topFrame] = caller;
     const left = fuel < 0 ? i32[base + SpillField.fuel] : fuel;
-    const spent =
-      ((ticks - (left >> Fuel.tickShift) + Fuel.ticksPerBudget - 1) / Fuel.ticksPerBudget) | 0;
+    const taken = ticks - ((left + Fuel.borrow) >> Fuel.tickShift);
+    const spent = ((taken + rate - 1) / rate) | 0;
     i32[thread + ThreadField.budget] = Math.max(0, budget - spent);
-    if (spent > 1) mature(i32, this.cache, spent * Fuel.ticksPerBudget);
+    mature(i32, this.cache, taken);
     if (fuel < 0) {
       const exit = i32[base + SpillField.exit];
       i32[thread + StackField.sp] = end;

@@ -51,8 +51,9 @@ async function writeReport(commandLine: CommandLine, comparison: Comparison): Pr
   process.stderr.write(`Report: ${path}\n`);
 }
 
-/** With no sides given, a `--backend` from outside is held against the switch interpreter. */
-function sidesOf({ compareSides, vm: { interpreter } }: CommandLine): Both<string> {
+/** With no sides given, a `--backend` from outside is held against the switch, and `-shark` against its interpreter. */
+function sidesOf({ compareSides, mode, vm: { interpreter } }: CommandLine): Both<string> {
+  if (!compareSides && mode && mode !== 'int') return [String(interpreter ?? 'template'), 'shark'];
   if (isBuiltIn(interpreter)) return compareSides ?? ['template', 'zero'];
   if (!compareSides) return ['zero', String(interpreter)];
   throw new CommandLineError('Error: --compare=A,B names both backends, so leave out --backend');

@@ -11,8 +11,11 @@ import {
 } from '@zerospot/compare';
 import type { InterpreterFactory } from '@zerospot/interpreter';
 import { isBuiltIn, type JdkVmOptions } from '@zerospot/node-host';
+import type { MethodFilter } from '@zerospot/runtime';
+import { prepareForLockstep, type SharkOptions } from '@zerospot/shark';
 import { prepareVm } from '../launch.js';
 import type { CommandLine } from '../launcher/index.js';
+import { sharkOptions } from '../launcher/shark-options.js';
 
 /**
  * V8 specialises the switch loop for its arena only while its code has made one interpreter. To be
@@ -26,6 +29,13 @@ function freshSwitchBackend(): InterpreterFactory {
   return (arena) => new CppInterpreter(arena);
 }
 
+function inLockstep(commandLine: CommandLine, mayCompile: MethodFilter): SharkOptions {
+  const options = sharkOptions(commandLine);
+  const compileOnly: MethodFilter = (method) =>
+    (options.compileOnly?.(method) ?? true) && mayCompile(method);
+  return { ...options, compileOnly, lockstep: true };
+}
+
 /** Runs a command line in lockstep. It is profiled if it asks for a report. */
 export async function compareProgram(
   commandLine: CommandLine,
@@ -35,16 +45,26 @@ export async function compareProgram(
   const { compareReport, compareFilter, deterministicSeed } = commandLine;
   const { host, flags } = repeatable(outside, deterministicSeed);
   // If our two are held against each other, either may be at fault, and neither makes a snapshot.
-  let useSnapshot: JdkVmOptions['useSnapshot'] = sides.every(isBuiltIn) ? 'ifCached' : true;
+  let useSnapshot: JdkVmOptions['useSnapshot'] = sides.every(
+    (side) => side === 'shark' || isBuiltIn(side),
+  )
+    ? 'ifCached'
+    : true;
   // A snapshot comes with hashes of its own, and with methods whose first call cannot be seen.
   if (commandLine.vm.useSnapshot === false || deterministicSeed !== undefined || compareFilter) {
     useSnapshot = false;
   }
   const vmOn =
     (side: string): VmFactory =>
-    async (vmHost, isTimed) => {
-      const interpreter = isTimed && side === 'zero' ? freshSwitchBackend() : side;
-      const vm = await prepareVm(commandLine, { host: vmHost, interpreter, flags, useSnapshot });
+    async (vmHost, isTimed, compileOnly) => {
+      const backend = side === 'shark' ? commandLine.vm.interpreter : side;
+      const interpreter = isTimed && backend === 'zero' ? freshSwitchBackend() : backend;
+      const shark = side === 'shark' ? inLockstep(commandLine, compileOnly) : undefined;
+      const vm = await prepareVm(
+        commandLine,
+        { host: vmHost, interpreter, shark, flags, useSnapshot },
+        !shark && sides.includes('shark') ? prepareForLockstep : undefined,
+      );
       // If the first VM had to boot, so must the others, whatever is cached meanwhile.
       if (vm.savedThreads === undefined) useSnapshot = false;
       return vm;

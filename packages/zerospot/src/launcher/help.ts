@@ -6,7 +6,7 @@ type Row = readonly [option: string, help: string];
 const OWN_OPTIONS: readonly Row[] = [
   ['-template', 'run on generated x86-64 code (the default where the CPU can)'],
   ['-zero', 'run on the switch interpreter'],
-  ['-shark, -Xmixed', 'also compile hot methods to WebAssembly'],
+  ['-shark, -Xmixed', 'also compile hot methods, as when no interpreter is named'],
   ['-Xcomp', 'compile each method at its first call'],
   ['-Xint', 'compile nothing'],
   ['--backend=BACKEND', 'run on template, zero or a module of your own, as in ./mine.js'],
