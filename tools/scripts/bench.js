@@ -1,7 +1,8 @@
 // Runs the benchmarks and applications on both interpreters beside `java -Xint` and `java -zero`,
-// in turn in one run, checks their output, and writes the table and chart of docs/performance.md.
+// and with Shark beside `java`, in turn in one run. It checks their output, and writes the tables and
+// chart of docs/performance.md.
 //
-//   npm run bench -- [--runs 3] [--work 2] [--only Fib,JavacApp]
+//   npm run bench -- [--runs 3] [--work 1] [--only Fib,JavacApp]
 //
 // With --only it prints the figures and leaves the docs alone. It needs GNU time, a JDK 17 with the
 // Zero port (Debian: time, openjdk-17-jre-zero), and the later JDKs, which it offers to install.
@@ -16,7 +17,7 @@ import { compile, jdkTool, scratch, sourcesIn, zerospot } from './support/progra
 const { values: options } = parseArgs({
   options: {
     runs: { type: 'string', default: '3' },
-    work: { type: 'string', default: '2' },
+    work: { type: 'string', default: '1' },
     only: { type: 'string' },
   },
 });
@@ -36,6 +37,15 @@ const launchers = {
     ]),
   ),
 };
+
+/** Compiled code needs more work than an interpreter, to be timed. */
+const compiling = {
+  mixed: zerospot,
+  portable: [...zerospot, '-zero', '-shark'],
+  java: [jdkTool('java')],
+};
+const COMPILED_WORK = 20;
+const LONG_WORK = 10;
 
 // Node reads these certificates before it runs anything, which would flatter the ratios to it.
 const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
@@ -64,13 +74,23 @@ const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 /** The median time and memory of each command. All but `node` must print the same. */
 function measure(commands, runs) {
   const names = Object.keys(commands);
-  const rounds = Array.from({ length: runs }, () => names.map((name) => run(commands[name])));
+  const releaseIn = (name) => name.replace(/\D/g, '');
+  // Of the later releases only means are shown, so a long program runs on them once.
+  const isRun = (name, round) => round === 0 || !releaseIn(name) || runs > Number(options.runs);
+  const rounds = Array.from({ length: runs }, (_, round) =>
+    names.map((name) => isRun(name, round) && run(commands[name])),
+  );
   // What a program prints may depend on the release, as with javac.
-  const expected = (name) => rounds[0][names.indexOf(`xint${name.replace(/\D/g, '')}`)].stdout;
+  const expected = (name) =>
+    rounds[0][
+      names.findIndex(
+        (each) => each === `xint${releaseIn(name)}` || (each === 'java' && !releaseIn(name)),
+      )
+    ].stdout;
   const entries = names.map((name, index) => {
-    const results = rounds.map((round) => round[index]);
+    const results = rounds.map((round) => round[index]).filter(Boolean);
     if (name !== 'node' && results.some(({ stdout }) => stdout !== expected(name))) {
-      fail(`${commands[name].join(' ')}\nprinted other than java -Xint did`);
+      fail(`${commands[name].join(' ')}\nprinted other than java did`);
     }
     const of = (key) => median(results.map((result) => result[key]));
     return [name, { seconds: of('seconds'), mebibytes: of('mebibytes') }];
@@ -78,18 +98,27 @@ function measure(commands, runs) {
   return Object.fromEntries(entries);
 }
 
-const commandsFor = (args) =>
-  Object.fromEntries(Object.entries(launchers).map(([name, start]) => [name, [...start, ...args]]));
+const commandsFor = (starts, args) =>
+  Object.fromEntries(Object.entries(starts).map(([name, start]) => [name, [...start, ...args]]));
 
-function whole({ args }) {
-  return measure(commandsFor(args), Number(options.runs));
-}
-
-function netOfStartUp({ args }) {
-  const [full, idle] = [options.work, '0'].map((work) => whole({ args: [...args, work] }));
+function netOfStartUp(starts, args, work) {
+  const [full, idle] = [work, 0].map((amount) =>
+    measure(commandsFor(starts, [...args, String(amount)]), Number(options.runs)),
+  );
   for (const name of Object.keys(full)) full[name].seconds -= idle[name].seconds;
   return full;
 }
+
+const benchmark = ({ args }) => ({
+  ...netOfStartUp(launchers, args, options.work),
+  ...netOfStartUp(compiling, args, COMPILED_WORK),
+});
+
+const { mixed, java } = compiling;
+const application = ({ args }) =>
+  measure(commandsFor({ ...launchers, mixed, java }, args), Number(options.runs));
+const longRun = ({ args }) =>
+  measure(commandsFor({ mixed, java }, [...args, String(LONG_WORK)]), 1);
 
 function measureFolder(folder, method) {
   const isWanted = (name) => options.only?.split(',').includes(name) ?? name !== 'Parallel';
@@ -110,7 +139,7 @@ writeFileSync(
   'class Hello { public static void main(String[] args) { System.out.println("Hello"); } }',
 );
 const helloCommands = {
-  ...commandsFor(compile(helloFile).args),
+  ...commandsFor({ ...launchers, mixed }, compile(helloFile).args),
   node: [process.execPath, '-e', '0'],
 };
 // The first runs fill the start-up cache.
@@ -122,7 +151,9 @@ console.log(
     .map(([name, { seconds }]) => `Hello ${name} ${seconds.toFixed(3)} s`)
     .join(', '),
 );
-const benchmarks = measureFolder('bench', netOfStartUp);
-const applications = measureFolder('apps', whole);
+const benchmarks = measureFolder('bench', benchmark);
+const applications = measureFolder('apps', application);
+const longRuns = measureFolder('long-runs', longRun);
 const releases = later.map(([release]) => release);
-if (!options.only) await writeReport({ hello, benchmarks, applications, releases, options });
+if (!options.only)
+  await writeReport({ hello, benchmarks, applications, longRuns, releases, options });

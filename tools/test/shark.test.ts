@@ -38,9 +38,7 @@ describe('generated methods', async () => {
   test.each(Object.keys(bugs))('show %s', (bug) => {
     globalThis.plantedBug = bug;
     const property = fc.property(trial.programs, (program) => trial.run(program, false));
-    const { failed, numRuns } = fc.check(property, { numRuns: 150, endOnFailure: true });
-    console.log(bug, numRuns);
-    expect(failed).toBe(true);
+    expect(fc.check(property, { numRuns: 150, endOnFailure: true }).failed).toBe(true);
   });
 });
 

@@ -13,6 +13,8 @@ const PAIRS = [
 
 const ratiosOf = (row) => PAIRS.map(([ours, peer]) => row[ours].seconds / row[peer].seconds);
 const times = (ratio) => `${ratio.toFixed(2)}×`;
+const timeAndMemory = ({ seconds, mebibytes }) =>
+  `${seconds.toFixed(2)} s, ${mebibytes.toFixed(0)} MiB`;
 const line = (cells) => `| ${cells.join(' | ')} |`;
 
 function geometricMeans(rows, ratios = ratiosOf) {
@@ -23,10 +25,9 @@ function geometricMeans(rows, ratios = ratiosOf) {
 }
 
 function table(title, rows) {
-  const ours = ({ seconds, mebibytes }) => `${seconds.toFixed(2)} s, ${mebibytes.toFixed(0)} MiB`;
   const cells = (row) =>
     PAIRS.flatMap(([name, peer], at) => [
-      ours(row[name]),
+      timeAndMemory(row[name]),
       `${row[peer].seconds.toFixed(2)} s`,
       times(ratiosOf(row)[at]),
     ]);
@@ -41,18 +42,59 @@ function table(title, rows) {
   ].join('\n');
 }
 
-function headline({ hello, benchmarks, applications }) {
+/** Each of `ours` beside `java` with its compilers. */
+function sharkTable(title, rows, ours, more = {}) {
+  const ratios = (row) => [
+    ...Object.keys(ours).map((name) => row[name].seconds / row.java.seconds),
+    ...Object.keys(more).map((name) => row.mixed.seconds / row[name].seconds),
+  ];
+  const cells = (row) => Object.keys(ours).map((name) => timeAndMemory(row[name]));
+  const titles = [
+    '`java`',
+    ...Object.values(ours),
+    ...Object.values(ours).map((label) => `${label} ÷ \`java\``),
+    ...Object.values(more),
+  ];
+  const means = geometricMeans(rows, ratios).map((mean) => `**${times(mean)}**`);
+  return [
+    line([title, ...titles]),
+    line(['---', ...titles.map(() => '--:')]),
+    ...rows.map((row) =>
+      line([row.name, timeAndMemory(row.java), ...cells(row), ...ratios(row).map(times)]),
+    ),
+    line(['geometric mean', ...Array(titles.length - means.length).fill(''), ...means]),
+  ].join('\n');
+}
+
+function headline({ hello, benchmarks, applications, longRuns }) {
+  const shark = (rows) =>
+    times(geometricMeans(rows, (row) => [row.mixed.seconds / row.java.seconds])[0]);
+  const all = ['mixed', ...PAIRS.map(([name]) => name)];
   const start = ({ seconds }) =>
     `${(1000 * seconds).toFixed(0)} ms, ${(seconds / hello.node.seconds).toFixed(1)}× \`node -e 0\``;
   return [
-    line(['', '`-template`, against `java -Xint`', '`-zero`, against `java -zero`']),
-    line(['---', '--:', '--:']),
-    line(['Benchmarks, time net of start-up', ...geometricMeans(benchmarks).map(times)]),
-    line(['Applications, whole process', ...geometricMeans(applications).map(times)]),
-    line(['Hello World', ...PAIRS.map(([name]) => start(hello[name]))]),
+    line([
+      '',
+      'With Shark, against `java`',
+      '`-template`, against `java -Xint`',
+      '`-zero`, against `java -zero`',
+    ]),
+    line(['---', '--:', '--:', '--:']),
+    line([
+      'Benchmarks, time net of start-up',
+      shark(benchmarks),
+      ...geometricMeans(benchmarks).map(times),
+    ]),
+    line(['Long runs of javac, Rhino and H2', shark(longRuns), '', '']),
+    line([
+      'Short applications, whole process',
+      shark(applications),
+      ...geometricMeans(applications).map(times),
+    ]),
+    line(['Hello World', ...all.map((name) => start(hello[name]))]),
     line([
       'Hello World, peak memory',
-      ...PAIRS.map(([name]) => `${hello[name].mebibytes.toFixed(0)} MiB`),
+      ...all.map((name) => `${hello[name].mebibytes.toFixed(0)} MiB`),
     ]),
   ].join('\n');
 }
@@ -81,7 +123,7 @@ function releasesTable({ hello, benchmarks, applications, releases }) {
 function machine({ runs, work }) {
   const [jdk] = spawnSync(jdkTool('java'), ['--version'], { encoding: 'utf8' }).stdout.split('\n');
   const cores = `${availableParallelism()} cores of an ${cpus()[0].model.replace(/\((R|TM)\)/g, '')}`;
-  return `Medians of ${runs} runs at work ${work}, on ${cores}, with Node ${process.versions.node} and ${jdk}.`;
+  return `Medians of ${runs} runs, with the interpreters at work ${work}, on ${cores}, with Node ${process.versions.node} and ${jdk}.`;
 }
 
 async function replaceFigures(name, figures) {
@@ -94,11 +136,19 @@ async function replaceFigures(name, figures) {
 }
 
 export async function writeReport(results) {
-  const { benchmarks, applications, options } = results;
+  const { benchmarks, applications, longRuns, options } = results;
   const rows = [...benchmarks, ...applications].map((row) => ({ ...row, ratios: ratiosOf(row) }));
   writeFileSync(join(root, 'docs/performance.svg'), chart(rows));
   const parts = [
     headline(results),
+    sharkTable('Benchmark', benchmarks, { mixed: 'no flag', portable: '`-zero -shark`' }),
+    sharkTable('Long run', longRuns, { mixed: 'no flag' }),
+    sharkTable(
+      'Application',
+      applications,
+      { mixed: 'no flag' },
+      { template: 'no flag ÷ `-template`' },
+    ),
     '![The ratios of the tables below, as bars](performance.svg)',
     table('Benchmark', benchmarks),
     table('Application', applications),
