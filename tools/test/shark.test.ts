@@ -19,7 +19,7 @@ describe('generated methods', async () => {
   const bugs = {
     'a wrong NaN': ['compiler/arithmetic.ts', 'unordered < 0', 'true'],
     'a stale field': ['compiler/graph.ts', 'this.fields = []', '0'],
-    'an unchecked index': ['compiler/objects.ts', 'Wasm.i32_ge_u', 'Wasm.i32_gt_u'],
+    'an unchecked index': ['compiler/objects.ts', 'lengthOf(place, array)', 'graph.int(1000)'],
     'half a long in a frame': ['execution/unpacking.ts', 'kind === Location.long', 'false'],
     'a local that is reused too soon': ['compiler/locals.ts', 'loop.loopEnd!.to', 'position'],
     'a store that is repeated': ['compiler/graph.ts', 'this.checkpoint = undefined', '0'],

@@ -124,7 +124,9 @@ public class Hot {
                 second.next = first;
                 kept = alias;
             }
-            sum += first.value + first.next.value;
+            Integer box = i;
+            int[][] grid = new int[i & 3][2];
+            sum += first.value + first.next.value + box + (grid.length > 1 ? ++grid[1][1] + grid[0][1] : 0);
         }
         System.out.println(sum + " " + kept.value + " " + kept.next.value + " " + (kept.next.next == kept));
     }

@@ -7,11 +7,12 @@ import { callStub } from '../execution/stubs.js';
 import type { MethodData, ReceiverRow } from '../method-data.js';
 import { Reason, SpillField, Stub } from '../records.js';
 import { Signature } from '../signature.js';
-import { Type, Wasm } from '../wasm/opcodes.js';
+import { loadOf, Type, Wasm } from '../wasm/opcodes.js';
 import type { Jump } from './graph.js';
 import { whyNotInline } from './inlining.js';
 import { intrinsicFor } from './intrinsics.js';
 import { Exit, Kind, type Node, type Site } from './ir.js';
+import { boxedField, GET_CALLER_CLASS, isPlainCaller } from './library.js';
 import { lookUp, nullCheck } from './objects.js';
 import type { Scope } from './scope.js';
 
@@ -60,13 +61,21 @@ function invoke(scope: Scope, callee: MethodData, values: Node[], share: number 
   ) {
     return linkTo(scope, kind, signature, values);
   }
+  const caller = scope.caller?.data.method.holder;
+  if (callee.key === GET_CALLER_CLASS && caller && isPlainCaller(caller) && !compilation.isExact) {
+    return compilation.mirrorOf(caller.address);
+  }
   const intrinsic = intrinsicFor(compilation, callee);
   const refusal = intrinsic ? undefined : whyNotInline(scope, callee, share);
   const verdict = refusal ?? (intrinsic ? 'intrinsic' : 'inline');
   compilation.inlining.push({ depth: scope.depth, bci: scope.bci, callee: method, verdict });
   if (intrinsic) return intrinsic(scope, values, callee);
-  if (refusal === undefined) return scope.inline(callee, values, share);
-  return call(scope, graph.int(method.address), signature, values);
+  if (refusal !== undefined) return call(scope, graph.int(method.address), signature, values);
+  const result = scope.inline(callee, values, share);
+  // A box may come from a cache. Once its value is known all the same, it may not be needed.
+  const boxed = result && boxedField(callee);
+  if (boxed) graph.noteField(loadOf(values[0].type), result, boxed.offset, values[0]);
+  return result;
 }
 
 /** The Method that a class has at a vtable offset, or under a negated selector. 0 if none yet. */
@@ -134,7 +143,7 @@ function dispatch(scope: Scope, vmindex: number, signature: Signature, values: N
     );
     const next: Jump[] = [];
     if (isComplete && guess === guesses.at(-1)) {
-      graph.check(differs, () => scope.exit(Reason.receiver, data.receiverCounter(index)));
+      graph.check(differs, () => scope.uncommonTrap(Reason.receiver, data.receiverCounter(index)));
     } else graph.branch(differs, next);
     graph.assume(receiver, false, guess.klass);
     graph.goto(done, [invoke(scope, guess.callee, values, guess.share)]);

@@ -113,12 +113,13 @@ export function removeDeadCode(graph: Graph): Exit[] {
     exit.values = valuesOf(exit.state);
     for (const value of exit.values) use(value, undefined, true);
   };
-  const useInputs = ({ inputs, block, kind, readsInputsOnce, exit }: Node): void => {
+  const useInputs = ({ inputs, block, kind, readsInputsOnce, exit, initializers }: Node): void => {
     for (let index = 0; index < inputs.length; index++) {
       const user = kind === Kind.phi ? phiSources.get(block)![index] : block;
       inputs[index] = use(inputs[index], user, readsInputsOnce);
     }
     useExit(exit);
+    for (const store of initializers ?? []) use(store, block, false);
   };
 
   for (const block of graph.blocks) {

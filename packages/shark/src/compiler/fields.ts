@@ -114,7 +114,7 @@ export function putField(
   const base = object ? nullCheck(place, object) : graph.int(0);
   if (type === BasicType.boolean) value = graph.binary(Wasm.i32_and, value, 1);
   if (type === BasicType.char) value = graph.binary(Wasm.i32_and, value, 0xffff);
-  graph.store(storeOf(value.type), graph.bytesOf(base), 4 * offset, value);
+  graph.storeField(storeOf(value.type), base, offset, value);
   graph.noteField(loadOf(value.type), base, offset, value);
   if (type === BasicType.object) markCard(graph, base, offset, value);
   if (access.isVolatile) fence(graph);

@@ -218,6 +218,20 @@ export class Graph {
     this.checkpoint = undefined;
   }
 
+  /**
+   * A store to a field. If the object has been made since the checkpoint, the interpreter would make
+   * another, so the checkpoint holds. An object that no exit and no load needs is then never made.
+   */
+  storeField(op: Wasm, base: Node, offset: number, value: Node): void {
+    const bytes = this.bytesOf(base);
+    if (!base.isFresh || base.exit !== this.checkpoint)
+      return this.store(op, bytes, 4 * offset, value);
+    if (!this.isReachable) return;
+    (base.initializers ??= []).push(
+      this.instruction(Kind.initializer, op, Type.none, [bytes, value], 4 * offset),
+    );
+  }
+
   /** A field that is not volatile may be read once for several reads (JLS §17.4). */
   loadField(load: Wasm, type: Type, base: Node, offset: number): Node {
     const known = this.fields.find(

@@ -126,8 +126,11 @@ export function compileInstruction(scope: Scope, bytecode: Bytecode, a: number, 
     case Bytecode.monitorexit:
       return monitorexit(scope, scope.pop(i32));
 
-    case Bytecode.athrow:
     case Bytecode.fast_multianewarray:
+      if (a === 2 && !compilation.isExact)
+        return scope.push(objects.newMatrix(scope, graph.int(b), scope.popAll([i32, i32])));
+    // falls through
+    case Bytecode.athrow:
       // Not the checkpoint: it would only repeat what comes before.
       graph.checkpoint = undefined;
       return graph.leave(scope.slowPath());

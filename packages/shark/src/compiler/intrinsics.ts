@@ -104,7 +104,12 @@ const choice =
   ({ graph }, [left, right]) =>
     graph.select(graph.pure(op, i32, left, right), left, right);
 
+const BITS_OF_TWO = 0x4000_0000_0000_0000n;
+
 const mathFunction: Intrinsic = ({ graph }, values, { kind }) => {
+  if (kind === MethodKind.java_lang_math_pow && values[1].immediate === BITS_OF_TWO) {
+    return graph.pure(Wasm.f64_mul, f64, values[0], values[0]);
+  }
   const inputs = [graph.int(kind), values[0], values[1] ?? values[0], values[2] ?? values[0]];
   return graph.snippet(Kind.read, f64, inputs, (site) => callStub(site, Stub.math));
 };
@@ -257,6 +262,8 @@ const BY_NAME = new Map<string, Intrinsic>(
     'java/lang/Math.max(II)I': choice(Wasm.i32_gt_s),
     'java/lang/Math.min(JJ)J': choice(Wasm.i64_lt_s),
     'java/lang/Math.max(JJ)J': choice(Wasm.i64_gt_s),
+    'java/lang/Math.min(DD)D': instruction(Wasm.f64_min, f64),
+    'java/lang/Math.max(DD)D': instruction(Wasm.f64_max, f64),
     'java/lang/Math.floor(D)D': instruction(Wasm.f64_floor, f64),
     'java/lang/Math.ceil(D)D': instruction(Wasm.f64_ceil, f64),
     'java/lang/Math.rint(D)D': instruction(Wasm.f64_nearest, f64),
@@ -264,6 +271,8 @@ const BY_NAME = new Map<string, Intrinsic>(
     'java/lang/Integer.bitCount(I)I': instruction(Wasm.i32_popcnt, i32),
     'java/lang/Integer.numberOfLeadingZeros(I)I': instruction(Wasm.i32_clz, i32),
     'java/lang/Integer.numberOfTrailingZeros(I)I': instruction(Wasm.i32_ctz, i32),
+    'java/lang/Integer.rotateLeft(II)I': instruction(Wasm.i32_rotl, i32),
+    'java/lang/Integer.rotateRight(II)I': instruction(Wasm.i32_rotr, i32),
     'java/lang/Long.bitCount(J)I': longCount(Wasm.i64_popcnt),
     'java/lang/Long.numberOfLeadingZeros(J)I': longCount(Wasm.i64_clz),
     'java/lang/Long.numberOfTrailingZeros(J)I': longCount(Wasm.i64_ctz),

@@ -13,6 +13,8 @@ export const enum Kind {
   /** These keep their place. A read is dropped if its result is not needed. */
   read,
   effect,
+  /** A store to a new object that nothing else can see yet. It is dropped if the object is. */
+  initializer,
 }
 
 /** What a node that is more than one instruction writes its code with. */
@@ -57,6 +59,7 @@ export class Node {
   isStableArray = false;
   /** A new instance. It stays young for as long as the activation lasts, since nothing collects. */
   isFresh = false;
+  initializers: Node[] | undefined = undefined;
   /** Of an array that is made here. */
   length: Node | undefined = undefined;
   /** For the three-way comparisons: the condition that `result op 0` comes to. */

@@ -1,6 +1,7 @@
 /** What Shark knows of the JDK's class library. Without it code is only slower. */
 import { Access } from '@zerospot/classfile/constants';
-import type { Field, Method } from '@zerospot/runtime';
+import type { Field, Klass, Method } from '@zerospot/runtime';
+import type { MethodData } from '../method-data.js';
 
 const STABLE = 'Ljdk/internal/vm/annotation/Stable;';
 const FORCE_INLINE = 'Ljdk/internal/vm/annotation/ForceInline;';
@@ -37,6 +38,22 @@ const LEAF_NATIVES = new RegExp(
     'jdk/internal/reflect/Reflection.getClassAccessFlags',
   ].join('|')})\\(`,
 );
+
+const BOXING = new Set([
+  'java/lang/Integer.valueOf(I)Ljava/lang/Integer;',
+  'java/lang/Long.valueOf(J)Ljava/lang/Long;',
+]);
+
+export const GET_CALLER_CLASS = 'jdk/internal/reflect/Reflection.getCallerClass()Ljava/lang/Class;';
+
+/** Whether a class is sure to be no part of reflection, whose frames `getCallerClass` passes over. */
+export const isPlainCaller = ({ name }: Klass): boolean =>
+  !/^(java\/lang|jdk\/internal)\/(reflect|invoke)\//.test(name);
+
+/** The field in which a method's result has its argument, if the method makes a box. */
+export function boxedField({ key, method }: MethodData): Field | undefined {
+  return BOXING.has(key) ? method.holder.findField('value', method.descriptor[1]) : undefined;
+}
 
 function isAnnotated({ holder, member }: Field | Method, descriptor: string): boolean {
   const annotations = holder.isPrivileged && member?.attribute('RuntimeVisibleAnnotations');

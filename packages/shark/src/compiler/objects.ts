@@ -125,6 +125,30 @@ export function newArray(place: Place, klass: Node, length: Node): Node {
   return noteAllocation(place, array, klass.int);
 }
 
+/** A multianewarray of two dimensions. If a row does not fit, the interpreter begins again. */
+export function newMatrix(place: Place, klass: Node, [rows, columns]: readonly Node[]): Node {
+  const { graph } = place;
+  const exit = place.slowPath();
+  graph.check(graph.binary(Wasm.i32_ge_u, columns, LONGEST_ARRAY), place.slowPath);
+  const matrix = newArray(place, klass, rows);
+  if (!graph.isReachable) return matrix;
+  const loop = graph.beginLoop([graph.int(0)], () => true);
+  const row = loop.slots[0]!;
+  const [again, done]: Jump[][] = [[], []];
+  graph.branch(graph.equal(row, rows), done);
+  const array = newArray(
+    { ...place, slowPath: () => exit },
+    klassField(place, klass, KlassField.elementKlass),
+    columns,
+  );
+  graph.store(Wasm.i32_store, elementOf(graph, matrix, row, 2), 4 * ArrayField.elements, array);
+  markCard(graph, graph.binary(Wasm.i32_add, matrix, row), ArrayField.elements, array);
+  graph.goto(again, [graph.binary(Wasm.i32_add, row, 1)]);
+  if (again.length > 0) graph.closeLoop(loop, again[0]);
+  graph.bind(done);
+  return matrix;
+}
+
 // Types
 
 /** The value under a selector in a class's table. It exits if the runtime has yet to fill that in. */

@@ -29,6 +29,15 @@ const CONDITIONS: Readonly<Partial<Record<Bytecode, readonly [Wasm, boolean, num
   [Bytecode.if_acmpeq]: [Wasm.i32_eq, false, 2], [Bytecode.if_acmpne]: [Wasm.i32_eq, true, 2],
 };
 
+/** How many words each takes from the stack, and which of those it pushes. */
+// prettier-ignore
+const SHUFFLES: Readonly<Partial<Record<Bytecode, readonly [number, readonly number[]]>>> = {
+  [Bytecode.nop]: [0, []], [Bytecode.pop]: [1, []], [Bytecode.pop2]: [2, []], [Bytecode.swap]: [2, [1, 0]],
+  [Bytecode.dup]: [1, [0, 0]], [Bytecode.dup_x1]: [2, [1, 0, 1]], [Bytecode.dup_x2]: [3, [2, 0, 1, 2]],
+  [Bytecode.dup2]: [2, [0, 1, 0, 1]], [Bytecode.dup2_x1]: [3, [1, 2, 0, 1, 2]],
+  [Bytecode.dup2_x2]: [4, [2, 3, 0, 1, 2, 3]],
+};
+
 /** The way into one basic block. */
 interface Arrival {
   readonly jumps: Jump[];
@@ -135,12 +144,9 @@ export class Parser extends Scope {
   private shuffle(bytecode: Bytecode): void {
     const { operands } = this;
     const count = (operands.length = this.operandCount);
-    const [, name, wide, under = '0'] = /^([a-z]+)(2)?(?:_x(\d))?$/.exec(Bytecode[bytecode])!;
-    const words = wide ? 2 : 1;
-    if (name === 'pop') operands.length -= words;
-    if (name === 'dup')
-      operands.splice(count - words - Number(under), 0, ...operands.slice(-words));
-    if (name === 'swap') operands.push(operands.splice(-2, 1)[0]);
+    const [taken, left] = SHUFFLES[bytecode]!;
+    const words = operands.splice(count - taken);
+    for (const word of left) operands.push(words[word]);
     this.operandCount = operands.length;
   }
 
@@ -154,11 +160,11 @@ export class Parser extends Scope {
     const [taken, notTaken] = isNegated ? [graph.not(holds), holds] : [holds, graph.not(holds)];
     const next = this.index + 1;
     if (graph.isZero(taken) === undefined && this.isUnreached(next)) {
-      graph.check(notTaken, () => this.exitTo(next, Reason.unreached));
+      graph.check(notTaken, () => this.unreached(next));
       return this.branchTo(target, undefined);
     }
     if (graph.isZero(taken) === undefined && this.isUnreached(target)) {
-      return graph.check(taken, () => this.exitTo(target, Reason.unreached));
+      return graph.check(taken, () => this.unreached(target));
     }
     this.branchTo(target, taken);
   }
@@ -199,8 +205,7 @@ export class Parser extends Scope {
     }
     for (const [target, label] of labels) {
       if (!graph.bind(label)) continue;
-      if (key.int === undefined && this.isUnreached(target))
-        graph.leave(this.exitTo(target, Reason.unreached));
+      if (key.int === undefined && this.isUnreached(target)) graph.leave(this.unreached(target));
       else this.branchTo(target, undefined);
     }
   }
@@ -232,9 +237,12 @@ export class Parser extends Scope {
     return data.countAt(target) === 0 && data.countAt(this.index) >= conclusiveCount;
   }
 
+  private unreached(target: number): Exit {
+    return this.uncommonTrap(Reason.unreached, this.data.blockCounter(target));
+  }
+
   private exitTo(target: number, reason: Reason): Exit {
-    const counter = reason === Reason.unreached ? this.data.blockCounter(target) : 0;
-    return new Exit(reason, this.stateAt(target, this.operandCount), counter);
+    return new Exit(reason, this.stateAt(target, this.operandCount));
   }
 
   private ticksOnWayTo(target: number): boolean {

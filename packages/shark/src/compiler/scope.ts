@@ -89,9 +89,14 @@ export abstract class Scope implements Place {
 
   readonly slowPath = (): Exit => (this.graph.checkpoint ??= this.exit(Reason.slowPath));
 
+  /** For a wrong guess. The checkpoint's state keeps the fewest values alive. */
+  uncommonTrap(reason: Reason, profile: Address): Exit {
+    return new Exit(reason, this.slowPath().state, profile);
+  }
+
   /** An exit to the start of the current instruction. */
-  exit(reason: Reason, profile: Address = 0): Exit {
-    return new Exit(reason, this.stateAt(this.index, this.operandCountAtStart), profile);
+  exit(reason: Reason): Exit {
+    return new Exit(reason, this.stateAt(this.index, this.operandCountAtStart));
   }
 
   /** The frame without the arguments, which belong to the callee. */

@@ -65,6 +65,8 @@ export class SharkRunner extends AbstractInterpreter {
   private version = 0;
   /** It starts small wherever there may be compiled code to go back to. */
   private quantum = 1;
+  /** The interpreter's ticks since the last sample, across any traps. */
+  private unsampled = 0;
   /** What the next place adds to its heat, if it has no compiled code. */
   private heat = 0;
 
@@ -152,16 +154,18 @@ export class SharkRunner extends AbstractInterpreter {
   private interpret(thread: Address): Step | Trap {
     const { i32 } = this.arena;
     const budget = i32[thread + ThreadField.budget];
-    const ticks = Math.min(budget, this.quantum);
+    const ticks = Math.min(budget, Math.max(1, this.quantum - this.unsampled));
     const callee = i32[thread + ThreadField.callee];
     if (callee !== 0) this.letInterpreterEnter(callee);
     const trap = this.interpreter.run(thread, ticks);
     const spent = ticks - i32[thread + ThreadField.budget];
     i32[thread + ThreadField.budget] = budget - spent;
     mature(i32, this.cache, trap === Trap.linkMethod ? spent - Cost.linking : spent);
+    this.unsampled += spent;
     if (trap === Trap.counterOverflow) return Step.enter;
     if (trap !== Trap.poll) return trap;
-    this.heat = spent + Cost.crossing;
+    this.heat = this.unsampled + Cost.crossing;
+    this.unsampled = 0;
     this.quantum = Math.min(4 * this.quantum + 1, i32[this.cache + CodeCacheField.quantum]);
     const step = this.enter(thread);
     return step < 0 && i32[thread + ThreadField.budget] <= 0 ? Trap.poll : step;
