@@ -28,6 +28,7 @@ public class KernelFiles {
             attributes();
             watches();
             locks();
+            devices();
             namedPipe();
             children();
         } finally {
@@ -155,6 +156,19 @@ public class KernelFiles {
         node.put("key", "value");
         node.flush();
         show("preferences", () -> shell("grep -c value .java/.userPrefs/saved/prefs.xml"));
+    }
+
+    /** Each takes a write at once, whatever `poll` says of it. */
+    static void devices() {
+        for (String name : List.of("null", "zero", "full", "random", "urandom")) {
+            show("/dev/" + name, () -> {
+                try (var device = new java.io.RandomAccessFile("/dev/" + name, "rw")) {
+                    device.write(new byte[8]);
+                    return device.read(new byte[8]);
+                }
+            });
+        }
+        show("a seeded SecureRandom", () -> new java.security.SecureRandom(new byte[8]).generateSeed(4).length);
     }
 
     static void namedPipe() throws Exception {

@@ -217,7 +217,9 @@ export class LinuxFiles extends Descriptors {
     const access = fcntl(system, Command.getFlags, 0) & 3;
     if (access === (readiness === Readiness.read ? constants.O_WRONLY : constants.O_RDONLY))
       throw new HostError(Errno.EBADF);
-    return false;
+    // Nor would a device such as `/dev/random`, which takes any write and polls only for reading.
+    if (readiness === Readiness.read || isTerminal(system) === 1) return false;
+    return attempt(() => fstatSync(system)).isCharacterDevice();
   }
 
   private withPipe<Result>(use: (source: number, sink: number) => Result): Result {
