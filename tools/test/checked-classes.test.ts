@@ -69,12 +69,9 @@ function write(folder, ...builders) {
 }
 const restore = () => write('main', large, user(), base(), plain('Part', { superName: 'p/Base' }));
 
-const cacheFolder = join(
-  process.env.XDG_CACHE_HOME || join(homedir(), '.cache'),
-  'zerospot/classes',
-);
+const cacheFolder = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'zerospot');
 const cacheFile = () => {
-  const key = `-${crc32(`file:${scratch}/main/`).toString(16)}`;
+  const key = `+${crc32(`file:${scratch}/main/`).toString(16)}`;
   return join(
     cacheFolder,
     fs.readdirSync(cacheFolder).find((name) => name.endsWith(key)),

@@ -195,6 +195,19 @@ describe('the cache', () => {
     expect(fs.readFileSync(snapshot).equals(whole)).toBe(true);
   });
 
+  test.runIf(process.platform === 'linux')('says at a terminal that it is being made', async () => {
+    fs.rmSync(snapshot);
+    const command = `'${process.execPath}' '${launcherPath}' --version`;
+    const { stdout } = await run('script', ['-qec', command, '/dev/null'], {
+      env: { XDG_CACHE_HOME: scratch },
+    });
+    const [notice, rest] = stdout.split('\r\x1b[K');
+    expect([notice, rest]).toEqual([
+      expect.stringMatching(/^Saving a snapshot.*$/),
+      expect.stringMatching(/^openjdk /),
+    ]);
+  });
+
   test('does not trust a file that others can write', async () => {
     fs.chmodSync(snapshot, 0o666);
     expect((await launch(program)).stdout).toBe(expected);

@@ -16,10 +16,17 @@ import { crc32 } from 'node:zlib';
 /** A digest of the source, put in by the bundler. */
 declare const BUILD_ID: string;
 
-/** The parts of the cache. The oldest files of each go when it has too many, or too many bytes. */
-const PARTS = {
-  startUp: { folder: '', files: 32, bytes: 1 << 30 },
-  classes: { folder: 'classes', files: 1024, bytes: 64 << 20 },
+/** A kind of file. The oldest of a kind go when it has too many files, or too many bytes. */
+interface Kind {
+  /** Stands between the build and the key in a file's name. */
+  readonly separator: string;
+  readonly files: number;
+  readonly bytes: number;
+}
+
+const KINDS = {
+  startUp: { separator: '-', files: 32, bytes: 1 << 30 },
+  classes: { separator: '+', files: 1024, bytes: 64 << 20 },
 };
 
 /** A file ends in a CRC-32 of its identity and its contents. */
@@ -33,7 +40,7 @@ const CHECKSUM_BYTES = 4;
 export class UserCache {
   constructor(
     private readonly directory: string,
-    private readonly limits: { readonly files: number; readonly bytes: number },
+    private readonly kind: Kind,
   ) {}
 
   /**
@@ -97,19 +104,19 @@ export class UserCache {
   }
 
   private pathOf(key: string): string {
-    return join(this.directory, `${BUILD_ID}-${key}`);
+    return join(this.directory, `${BUILD_ID}${this.kind.separator}${key}`);
   }
 
   private prune(): void {
     const files = readdirSync(this.directory)
-      .filter((name) => /^[\da-f]{16}-/.test(name))
+      .filter((name) => /^[\da-f]{16}(.)/.exec(name)?.[1] === this.kind.separator)
       .map((name) => join(this.directory, name))
       .map((path) => ({ path, status: statSync(path) }))
       .sort((one, other) => other.status.mtimeMs - one.status.mtimeMs);
     let bytes = 0;
     for (const [index, { path, status }] of files.entries()) {
       bytes += status.size;
-      if (index >= this.limits.files || bytes > this.limits.bytes) rmSync(path, { force: true });
+      if (index >= this.kind.files || bytes > this.kind.bytes) rmSync(path, { force: true });
     }
   }
 }
@@ -119,12 +126,12 @@ function checksum(contents: Uint8Array, identity: string): number {
 }
 
 /** The cache under `XDG_CACHE_HOME`, the home directory or, for a user with neither, `TMPDIR`. */
-export function userCache(part: keyof typeof PARTS = 'startUp'): UserCache {
+export function userCache(kind: keyof typeof KINDS = 'startUp'): UserCache {
   const { XDG_CACHE_HOME, HOME, USERPROFILE, TMPDIR } = process.env;
   const home = HOME || USERPROFILE;
   const base = XDG_CACHE_HOME || (home && join(home, '.cache'));
   const root = base
     ? join(base, 'zerospot')
     : join(TMPDIR || '/tmp', `zerospot-${process.getuid?.()}`);
-  return new UserCache(join(root, PARTS[part].folder), PARTS[part]);
+  return new UserCache(root, KINDS[kind]);
 }

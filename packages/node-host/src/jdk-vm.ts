@@ -49,6 +49,8 @@ export interface JdkVmOptions extends Partial<
   readonly modulePatches?: ReadonlyMap<string, readonly string[]>;
   /** False to boot from the start, and check every class afresh. `'ifCached'` reads a snapshot, but makes none. */
   readonly useSnapshot?: boolean | 'ifCached';
+  /** Told when a snapshot is about to be made, which takes seconds, and then that it has been. */
+  readonly onMakingSnapshot?: (isDone: boolean) => void;
 }
 
 const NO_ADDRESS_SPACE = `Could not reserve 2 GiB of address space, which each VM needs whatever its heap.

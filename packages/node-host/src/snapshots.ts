@@ -89,7 +89,9 @@ export async function obtainSnapshot(
     const host = new NeutralHost(() => (hasPrinted = true));
     const neutral = new Map([...NEUTRAL_PROPERTIES, ...moduleOptions]);
     const vm = await newVm({ host, properties: neutral, flags });
+    options.onMakingSnapshot?.(false);
     const bytes = makeSnapshot(vm);
+    options.onMakingSnapshot?.(true);
     vm.dispose();
     if (hasPrinted) cache.set(mark, new Uint8Array(1), identity);
     else if (bytes) cache.set(key, bytes, identity);

@@ -11,7 +11,7 @@ test.each([
   const folder = mkdtempSync(join(tmpdir(), 'cache-'));
   vi.stubGlobal('BUILD_ID', '0123456789abcdef');
   onTestFinished(() => (vi.unstubAllGlobals(), rmSync(folder, { recursive: true })));
-  const cache = new UserCache(folder, limits);
+  const cache = new UserCache(folder, { separator: '-', ...limits });
   for (const key of [1, 2, 3, 4, 5]) {
     cache.set(`${key}`, new Uint8Array(1000));
     utimesSync(join(folder, `0123456789abcdef-${key}`), key, key);

@@ -1,3 +1,4 @@
+import { writeSync } from 'node:fs';
 import { JavaLauncher } from '@zerospot/natives';
 import { type JdkVmOptions, newJdkVm, startProgram } from '@zerospot/node-host';
 import type { JavaThread, Routine, Vm } from '@zerospot/runtime';
@@ -19,6 +20,15 @@ function* perform(thread: JavaThread, commandLine: CommandLine): Routine {
   }
 }
 
+/** The line is wiped afterwards, so that the terminal shows what `java` would. */
+function onMakingSnapshot(isDone: boolean): void {
+  if (!process.getBuiltinModule('node:tty').isatty(2)) return;
+  writeSync(
+    2,
+    isDone ? '\r\x1b[K' : 'Saving a snapshot of this JDK, to start sooner from now on...',
+  );
+}
+
 /**
  * The VM for a command line, with `changes` to its options. Its main thread is started, and runs
  * when its scheduler does.
@@ -29,7 +39,7 @@ export async function prepareVm(
   beforeStart?: (vm: Vm) => void,
 ): Promise<Vm> {
   const flags = { ...commandLine.vm.flags, ...changes.flags };
-  const options = { ...commandLine.vm, ...changes, flags };
+  const options = { ...commandLine.vm, ...changes, flags, onMakingSnapshot };
   const pattern = commandLine.flags.PrintWebAssembly;
   if (options.shark && !options.shark.lockstep && pattern !== undefined) {
     const { webAssemblyPrinter } = await import('./inspection/print-webassembly.js');
