@@ -122,7 +122,8 @@ function* defineForLookup(
     isPrivileged: (flags & Definition.honourVmAnnotations) !== 0,
   });
   classDataField.set(vm, klass.mirror, data.ref);
-  if (!klass.isInPackageOf(lookupClass)) {
+  // From 22 on, the library itself defines hidden classes in packages of their own.
+  if ((!klass.isHidden || nestHost) && !klass.isInPackageOf(lookupClass)) {
     const message = 'Lookup class and defined class are in different packages';
     throw javaLang('IllegalArgumentException', message);
   }

@@ -2,8 +2,9 @@ import { type JavaThread, natives, nothingToDo } from '@zerospot/runtime';
 
 /** The time since an epoch second in nanoseconds, or -1 if that second is too far away. */
 function nanoTimeAdjustment({ vm }: JavaThread, seconds: bigint): bigint {
-  const nanos = vm.host.epochNanos() - seconds * 1_000_000_000n;
-  return Math.abs(Number(nanos)) < 2 ** 32 * 1e9 ? nanos : -1n;
+  const now = vm.host.epochNanos();
+  const isNear = Math.abs(Number(now / 1_000_000_000n - seconds)) < 2 ** 32;
+  return isNear ? now - seconds * 1_000_000_000n : -1n;
 }
 
 export const vmNatives = [

@@ -1,4 +1,5 @@
 import { javaField, type Klass, natives, type SealingRule } from '@zerospot/runtime';
+import { varHandleNatives25 } from '../java-lang-invoke/method-handle.js';
 import { modifiersOf } from '../java-lang/class.js';
 import { stackFrameNatives25 } from '../java-lang/stack-frame-info.js';
 import { stackWalkerNatives25 } from '../java-lang/stack-stream-factory.js';
@@ -65,6 +66,7 @@ export const jdk25 = laterRelease(jdk21, {
     continuationNatives(monitorPreemption),
     threadSnapshotNatives,
     stackWalkerNatives25,
+    varHandleNatives25,
     ...stackFrameNatives25,
     moved(jdk21, 'java/lang/ref/Reference', 'java/lang/ref/PhantomReference'),
     natives('jdk/internal/misc/CDS', { 'getCDSConfigStatus()I': () => 0 }),

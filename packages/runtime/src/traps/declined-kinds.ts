@@ -127,8 +127,12 @@ export function selectForLinker(thread: JavaThread, linker: Address): Address {
 /** HotSpot's linkers know less of a failed selection than its instructions do. */
 function inWordsOfLinker({ className, message }: JavaError, isInterfaceCall: boolean): JavaError {
   const receiver = /^Receiver class .* an implementation of the/;
+  // These two are thrown by a method that HotSpot puts in the gap, whoever calls it.
+  const isOfGap = /^(Conflicting default|Method \S+ is abstract)/.test(message ?? '');
   return new JavaError(
     className,
-    isInterfaceCall ? undefined : message?.replace(receiver, 'Missing implementation of'),
+    isInterfaceCall && !isOfGap
+      ? undefined
+      : message?.replace(receiver, 'Missing implementation of'),
   );
 }
