@@ -1,5 +1,5 @@
 import type { Address, Arena, Ref, Region } from '@zerospot/arena';
-import { Card, ThreadField } from '@zerospot/arena/constants';
+import { Card, Global, ThreadField } from '@zerospot/arena/constants';
 import { cleanCards } from './card-table.js';
 import { MarkCompact } from './mark-compact.js';
 import { type ReferenceLayout, ReferenceProcessor } from './reference-processor.js';
@@ -162,11 +162,15 @@ export class Heap {
     if (units > edenRoom) return 0;
 
     const wanted = this.tlabUnits.get(thread) ?? FIRST_TLAB_UNITS;
-    this.tlabUnits.set(thread, Math.min(2 * wanted, LARGEST_TLAB_UNITS));
+    // An OS thread stands still while its buffer is refilled, so there it gets a share of eden.
+    const share =
+      i32[Global.parallel] &&
+      (this.policy.edenLimit / (2 * (this.tlabUnits.size + 1))) & -FIRST_TLAB_UNITS;
+    this.tlabUnits.set(thread, Math.min(2 * wanted, Math.max(share, LARGEST_TLAB_UNITS)));
     // An object that would take much of a new buffer leaves the present one in use.
-    if (units > wanted >> 2) return eden.allocate(this.arena.f64, units);
+    if (units > wanted >> 2) return eden.allocate(this.arena, units);
     const size = Math.min(wanted, edenRoom);
-    const object = eden.allocate(this.arena.f64, size);
+    const object = eden.allocate(this.arena, size);
     i32[thread + ThreadField.tlabTop] = object + units;
     i32[thread + ThreadField.tlabEnd] = object + size;
     return object;
@@ -270,7 +274,7 @@ export class Heap {
   /** Zeroes all that it has used, so that a new heap can take its place in the arena. */
   wipe(): void {
     const { old, eden, from, to } = this.generations;
-    for (const space of [old, eden, from, to]) space.wipe(this.arena.f64);
+    for (const space of [old, eden, from, to]) space.wipe(this.arena);
     cleanCards(this.arena, this.arena.immortal.start, this.arena.heap.end);
   }
 
@@ -281,7 +285,7 @@ export class Heap {
 
   private allocateOld(units: number): Ref {
     const { old } = this.generations;
-    const object = old.allocate(this.arena.f64, units);
+    const object = old.allocate(this.arena, units);
     old.recordObject(object, units);
     return object;
   }

@@ -1,5 +1,6 @@
-import type { Address, Ref } from '@zerospot/arena';
+import type { Address, Arena, Ref } from '@zerospot/arena';
 import { Card } from '@zerospot/arena/constants';
+import { zeroUnits } from './zeroing.js';
 
 const CARD_UNITS = 1 << Card.shift;
 
@@ -36,16 +37,16 @@ export class Space {
   }
 
   /** Takes `units` units, which the caller knows to be there, and zeroes them. */
-  allocate(f64: Float64Array, units: number): Address {
+  allocate(arena: Arena, units: number): Address {
     const { top } = this;
     this.top = top + units;
-    if (top < this.touched) f64.fill(0, top >> 1, Math.min(this.top, this.touched) >> 1);
+    if (top < this.touched) zeroUnits(arena, top, Math.min(this.top, this.touched));
     return top;
   }
 
   /** Leaves its memory as it found it. */
-  wipe(f64: Float64Array): void {
-    f64.fill(0, this.start >> 1, Math.max(this.top, this.touched) >> 1);
+  wipe(arena: Arena): void {
+    zeroUnits(arena, this.start, Math.max(this.top, this.touched));
   }
 
   /** Frees all from `top` up. */

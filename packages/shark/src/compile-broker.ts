@@ -153,7 +153,7 @@ export class CompileBroker implements Compiler, LeafCalls {
     if (!nmethod) {
       nmethod = new NMethod(this.vm.arena, data, bcp, monitors);
       nmethod.tier = this.policy.firstTier(nmethod);
-      nmethod.isRefused = !this.allows(data.method);
+      nmethod.isRefused = !this.allows(data.method) || this.policy.isPointless(nmethod);
       this.nmethods.set(key, nmethod);
     }
     return nmethod;

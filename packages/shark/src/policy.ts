@@ -13,9 +13,15 @@ const CODE_CACHE_BYTES = 384 << 20;
 const QUANTUM = 509;
 
 /** The first compilation loads the compiler, and so waits for this many ticks. */
-const FIRST_TICKS = 1_000_000;
+const FIRST_TICKS = 5_000_000;
 
 const LARGEST_BATCH = 64;
+
+/** Each module copies the table, so past this size even `compileAtOnce` lets methods wait for others. */
+const MOST_SINGLE_SLOTS = 1000;
+
+/** What is left of a method is compiled only if it has a loop or makes this many calls. */
+const LEAST_CALLS = 2;
 
 /** Of the ticks for which a method is profiled, how many make a branch or a call well known. */
 const CONCLUSIVE_SHARE = 0.02;
@@ -79,8 +85,17 @@ export class Policy {
     return this.isEager && bcp !== 0;
   }
 
+  /** An interpreter does the last steps of a method in less time than it takes to cross over. */
+  isPointless({ bcp, data }: NMethod): boolean {
+    if (bcp === 0 || this.isEager) return false;
+    const { flow } = data;
+    const index = flow.indexOf(bcp);
+    return !flow.loopHeads.has(index) && flow.callsFrom(index) < LEAST_CALLS;
+  }
+
   isUrgent({ bcp, record }: NMethod, queued: number): boolean {
-    return queued >= LARGEST_BATCH || (this.isEager && bcp === 0 && record === 0);
+    const isAtOnce = this.isEager && this.cache.get(CodeCacheField.slotCount) < MOST_SINGLE_SLOTS;
+    return queued >= LARGEST_BATCH || (isAtOnce && bcp === 0 && record === 0);
   }
 
   /** What is left of a method that has a profile needs no more of one. */

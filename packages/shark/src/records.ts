@@ -128,8 +128,10 @@ export enum Reason {
   call,
   /** It has come to a loop that another nmethod is to run. */
   transfer,
-  /** The interpreter is to do what is rare: throw, wait for a lock, collect. */
+  /** The interpreter is to do what is rare: fail a check, wait for a lock, collect. */
   slowPath,
+  /** It is at an athrow, whose operand is not null. */
+  throw,
   // In these the compiler has guessed wrong: HotSpot's uncommon traps.
   unresolved,
   unreached,

@@ -1,8 +1,9 @@
 /** The first pass: a method's basic blocks, its loops, and which locals are live where. */
 import type { Address, Arena } from '@zerospot/arena';
 import { MethodField } from '@zerospot/arena/constants';
+import { Op } from '@zerospot/classfile/constants';
 import { bcpOf, bytecodeTraits } from '@zerospot/interpreter';
-import { Bytecode, Instruction, SwitchTable } from '@zerospot/interpreter/constants';
+import { Bytecode, CacheEntry, Instruction, SwitchTable } from '@zerospot/interpreter/constants';
 import type { Method } from '@zerospot/runtime';
 import { Word } from '@zerospot/zero-stack/constants';
 
@@ -26,8 +27,13 @@ const NO_SUCCESSORS: readonly number[] = [];
 export const isReturn = (bytecode: Bytecode): boolean =>
   bytecodeTraits[bytecode].family === 'return' || bytecode === Bytecode.return_unlocking;
 
-const isStore = (bytecode: Bytecode): boolean =>
-  bytecodeTraits[bytecode].family === 'local' && Bytecode[bytecode].endsWith('store');
+const STORES = new Set([
+  Bytecode.istore,
+  Bytecode.lstore,
+  Bytecode.fstore,
+  Bytecode.dstore,
+  Bytecode.astore,
+]);
 
 /** What is true of a linked method's code, however far it has been resolved. */
 export class Flow {
@@ -70,7 +76,7 @@ export class Flow {
       if (bytecode === Bytecode.jsr || bytecode === Bytecode.ret) this.hasSubroutines = true;
       if (bytecode === Bytecode.monitorenter) this.entersMonitors = true;
       if (bytecodeTraits[bytecode].family === 'local') {
-        (isStore(bytecode) ? this.writes : this.reads)[index] = -i32[bcp + Instruction.b] >> 1;
+        (STORES.has(bytecode) ? this.writes : this.reads)[index] = -i32[bcp + Instruction.b] >> 1;
         if (bytecode === Bytecode.iinc) this.writes[index] = this.reads[index];
       }
       const targets = (this.jumps[index] = this.targetsOf(bytecode, index));
@@ -113,6 +119,19 @@ export class Flow {
     return loopHeads.has(entry)
       ? this.order(entry, (from, to) => to >= entry || to > from)
       : this.order(entry, (_, to) => !loopHeads.has(to));
+  }
+
+  /** How many calls there are in `blocksFrom`. */
+  callsFrom(entry: number): number {
+    let count = 0;
+    for (const { start, end } of this.blocksFrom(entry)) {
+      for (let index = start; index < end; index++) {
+        const original =
+          (this.arena.i32[this.bcpAt(this.length + index)] >> CacheEntry.originalShift) & 0xff;
+        if (original >= Op.invokevirtual && original <= Op.invokedynamic) count++;
+      }
+    }
+    return count;
   }
 
   private targetsOf(bytecode: Bytecode, index: number): readonly number[] | undefined {

@@ -9,6 +9,7 @@ import {
 import { Op } from '@zerospot/classfile/constants';
 import { bytecodeTraits, guardOf } from '@zerospot/interpreter';
 import { Bytecode, CacheEntry, Instruction } from '@zerospot/interpreter/constants';
+import { Reason } from '../records.js';
 import { typeOf } from '../signature.js';
 import { Type, Wasm } from '../wasm/opcodes.js';
 import { operations } from './arithmetic.js';
@@ -129,11 +130,10 @@ export function compileInstruction(scope: Scope, bytecode: Bytecode, a: number, 
     case Bytecode.fast_multianewarray:
       if (a === 2 && !compilation.isExact)
         return scope.push(objects.newMatrix(scope, graph.int(b), scope.popAll([i32, i32])));
-    // falls through
+      return graph.leave(scope.exit(Reason.slowPath));
     case Bytecode.athrow:
-      // Not the checkpoint: it would only repeat what comes before.
-      graph.checkpoint = undefined;
-      return graph.leave(scope.slowPath());
+      objects.nullCheck(scope, scope.pop(i32));
+      return graph.leave(scope.exit(Reason.throw));
   }
 
   const { family } = bytecodeTraits[bytecode];

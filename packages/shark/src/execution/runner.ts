@@ -177,7 +177,11 @@ export class SharkRunner extends AbstractInterpreter {
     const callee = i32[thread + ThreadField.callee];
     if (callee !== 0) {
       const slot = i32[callee + MethodField.compiledEntry];
-      if (slot === 0) return this.warm(thread, i32[callee + MethodField.code] || callee, this.heat);
+      if (slot === 0) {
+        const step = this.warm(thread, i32[callee + MethodField.code] || callee, this.heat);
+        const isNative = i32[callee + MethodField.kind] === MethodKind.native;
+        return step === Step.interpret && isNative ? Trap.native : step;
+      }
       const end = i32[thread + StackField.sp] + i32[callee + MethodField.parameterUnits];
       return this.runCompiled(
         thread,
@@ -299,10 +303,16 @@ export class SharkRunner extends AbstractInterpreter {
     const { i32 } = this.arena;
     const nmethod = i32[exit + ExitField.nmethod];
     const reason: Reason = i32[exit + ExitField.reason];
-    this.heat = Cost.unwinding;
+    // A poll would have come all the same, so it is no reason to compile what it has interrupted.
+    this.heat =
+      reason === Reason.poll ? 1 : reason === Reason.call ? Cost.unwinding : Cost.crossing;
     if (reason === Reason.call) {
       // There is no callee where the vtable has yet to be filled.
       return i32[thread + ThreadField.callee] === 0 ? this.reexecute(thread) : Step.enter;
+    }
+    if (reason === Reason.throw) {
+      i32[thread + ThreadField.trapArgument] = i32[i32[thread + StackField.sp]];
+      return Trap.athrow;
     }
     if (reason === Reason.transfer) return Step.enter;
     if (reason === Reason.slowPath) return this.reexecute(thread);
