@@ -230,7 +230,7 @@ export class JniEnvironment {
     const { native } = this;
     const value = typeof result === 'boolean' ? +result : ((result ?? 0) as JavaValue);
     if (type === BasicType.object) {
-      native.setPointer(Mailbox.results, this.locals.add(value as Ref));
+      native.setInt(Mailbox.results, this.locals.add(value as Ref));
     } else if (type !== BasicType.void) {
       const isFloat = type === BasicType.float || type === BasicType.double;
       native.store(isFloat ? Mailbox.results + 16 : Mailbox.results, type as BasicType, value);

@@ -16,6 +16,7 @@ export function parameterOffsets({ parameterTypes }: Method): number[] {
 export function bindToC(jvm: JavaVm, method: Method, entry: number): NativeFunction {
   const { i32 } = jvm.vm.arena;
   const { parameterTypes: types, resultType, isStatic } = method;
+  const { mirror } = method.holder;
   const handler = jvm.handlers.signatureHandler(method);
   const resultHandler = jvm.handlers.resultHandler(method);
   const offsets = parameterOffsets(method);
@@ -31,15 +32,17 @@ export function bindToC(jvm: JavaVm, method: Method, entry: number): NativeFunct
     const { native, locals } = env;
     const first = i32[i32[thread.address + StackField.topFrame] + FrameField.locals];
     env.beginCall();
-    native.setPointer(Mailbox.integers, native.address);
-    if (isStatic) native.setPointer(handler.places[0], locals.add(method.holder.mirror));
+    if (isStatic) native.setInt(handler.places[0], locals.add(mirror));
     for (let index = 0; index < types.length; index++) {
       const [from, to] = [first - offsets[index], places[index] >> 2];
       const isObject = types[index] === BasicType.object;
       native.i32[to] = isObject ? locals.add(i32[from]) : i32[from];
       native.i32[to + 1] = isObject ? 0 : i32[from + 1];
     }
-    native.i32[Mailbox.stackWords >> 2] = handler.stackWords;
+    if (handler.stackWords !== undefined) {
+      native.setPointer(Mailbox.integers, native.address);
+      native.setInt(Mailbox.stackWords, handler.stackWords);
+    }
     native.prepareCall(handler.entry, entry, resultHandler);
     return env.call(profile, resultOf);
   };

@@ -31,8 +31,8 @@ export interface SignatureHandler {
   readonly entry: number;
   /** Where in the Mailbox it wants each argument after the `JNIEnv *`. */
   readonly places: readonly number[];
-  /** For the slow handler: how many of `Mailbox.words` go on the stack. */
-  readonly stackWords: number;
+  /** Only for the slow handler, which wants the `JNIEnv *` too: how many of `Mailbox.words` go on the stack. */
+  readonly stackWords?: number;
 }
 
 /** A piece of generated code. */
@@ -184,7 +184,7 @@ export class SignatureHandlerLibrary {
     const entry = this.stub(`signature handler ${fingerprint}`, method, (masm) =>
       generateFastHandler(masm, types),
     );
-    return { entry, places: types.map((_, index) => Mailbox.words + 8 * index), stackWords: 0 };
+    return { entry, places: types.map((_, index) => Mailbox.words + 8 * index) };
   }
 
   /** @param user What `-XX:+PrintSignatureHandlers` is to name. Without one it prints nothing. */

@@ -213,6 +213,8 @@ export class KlassTable {
   ): void {
     this.restored = records;
     this.byId.length = records.length;
+    // V8 would make a dictionary of an array that is mostly holes, when it next grows.
+    this.byId.fill(undefined);
     this.mirrorKlass = mirrorKlass;
     this.mirrorLayout = layOutFields(mirrorOutline, MirrorField.end, 0);
     this.revive = revive;

@@ -281,7 +281,8 @@ export class JavaThread<Machine extends Runtime = Runtime> implements Contender 
 
   /** Drops the handles made since `handleMark` had this value. */
   releaseHandles(handleMark: number): void {
-    if (this.handles.length > handleMark) this.handles.length = handleMark;
+    // Setting the length would call V8's runtime.
+    while (this.handles.length > handleMark) this.handles.pop();
   }
 
   /** Resumes the top frame after its current instruction. */

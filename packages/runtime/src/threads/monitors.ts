@@ -18,6 +18,9 @@ const NOBODY = 2 ** 22 - 1;
 const thinWord = (owner: number, recursions: number): number =>
   (owner << LockWord.ownerShift) | (recursions * LockWord.recursion);
 
+const isThinOf = (word: number, owner: number): boolean =>
+  (word & ~LockWord.recursionMask) === thinWord(owner, 0);
+
 /**
  * The slow paths of locking (JVMS §2.11.10). Interpreters on other OS threads change thin lock
  * words at any time, so those are swapped atomically; only the VM thread touches a monitor.
@@ -41,7 +44,11 @@ export class ObjectSynchronizer {
   tryEnter(thread: JavaThread, object: Ref): boolean {
     const { ownerId } = thread;
     if (this.vm.isParallel) this.spin(thread, object);
-    if (this.swap(object, 0, thinWord(ownerId, 0))) return true;
+    const word = this.wordOf(object);
+    if (word === 0 && this.swap(object, 0, thinWord(ownerId, 0))) return true;
+    const mayRecurse =
+      isThinOf(word, ownerId) && word !== thinWord(ownerId, MAXIMUM_THIN_RECURSIONS);
+    if (mayRecurse && this.swap(object, word, word + LockWord.recursion)) return true;
     const monitor = this.inflate(object);
     if (monitor.owner === 0) monitor.owner = ownerId;
     else if (monitor.owner === ownerId) monitor.recursions++;
@@ -79,7 +86,9 @@ export class ObjectSynchronizer {
   }
 
   exit(thread: JavaThread, object: Ref): void {
-    if (this.swap(object, thinWord(thread.ownerId, 0), 0)) return;
+    const word = this.wordOf(object);
+    const rest = word & LockWord.recursionMask ? word - LockWord.recursion : 0;
+    if (isThinOf(word, thread.ownerId) && this.swap(object, word, rest)) return;
     this.checkOwner(thread, object);
     const monitor = this.inflate(object);
     if (monitor.recursions > 0) monitor.recursions--;
@@ -196,6 +205,11 @@ export class ObjectSynchronizer {
 
   private swap(object: Ref, expected: number, word: number): boolean {
     const address = object + ObjectField.lock;
-    return Atomics.compareExchange(this.vm.arena.i32, address, expected, word) === expected;
+    const { i32 } = this.vm.arena;
+    if (this.vm.isParallel)
+      return Atomics.compareExchange(i32, address, expected, word) === expected;
+    if (i32[address] !== expected) return false;
+    i32[address] = word;
+    return true;
   }
 }

@@ -1,4 +1,4 @@
-import type { Address, Arena } from '@zerospot/arena';
+import type { Address, Arena, Ref } from '@zerospot/arena';
 import { BasicType, MethodField, StackField } from '@zerospot/arena/constants';
 import { type JavaValue, narrow, pushValue, wordsOf } from '@zerospot/interpreter';
 import { InterpreterFrame } from '@zerospot/zero-stack';
@@ -87,10 +87,14 @@ export function callLeafNative(thread: JavaThread, method: Method): boolean {
   }
 }
 
-/** Pops the top frame, gives its caller the result, and goes on after the call. */
+/** Pops the top frame, which is a method's, gives its caller the result, and goes on after the call. */
 export function returnFromFrame(thread: JavaThread, type: BasicType, result: NativeResult): void {
-  const { stack } = thread;
-  stack.popFrame();
+  const { stack, address } = thread;
+  const { i32 } = thread.vm.arena;
+  // As `popFrame` does, less its checks, which cost a tenth of a short native's time.
+  const frame = i32[address + StackField.topFrame];
+  i32[address + StackField.sp] = i32[frame + FrameField.locals] + Word.units;
+  i32[address + StackField.topFrame] = i32[frame + FrameField.nextFrame];
   if (type <= BasicType.int && type !== BasicType.float && type !== BasicType.double) {
     stack.push(narrow(type, +(result as number | boolean)));
   } else if (type !== BasicType.void) {
@@ -99,48 +103,74 @@ export function returnFromFrame(thread: JavaThread, type: BasicType, result: Nat
   thread.continueAfter();
 }
 
-function* finish(
+function returnFromNative(
   thread: JavaThread,
+  method: Method,
   type: BasicType,
-  outcome: ReturnType<NativeFunction>,
-): Routine {
-  const result = typeof outcome === 'object' ? yield* outcome : outcome;
-  if (thread.asyncException !== 0) throw takeAsyncException(thread);
+  result: NativeResult,
+): void {
+  if (method.isSynchronized) {
+    const { arena, monitors } = thread.vm;
+    monitors.exit(thread, arena.i32[thread.stack.topFrameAddress + FrameField.firstMonitor]);
+  }
   returnFromFrame(thread, type, result);
 }
 
-function* callSynchronized(thread: JavaThread, method: Method, frame: InterpreterFrame): Routine {
-  const { monitors } = thread.vm;
-  const lock = thread.handle(method.isStatic ? method.holder.mirror : frame.local(0));
-  // If the native throws, unwinding finds the object in the frame and unlocks it.
-  frame.addMonitor(lock.ref);
-  yield* monitors.enter(thread, lock.ref);
+function* finish(thread: JavaThread, method: Method, routine: Routine<NativeResult>): Routine {
+  const result = yield* routine;
+  if (thread.asyncException !== 0) throw takeAsyncException(thread);
+  returnFromNative(thread, method, method.resultType, result);
+}
+
+function* lockAndInvoke(thread: JavaThread, method: Method, lock: Ref): Routine<NativeResult> {
+  yield* thread.vm.monitors.enter(thread, lock);
   const outcome = invoke(thread, method);
-  const result = typeof outcome === 'object' ? yield* outcome : outcome;
-  monitors.exit(thread, lock.ref);
-  returnFromFrame(thread, method.resultType, result);
+  return typeof outcome === 'object' ? yield* outcome : outcome;
 }
 
 /** Serves `Trap.native`. A native has a frame, as in Zero, so that stack walks see it. */
 export function callNative(thread: JavaThread, record: Address): Routine | undefined {
-  const { vm } = thread;
+  const { vm, stack } = thread;
+  const { i32 } = vm.arena;
   const method = vm.klasses.methodAt(record);
   if (!method.native && enterWithoutFrame(thread, method)) return undefined;
-  const type: BasicType = vm.arena.i32[record + MethodField.resultType];
+  const type: BasicType = i32[record + MethodField.resultType];
   thread.reserveStack(NATIVE_FRAME_WORDS);
+  const frame = InterpreterFrame.push(stack, record);
   if (method.isSynchronized) {
-    return callSynchronized(thread, method, InterpreterFrame.build(thread.stack, record));
+    const lock = i32[record + MethodField.staticLock] || i32[i32[frame + FrameField.locals]];
+    // It becomes the frame's first monitor, where unwinding finds it if the native throws.
+    stack.push(lock);
+    i32[frame + FrameField.stackBase] = stack.sp;
+    if (!vm.monitors.tryEnter(thread, lock))
+      return finish(thread, method, lockAndInvoke(thread, method, lock));
   }
-  const frame = InterpreterFrame.push(thread.stack, record);
   let outcome: ReturnType<NativeFunction>;
   try {
     outcome = invoke(thread, method);
   } catch (error) {
     if (!(error instanceof HeapExhausted)) throw error;
-    outcome = retryAfterCollection(vm, error, () => invoke(thread, method));
+    outcome = invokeAfterCollection(thread, method, error);
   }
-  if (typeof outcome === 'object') return finish(thread, type, outcome);
+  if (typeof outcome === 'object') return finish(thread, method, outcome);
   // One that has mounted or unmounted a continuation returns when its stack is next run.
-  if (thread.stack.topFrameAddress === frame) returnFromFrame(thread, type, outcome);
+  if (stack.topFrameAddress === frame) returnFromNative(thread, method, type, outcome);
   return undefined;
+}
+
+/** Apart from `callNative`, whose variables would otherwise be copied to the heap for a closure. */
+function invokeAfterCollection(
+  thread: JavaThread,
+  method: Method,
+  failure: HeapExhausted,
+): ReturnType<NativeFunction> {
+  const { vm } = thread;
+  const retry = (): ReturnType<NativeFunction> =>
+    retryAfterCollection(vm, failure, () => invoke(thread, method));
+  function* retryOnceUnlocked(): Routine<NativeResult> {
+    yield* vm.gcLocker.stall(thread);
+    const outcome = retry();
+    return typeof outcome === 'object' ? yield* outcome : outcome;
+  }
+  return vm.gcLocker.mustStall(thread) ? retryOnceUnlocked() : retry();
 }

@@ -73,6 +73,12 @@ export class NativeThread {
     this.i32[(offset >> 2) + 1] = Math.floor(value / 2 ** 32);
   }
 
+  /** The same, and quicker, for a small number. */
+  setInt(offset: number, value: number): void {
+    this.i32[offset >> 2] = value;
+    this.i32[(offset >> 2) + 1] = value >> 31;
+  }
+
   /** A primitive as C leaves it in a word, whose other bits may be anything. */
   load(offset: number, type: BasicType): JavaValue {
     if (type === BasicType.int) return this.i32[offset >> 2];
@@ -87,6 +93,7 @@ export class NativeThread {
     if (type === BasicType.float) this.f32[offset >> 2] = Number(value);
     else if (type === BasicType.double) this.f64[offset >> 3] = Number(value);
     else if (typeof value === 'bigint') this.i64[offset >> 3] = value;
+    else if (type <= BasicType.int) this.setInt(offset, value);
     else this.setPointer(offset, value);
   }
 
@@ -99,7 +106,7 @@ export class NativeThread {
 
   /** The next `run` is to return `Mailbox.results` from the last request. */
   prepareAnswer(): void {
-    this.setPointer(Mailbox.command, Command.answer);
+    this.setInt(Mailbox.command, Command.answer);
   }
 
   /** Lets C go on until it stops. After `Request.none`, call `awaitStop` and then this again. */
@@ -107,7 +114,11 @@ export class NativeThread {
     const { threads } = this;
     if (!this.isAway) {
       if (profile.credit >= RECALL_COST && this.isStarted) {
-        const request: Request = threads.stubs.borrow(this.address);
+        const { stubs } = threads;
+        stubs.borrowed[0] = this.address;
+        stubs.borrowed[1] = this.address / 2 ** 32;
+        stubs.borrow();
+        const request: Request = this.i32[Mailbox.request >> 2];
         if (request !== Request.recalled) return request;
         // C that was not blocked may only have lost its processor for a while.
         profile.credit = this.restartSystemCall() ? 0 : (RECALL_COST * 3) / 4;

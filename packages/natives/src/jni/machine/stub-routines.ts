@@ -27,7 +27,9 @@ export class StubRoutines {
   private static generated: StubRoutines | undefined;
 
   readonly libc: Libc;
+  /** It takes its Mailbox from the two halves of `borrowed`. */
   readonly borrow: CFunction;
+  readonly borrowed: Int32Array = new Int32Array(new ArrayBuffer(8));
   readonly newMailbox: CFunction;
   /** See GuardedAccesses. `read` and `write` are `copy` with a view on one side. */
   readonly copy: CFunction;
@@ -51,7 +53,7 @@ export class StubRoutines {
     };
     const earlier = new Map([...CRASH_SIGNALS.keys()].map((each) => [each, this.handlerOf(each)]));
 
-    const borrow = generateBorrow(masm);
+    const borrow = generateBorrow(masm, machine.addressOf(this.borrowed));
     const suspend = generateSuspend(masm);
     const recallHandler = generateRecallHandler(masm, suspend);
     const guarded = generateGuardedAccesses(masm);
@@ -64,7 +66,7 @@ export class StubRoutines {
     const callable = (label: Label, result: CType, ...parameters: CType[]): CFunction =>
       machine.functionAt(addressOf(label), result, parameters);
     const [word, view] = ['intptr_t', 'void *'] as const;
-    this.borrow = callable(borrow, 'int', word);
+    this.borrow = callable(borrow, 'void');
     this.newMailbox = callable(requests.newMailbox, word, word);
     this.copy = callable(guarded.copy, 'int', word, word, word);
     this.read = callable(guarded.copy, 'int', view, word, word);

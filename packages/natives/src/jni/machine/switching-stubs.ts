@@ -33,13 +33,18 @@ const enum Info {
   value = 24,
 }
 
-/** `int borrow(Mailbox *)`: runs C on the calling thread until it stops, and gives the Request. */
-export function generateBorrow(masm: StubAssembler): Label {
+/**
+ * `void borrow(void)`: runs C on the calling thread until it stops.
+ *
+ * @param argument Where the Mailbox's address lies. A call from JavaScript costs less with no values.
+ */
+export function generateBorrow(masm: StubAssembler, argument: number): Label {
   const entry = masm.here();
   masm.pushCalleeSaved();
   masm.loadThreadPointer();
   masm.push(rcx);
-  masm.movq(mailbox, rdi);
+  masm.loadAddress(mailbox, argument);
+  masm.movq(mailbox, new Address(mailbox));
   masm.movq(field(Mailbox.vmSp), rsp);
   masm.comment('a fence too: either the watcher sees this run, or this sees that it sleeps');
   masm.lock();
@@ -65,6 +70,7 @@ export function generateSuspend(masm: StubAssembler): Label {
   masm.comment('one instruction reads and clears it, so that no recall can come between');
   masm.shrl(field(Mailbox.isBorrowed), 1);
   masm.movq(field(Mailbox.nativeSp), rsp);
+  masm.movl(field(Mailbox.request), rax);
   masm.jcc(Condition.aboveEqual, onOwnThread);
 
   masm.movq(rsp, field(Mailbox.vmSp));
@@ -78,13 +84,11 @@ export function generateSuspend(masm: StubAssembler): Label {
     masm.push(rax);
     masm.callKernel(Syscall.sigprocmask, SIG_UNBLOCK, rsp, 0, 8);
     masm.pop(rax);
-    masm.movl(rax, Request.recalled);
   });
   masm.popCalleeSaved();
   masm.ret();
 
   masm.bind(onOwnThread);
-  masm.movl(field(Mailbox.request), rax);
   masm.loadTimeStamp();
   masm.subq(rax, field(Mailbox.ticks));
   masm.movq(field(Mailbox.ticks), rax);
