@@ -39,6 +39,7 @@ public class ForeignFunctions {
     static double many(byte b, short s, char c, boolean z, int i, long j, int k, float f,
             double d1, double d2, double d3, double d4, double d5, double d6, double d7, float g, long l) {
         say("many", List.of(b, s, (int) c, z, i, j, k, f, d1, d7, g, l));
+        for (StackTraceElement each : new Throwable().getStackTrace()) say("  at", each.getMethodName());
         return -0.5;
     }
 

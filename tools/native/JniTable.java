@@ -60,6 +60,8 @@ public class JniTable {
     static native ByteBuffer buffers(ByteBuffer direct, ByteBuffer heap);
     static native Class<?> define(ClassLoader loader, byte[] bytes);
     static native int ascend(String label, int depth);
+    static native void endless();
+    static void again() { endless(); }
     static native int garbage(int rounds);
     static native int registered(int x);
     static native void register(boolean isWanted);
@@ -123,6 +125,7 @@ public class JniTable {
         }
 
         say("depth " + descend(60));
+        try { endless(); } catch (StackOverflowError e) { say("overflow"); }
         say("garbage " + garbage(3000));
         say("registered " + registered(20));
         register(false);

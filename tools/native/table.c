@@ -214,6 +214,8 @@ NATIVE(void, exceptions) {
   caught(env, 1);
   status += J(ThrowNew, J(FindClass, "java/lang/Error"), NULL);
   caught(env, 1);
+  J(ThrowNew, J(FindClass, "java/util/EmptyStackException"), "takes no message");
+  caught(env, 1);
   J(Throw, first);
   J(ExceptionDescribe);
   say(env, "%d %d", status, J(ExceptionCheck));
@@ -367,6 +369,13 @@ NATIVE(jint, ascend, jstring label, jint depth) {
   if (atoi(text + strlen("level ")) != depth + 1) result = -1000;
   J(ReleaseStringUTFChars, label, text);
   return result;
+}
+
+NATIVE(void, endless) {
+  volatile char large[4000];
+  large[0] = 1;
+  J(CallStaticVoidMethod, table, J(GetStaticMethodID, table, "again", "()V"));
+  large[1] = large[0];
 }
 
 /* Makes far more than the heap holds, in one call. */

@@ -12,7 +12,10 @@ import { VmAnnotation } from '../library/java-classes.js';
 
 /** Whether stack traces leave a method out. */
 export function isHiddenFrame(method: Method): boolean {
-  return method.holder.isHidden || method.hasVmAnnotation(VmAnnotation.hidden);
+  const { holder } = method;
+  if (holder.isHidden || method.hasVmAnnotation(VmAnnotation.hidden)) return true;
+  // Of the linkers, only `linkToNative` ever has a frame.
+  return holder.universe.methodHandles.kindOf(method) !== undefined;
 }
 
 /**

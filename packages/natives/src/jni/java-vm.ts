@@ -169,7 +169,7 @@ const ATTACH_AGAIN: JniFunction = {
   result: CType.status,
   parameters: [CType.pointer],
   body({ jvm, native }, place: number) {
-    if (native.pointer(Mailbox.integers) !== jvm.threads.address) return Status.error;
+    if (native.pointer(Mailbox.calledVm) !== jvm.threads.address) return Status.error;
     jvm.memory.store(place, native.address, 8);
     return Status.ok;
   },

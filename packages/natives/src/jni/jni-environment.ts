@@ -3,6 +3,7 @@ import { BasicType } from '@zerospot/arena/constants';
 import type { JavaValue } from '@zerospot/interpreter';
 import {
   inJavaTerms,
+  javaLang,
   type JavaThread,
   JavaThrowable,
   type Klass,
@@ -16,7 +17,7 @@ import { CType, type JniFunction, type JniResult, type JniType } from './jni-fun
 import { Mailbox, Request, Status } from './machine/layouts.js';
 import { NativeThread, type Profile } from './machine/native-thread.js';
 import { textAt } from './modified-utf8.js';
-import { crashInLinker, crashOf, misuse } from './native-crash.js';
+import { crashInLinker, crashOf, misuse, NativeCrash } from './native-crash.js';
 import { KIND_MASK, LocalReferences, ReferenceKind } from './references.js';
 
 /** How many requests are served between two looks at the clock. */
@@ -69,6 +70,7 @@ export class JniEnvironment {
 
   /** Begins a call of C. Put its arguments in the Mailbox, `prepareCall` there, and then `call`. */
   beginCall(): void {
+    if (this.calls.length > 1 && !this.native.hasStackRoom()) throw javaLang('StackOverflowError');
     this.calls.push(this.locals.frameCount);
     this.locals.pushFrame();
   }
@@ -140,6 +142,11 @@ export class JniEnvironment {
       if (request === Request.none) return native.awaitStop(thread);
       if (request === Request.crashed) throw this.crash();
       if (request === Request.detach && this.calls.length === 0) return undefined;
+      if (
+        request >= Request.upcall &&
+        native.pointer(Mailbox.calledVm) !== this.jvm.threads.address
+      )
+        throw new NativeCrash('C code has made an upcall on a thread that belongs to another VM');
       const rest = this.serve(this.jvm.functionFor(request));
       if (rest) return rest;
       const isLate = ++this.requests % REQUESTS_PER_LOOK === 0 && vm.scheduler.isSliceLate;

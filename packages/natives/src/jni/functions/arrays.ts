@@ -138,6 +138,7 @@ export function arrayFunctions(): JniFunctions {
       first: number,
     ) {
       const { vm, thread } = env;
+      if (component.isPrimitive) throw misuse(`${component.name} as the class of objects`);
       yield* initializeClass(thread, component.bottom);
       const array = allocateOrCollect(vm, () => vm.objects.newArray(component, length));
       const element = env.resolve(first);

@@ -1,6 +1,8 @@
 import type { Ref } from '@zerospot/arena';
 import {
+  externalMethodName,
   type Handle,
+  javaLang,
   JavaCalls,
   type JavaThread,
   type Klass,
@@ -38,6 +40,15 @@ export function exceptionFunctions(): JniFunctions {
 
     *'status ThrowNew(class, text)'(env, klass: Klass, message: string | undefined) {
       const { thread, vm } = env;
+      const descriptor = message === undefined ? '()V' : '(Ljava/lang/String;)V';
+      // A superclass's constructor would make an exception of that class.
+      if (!klass.findMethod('<init>', descriptor)) {
+        const described = externalMethodName('', '<init>', descriptor);
+        throw javaLang(
+          'NoSuchMethodError',
+          `${klass.externalName}: method '${described}' not found`,
+        );
+      }
       setPending(env, (yield* vm.library.newThrowable(thread, klass, message)).ref);
       return Status.ok;
     },

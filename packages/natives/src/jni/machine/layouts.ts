@@ -52,6 +52,9 @@ export const enum Mailbox {
   signalInfo = 320,
   reportLength = 448,
   report = 456,
+  reportEnd = 760,
+  /** The VmBlock of the stub that C has called. */
+  calledVm = reportEnd,
 
   /** A word for each argument, of which JVMS §4.3.3 allows 255. The rest are stacks for signals. */
   words = 768,

@@ -11,6 +11,8 @@ const HAND_OVER_TICKS = 2 ** 17;
 const RECALL_COST = 100;
 /** How long the VM thread waits for C that is expected to stop soon, before it turns to other threads. */
 const PAUSE_NANOS = 200_000;
+/** The stack that a function can count on, as with HotSpot's StackShadowPages. */
+const SHADOW_BYTES = 80 << 10;
 
 const EINTR = 4;
 /** `mov eax, imm32`, and `syscall`. */
@@ -38,6 +40,7 @@ export class NativeThread {
   private readonly f32: Float32Array;
   private readonly f64: Float64Array;
   private readonly i64: BigInt64Array;
+  private stackLimit: number | undefined;
   private isStarted: boolean;
   /** Whether C has been given to its own thread, and its next request is yet to be taken. */
   private isAway: boolean;
@@ -97,6 +100,12 @@ export class NativeThread {
     else this.setPointer(offset, value);
   }
 
+  /** Whether a further call of C fits on its stack, below the frames that are suspended there. */
+  hasStackRoom(): boolean {
+    this.stackLimit ??= this.threads.stackLimitOf(this.pointer(Mailbox.threadPointer));
+    return this.pointer(Mailbox.nativeSp) - this.stackLimit >= SHADOW_BYTES;
+  }
+
   /** The next `run` is to call a function, whose arguments are where the signature handler wants them. */
   prepareCall(signatureHandler: number, entry: number, resultHandler: number): void {
     this.setPointer(Mailbox.command, signatureHandler);
@@ -129,7 +138,7 @@ export class NativeThread {
     if (this.turn === Turn.running) return Request.none;
     this.isAway = false;
     const cost = this.pointer(Mailbox.ticks) / HAND_OVER_TICKS;
-    profile.wasSlow = cost > 4;
+    profile.wasSlow = cost > 1;
     if (profile.mayBeBorrowed && threads.canBorrow)
       profile.credit = Math.max(0, profile.credit + 1 - cost);
     return this.int(Mailbox.request);

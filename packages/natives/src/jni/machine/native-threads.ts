@@ -10,6 +10,8 @@ const POLLIN = 1;
 const AT_HWCAP2 = 26;
 const HWCAP2_FSGSBASE = 2;
 const SS_DISABLE = 2;
+/** Of a `pthread_attr_t`. */
+const ATTRIBUTE_BYTES = 56;
 
 /** What a waiter needs of the thread that it waits for. */
 interface Awaited {
@@ -65,6 +67,16 @@ export class NativeThreads {
   /** Holds the VM thread until any thread stops, or for this long. */
   pause(nanos: number): void {
     if (this.stubs.libc.int('ppoll', this.pollEntry, 1, words(0, nanos), 0) > 0) this.answer();
+  }
+
+  /** The lowest address of a thread's stack. On x86-64 a `pthread_t` is the thread pointer. */
+  stackLimitOf(thread: number): number {
+    const { libc } = this.stubs;
+    const [attributes, limit] = [new Uint8Array(new ArrayBuffer(ATTRIBUTE_BYTES)), words(0)];
+    if (libc.int('pthread_getattr_np', thread, attributes) !== 0) return 0;
+    libc.int('pthread_attr_getstack', attributes, limit, words(0));
+    libc.int('pthread_attr_destroy', attributes);
+    return Number(new BigInt64Array(limit.buffer)[0]);
   }
 
   /** C that asks for anything from now on waits for ever, as it does once HotSpot has ended. */

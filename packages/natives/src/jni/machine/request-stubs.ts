@@ -164,6 +164,8 @@ export class RequestStubs {
     }
     masm.leaq(rax, new Address(rbp, 16));
     masm.movq(field(Mailbox.stackArguments), rax);
+    masm.movq(rax, vm);
+    masm.movq(field(Mailbox.calledVm), rax);
     masm.movl(rax, request);
     masm.call(this.converse);
     masm.bind(leave);

@@ -164,7 +164,7 @@ function waitForTurn(masm: StubAssembler): void {
   masm.movl(field(Mailbox.recalled), seen);
   masm.comment('the signal will interrupt any system call, and hide which it was');
   masm.movslq(rdi, new Address(vm, VmBlock.reportFile));
-  masm.callKernel(Syscall.pread, rdi, field(Mailbox.report), Mailbox.words - Mailbox.report, 0);
+  masm.callKernel(Syscall.pread, rdi, field(Mailbox.report), Mailbox.reportEnd - Mailbox.report, 0);
   masm.movl(field(Mailbox.reportLength), rax);
   masm.movl(field(Mailbox.signalInfo + Info.signal), RECALL_SIGNAL);
   masm.movl(field(Mailbox.signalInfo + Info.errno), RECALL_MARK);
