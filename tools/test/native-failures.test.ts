@@ -16,6 +16,11 @@ const libraries = () => compileC('trials', readFileSync(join(directory, 'trials.
 const library = () => join(libraries(), 'libtrials.so');
 const built = (name, source) => join(compileC(name, source), `lib${name}.so`);
 
+/** A library that opens itself once more, so that closing it does not unload it. */
+const STAYS_LOADED = `#define _GNU_SOURCE
+  #include <dlfcn.h>
+  int JNI_OnLoad(void) { Dl_info self; dladdr(JNI_OnLoad, &self); dlopen(self.dli_fname, RTLD_LAZY); return 0x10008; }`;
+
 function trial(args, flags = []) {
   const options = [`-Djava.library.path=${libraries()}`, '-Djava.awt.headless=true'];
   return runZerospot([...flags, ...options, '-cp', classes(), 'Trials', ...args]);
@@ -79,14 +84,18 @@ describe.runIf(runsC)('C code', { timeout: 120_000 }, () => {
     expect((await trial(['reload'])).stdout).toBe('after one load\n'.repeat(2));
   });
 
-  test('serves one VM of a process at a time', async () => {
+  test('serves one VM of a process at a time, and comes to the next as new', async () => {
+    const stuck = built('stuck', STAYS_LOADED);
     const script = join(directory, 'two-vms.js');
-    const { stdout, stderr } = await run(process.execPath, [script, classes(), library()]);
-    const described = 'its own zlib, environ 1, 1 VM, same 1, 1 load\n';
-    const refusal = `${library()}: another VM of this process is using it`;
-    expect(stdout, stderr).toBe(
-      `java.lang.UnsatisfiedLinkError: ${refusal}\n${described}${described}`,
-    );
+    const { stdout, stderr } = await run(process.execPath, [script, classes(), library(), stuck]);
+    const described = 'its own zlib, environ 1, 1 VM, same 1, 1 load';
+    const refusal = (path) =>
+      `java.lang.UnsatisfiedLinkError: ${path}: another VM of this process has loaded it`;
+    expect(stdout.split('\n'), stderr).toEqual([
+      ...[described, 'drawn: -65536'],
+      ...[refusal(library()), refusal(library())],
+      ...[refusal(stuck), described, 'drawn: -65536', ''],
+    ]);
   });
 
   test('is refused by --compare, even if the program hides that', async () => {

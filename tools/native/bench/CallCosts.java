@@ -18,8 +18,8 @@ public class CallCosts {
 
     public static void main(String[] args) {
         System.loadLibrary("costs");
-        int times = Integer.getInteger("times", 500_000);
-        measure("empty", times, () -> { for (int index = 0; index < times; index++) empty(); });
-        measure("GetIntField", times, () -> { if (new CallCosts().read(times) != times) throw new AssertionError(); });
+        int times = Integer.getInteger("times", 200_000);
+        measure("empty call, ns", times, () -> { for (int index = 0; index < times; index++) empty(); });
+        measure("GetIntField, ns", times, () -> { if (new CallCosts().read(times) != times) throw new AssertionError(); });
     }
 }

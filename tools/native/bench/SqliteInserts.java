@@ -17,7 +17,7 @@ public class SqliteInserts {
                 insert.executeUpdate();
             }
             db.commit();
-            System.out.println("inserts: " + (System.nanoTime() - start) / 1_000_000);
+            System.out.println("100,000 inserts, ms: " + (System.nanoTime() - start) / 1_000_000);
         }
     }
 }

@@ -67,6 +67,14 @@ public class Trials {
         }
     }
 
+    public static int draw() {
+        BufferedImage image = new BufferedImage(2, 2, BufferedImage.TYPE_INT_RGB);
+        java.awt.Graphics pen = image.getGraphics();
+        pen.setColor(java.awt.Color.RED);
+        pen.fillRect(0, 0, 1, 1);
+        return image.getRGB(0, 0);
+    }
+
     static void reportLibraries() throws IOException {
         printJdkLibraries();
         new java.awt.Color(0);

@@ -8,6 +8,7 @@ import { StubAssembler } from './machine/stub-assembler.js';
 import { textOf } from './modified-utf8.js';
 
 const RTLD_LAZY = 1;
+const RTLD_NOLOAD = 4;
 const RTLD_DEEPBIND = 8;
 const RTLD_DEFAULT = 0;
 const MFD_CLOEXEC = 1;
@@ -35,11 +36,19 @@ export class DynamicLinker {
     this.defineInvocationApi();
   }
 
-  /** A library's handle, or else the linker's complaint. */
-  *open(thread: JavaThread, name: ByteString): Routine<number | ByteString> {
+  /**
+   * A library's handle, or else the linker's complaint.
+   *
+   * @param mark A name that `startOf` will find, on any thread, until the handle is closed.
+   */
+  *open(
+    thread: JavaThread,
+    name: ByteString,
+    mark: ByteString = 'zerospot',
+  ): Routine<number | ByteString> {
     const { libc, memory } = this.jvm;
-    const scope = linkScope(name, this.symbols);
-    const file = libc.int('memfd_create', cString('zerospot-scope'), MFD_CLOEXEC);
+    const scope = linkScope(name, mark, this.symbols);
+    const file = libc.descriptor('memfd_create', cString('zerospot-scope'), MFD_CLOEXEC);
     libc.word('write', file, scope, scope.length);
     const spelling = (++scopesOpened).toString(2).replace(/./g, (bit) => (+bit ? './' : '/'));
     const path = `/proc/self/fd/${spelling}${file}`;
@@ -53,6 +62,18 @@ export class DynamicLinker {
   /** The address of a symbol in a library or in those that it needs, or 0. */
   find(thread: JavaThread, handle: number, name: ByteString): Routine<number> {
     return this.withText(name, (text) => this.call(thread, 'dlsym', handle, text));
+  }
+
+  /** The address of a library that is loaded already, or 0. */
+  *startOf(thread: JavaThread, name: ByteString): Routine<number> {
+    const handle = yield* this.withText(name, (text) =>
+      this.call(thread, 'dlopen', text, RTLD_LAZY | RTLD_NOLOAD),
+    );
+    if (handle === 0) return 0;
+    // A handle is a `struct link_map`, which begins with that.
+    const start = this.jvm.memory.pointerAt(handle);
+    yield* this.close(thread, handle);
+    return start;
   }
 
   *close(thread: JavaThread, handle: number): Routine {

@@ -10,6 +10,7 @@ import { Environment } from '../system/environment.js';
 import { orUndefined } from '../system/errors.js';
 import { DynamicLinker } from './dynamic-linker.js';
 import { JavaVm, whyNoC } from './java-vm.js';
+import { LibraryOwners } from './library-owners.js';
 
 const JNI_VERSION_1_1 = 0x1_0001;
 
@@ -18,12 +19,6 @@ export interface JniLibrary {
   readonly handle: number;
   readonly version: number;
 }
-
-/**
- * The JNI libraries of the process, by path, in the order of loading. A library keeps references
- * and IDs in its variables, so it can serve only one VM at a time.
- */
-const loaded = new Map<ByteString, { readonly user: JavaVm['user']; readonly handle: number }>();
 
 /** Loads and unloads one VM's libraries. It can be made where no C runs. */
 export class Libraries {
@@ -36,6 +31,10 @@ export class Libraries {
 
   private get linker(): DynamicLinker {
     return this.vm.attachment(DynamicLinker);
+  }
+
+  private get owners(): LibraryOwners {
+    return this.vm.attachment(LibraryOwners);
   }
 
   /** The path of one of the JDK's own libraries, such as `awt`. */
@@ -61,7 +60,7 @@ export class Libraries {
   /** Opens a library for the foreign function API, and gives its handle, or 0. */
   *openRaw(thread: JavaThread, name: ByteString): Routine<number> {
     this.requireC(name);
-    const handle = yield* this.open(thread, name);
+    const handle = yield* this.withJdkIfNeeded(thread, () => this.linker.open(thread, name));
     return typeof handle === 'number' ? handle : 0;
   }
 
@@ -69,9 +68,9 @@ export class Libraries {
   *load(thread: JavaThread, path: ByteString): Routine<JniLibrary> {
     this.requireC(path);
     const jvm = this.vm.attachment(JavaVm);
-    if (path.startsWith(this.jdkLibrary('').slice(0, -'.so'.length)))
-      yield* this.supportJdk(thread);
-    const handle = yield* this.claim(thread, path);
+    const isOfJdk = path.startsWith(this.jdkLibrary('').slice(0, -'.so'.length));
+    if (isOfJdk) yield* this.supportJdk(thread);
+    const handle = yield* this.claim(thread, path, isOfJdk);
     try {
       const onLoad = yield* this.linker.find(thread, handle, 'JNI_OnLoad');
       const version = onLoad ? (yield* jvm.call(thread, onLoad, [jvm.threads.address, 0])) | 0 : 0;
@@ -82,7 +81,7 @@ export class Libraries {
       throw javaLang('UnsatisfiedLinkError', message);
     } catch (error) {
       if (error instanceof Error) throw error;
-      yield* this.close(thread, path, handle);
+      if (!isOfJdk) yield* this.owners.release(thread, path);
       throw error;
     }
   }
@@ -104,37 +103,25 @@ export class Libraries {
     const jvm = this.vm.attachment(JavaVm);
     const onUnload = yield* this.linker.find(thread, handle, 'JNI_OnUnload');
     if (onUnload) yield* jvm.call(thread, onUnload, [jvm.threads.address, 0]);
-    yield* this.close(thread, path, handle);
+    yield* this.owners.release(thread, path);
   }
 
-  private *close(thread: JavaThread, path: ByteString, handle: number): Routine {
-    yield* this.linker.close(thread, handle);
-    loaded.delete(path);
+  private *claim(thread: JavaThread, path: ByteString, isOfJdk: boolean): Routine<number> {
+    const attempt = (): Routine<number | ByteString> => this.owners.claim(thread, path, isOfJdk);
+    const handle = yield* isOfJdk ? attempt() : this.withJdkIfNeeded(thread, attempt);
+    if (typeof handle === 'number') return handle;
+    throw javaLang('UnsatisfiedLinkError', this.decode(`${path}: ${handle}`));
   }
 
-  /** Opens a library as this VM's own. */
-  private *claim(thread: JavaThread, path: ByteString): Routine<number> {
-    const { user } = this.vm.attachment(JavaVm);
-    const holder = loaded.get(path)?.user;
-    const refusal = (reason: string): unknown =>
-      javaLang('UnsatisfiedLinkError', `${this.decode(path)}: ${reason}`);
-    if (holder && holder !== user) {
-      if (!holder.hasLeft) throw refusal('another VM of this process is using it');
-      // Not before now, since a library may have threads that outlive its VM.
-      for (const [each, entry] of [...loaded].reverse())
-        if (entry.user === holder) yield* this.close(thread, each, entry.handle);
-    }
-    const handle = yield* this.open(thread, path);
-    if (typeof handle === 'string') throw refusal(this.decode(handle));
-    loaded.set(path, { user, handle });
-    return handle;
-  }
-
-  private *open(thread: JavaThread, name: ByteString): Routine<number | ByteString> {
-    const handle = yield* this.linker.open(thread, name);
-    if (this.hasJdkSupport || !/^lib(jvm|java)\.so:/.test(String(handle))) return handle;
+  /** Any library may be linked to libjvm or libjava, which `java` always has loaded. */
+  private *withJdkIfNeeded(
+    thread: JavaThread,
+    open: () => Routine<number | ByteString>,
+  ): Routine<number | ByteString> {
+    const handle = yield* open();
+    if (!/^lib(jvm|java)\.so:/.test(String(handle))) return handle;
     yield* this.supportJdk(thread);
-    return yield* this.linker.open(thread, name);
+    return yield* open();
   }
 
   /**
@@ -147,9 +134,7 @@ export class Libraries {
     const jvm = vm.attachment(JavaVm);
     for (const folder of ['server', 'client', 'zero'])
       if (typeof (yield* linker.open(thread, this.jdkLibrary('jvm', folder))) === 'number') break;
-    const path = this.jdkLibrary('java');
-    const known = loaded.get(path);
-    const handle = known?.user === jvm.user ? known.handle : yield* this.claim(thread, path);
+    const handle = yield* this.claim(thread, this.jdkLibrary('java'), true);
     const initialize = yield* linker.find(thread, handle, 'InitializeEncoding');
     const { address } = jvm.environmentOf(thread).native;
     const { encoding } = vm.attachment(Environment).locales.format;

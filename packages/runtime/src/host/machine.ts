@@ -15,6 +15,7 @@ export interface Machine {
   view(address: number, bytes: number): ArrayBuffer;
   /** The address of a function of libc. */
   symbol(name: string): number;
+  /** Makes code callable. */
   functionAt(address: number, result: CType, parameters: readonly CType[]): CFunction;
   /** Calls back once, between two slices, when one of the system's own descriptors can be read. */
   whenReadable(descriptor: number, onReadable: () => void): void;

@@ -36,6 +36,14 @@ export class Libc {
     return address;
   }
 
+  /** Calls one that makes a descriptor. */
+  descriptor(name: string, ...values: Parameters<CFunction>): number {
+    const descriptor = this.int(name, ...values);
+    if (descriptor >= 0) return descriptor;
+    const message = `C code needs ${name}, which has failed: too many files may be open`;
+    throw javaLang('UnsatisfiedLinkError', message);
+  }
+
   /** A copy in C's heap. */
   duplicate({ buffer, byteOffset, byteLength }: ArrayBufferView): number {
     const bytes = new Uint8Array(buffer, byteOffset, byteLength);

@@ -29,6 +29,7 @@ const enum Tag {
   symbols = 6,
   stringBytes = 10,
   symbolBytes = 11,
+  ownName = 14,
 }
 const READ_WRITE = 6;
 const GLOBAL = 0x10;
@@ -41,10 +42,15 @@ type Item = readonly [1 | 2 | 4 | 8, number];
  * The file of a scope.
  *
  * @param library A path or a name, in the system's bytes.
+ * @param ownName The scope's `DT_SONAME`.
  * @param symbols The address of each.
  */
-export function linkScope(library: string, symbols: ReadonlyMap<string, number>): Uint8Array {
-  let strings = `\0${library}\0`;
+export function linkScope(
+  library: string,
+  ownName: string,
+  symbols: ReadonlyMap<string, number>,
+): Uint8Array {
+  let strings = `\0${library}\0${ownName}\0`;
   const symbolItems: Item[] = [[8, 0], [8, 0], [8, 0]]; // prettier-ignore
   for (const [name, address] of symbols) {
     symbolItems.push([4, strings.length], [2, GLOBAL], [2, ABSOLUTE], [8, address], [8, 0]);
@@ -56,7 +62,7 @@ export function linkScope(library: string, symbols: ReadonlyMap<string, number>)
   const hash = [1, count, count - 1, ...chain];
 
   const dynamicAt = HEADER_BYTES + 3 * SEGMENT_BYTES;
-  const symbolsAt = dynamicAt + 7 * 16;
+  const symbolsAt = dynamicAt + 8 * 16;
   const hashAt = symbolsAt + count * SYMBOL_BYTES;
   const stringsAt = hashAt + 4 * hash.length;
   const size = stringsAt + strings.length;
@@ -74,7 +80,8 @@ export function linkScope(library: string, symbols: ReadonlyMap<string, number>)
     ...segment(Segment.load, 0, size, 4096),
     ...segment(Segment.dynamic, dynamicAt, symbolsAt - dynamicAt, 8),
     ...segment(Segment.stack, 0, 0, 16),
-    ...all(8, Tag.needed, 1, Tag.hash, hashAt, Tag.symbols, symbolsAt, Tag.strings, stringsAt),
+    ...all(8, Tag.needed, 1, Tag.ownName, library.length + 2),
+    ...all(8, Tag.hash, hashAt, Tag.symbols, symbolsAt, Tag.strings, stringsAt),
     ...all(8, Tag.stringBytes, strings.length, Tag.symbolBytes, SYMBOL_BYTES, Tag.end, 0),
     ...symbolItems,
     ...all(4, ...hash),

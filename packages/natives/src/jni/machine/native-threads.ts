@@ -44,7 +44,7 @@ export class NativeThreads {
     const { libc } = stubs;
     this.memory = new ProcessMemory(stubs);
     this.address = libc.word('calloc', 1, VmBlock.size);
-    this.doorbell = libc.int('eventfd', 0, O_CLOEXEC | O_NONBLOCK);
+    this.doorbell = libc.descriptor('eventfd', 0, O_CLOEXEC | O_NONBLOCK);
     this.pollEntry = words(this.doorbell + POLLIN * 2 ** 32);
     const path = new TextEncoder().encode('/proc/thread-self/syscall\0');
     const reportFile = libc.int('open', path, O_CLOEXEC);
