@@ -2,13 +2,14 @@
 // gcc, and Debian's libxerial-sqlite-jdbc-java.
 //
 //   node tools/scripts/native.js [OPTION...]      Each option, such as -zero, is one more column.
-import { execFileSync } from 'node:child_process';
-import { dirname, join } from 'node:path';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { join } from 'node:path';
 import { compile, jdkTool, root, scratch, zerospot } from './support/programs.js';
 
 const RUNS = 3;
 const folder = join(root, 'tools/native/bench');
-const include = join(dirname(jdkTool('java')), '../include');
+const settings = spawnSync(jdkTool('java'), ['-XshowSettings:properties', '-version']).stderr;
+const include = join(/java\.home = (.*)/.exec(settings)[1], 'include');
 const library = ['-shared', '-fPIC', '-o', join(scratch, 'libcosts.so')];
 execFileSync('gcc', ['-O2', `-I${include}`, `-I${include}/linux`, ...library, `${folder}/costs.c`]);
 
@@ -16,10 +17,10 @@ const programs = [
   [`-Djava.library.path=${scratch}`, ...compile(join(folder, 'CallCosts.java')).args],
   compile(join(folder, 'SqliteInserts.java')).args,
 ];
-const options = process.argv.length > 2 ? process.argv.slice(2) : ['-template'];
 const commands = {
   'java -Xint': [jdkTool('java'), '-Xint'],
-  ...Object.fromEntries(options.map((option) => [option, [...zerospot, option]])),
+  zerospot,
+  ...Object.fromEntries(process.argv.slice(2).map((option) => [option, [...zerospot, option]])),
 };
 
 /** The least figure of all runs, by its label and then by the command. */
