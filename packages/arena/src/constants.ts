@@ -296,6 +296,8 @@ export enum ThreadField {
   spillTop,
   /** The stack's `base` when it last could not be made larger for compiled code. */
   largestStack,
+  /** How many ticks it had better spend in an interpreter, before it goes back to compiled code. */
+  ticksToInterpret,
   /** A multiple of a cache line, so that threads on different cores do not share one. */
   size = 32,
 }

@@ -1,5 +1,5 @@
 import type { Ref } from '@zerospot/arena';
-import { BasicType } from '@zerospot/arena/constants';
+import { BasicType, ThreadField } from '@zerospot/arena/constants';
 import type { JavaValue } from '@zerospot/interpreter';
 import {
   inJavaTerms,
@@ -22,6 +22,9 @@ import { KIND_MASK, LocalReferences, ReferenceKind } from './references.js';
 
 /** How many requests are served between two looks at the clock. */
 const REQUESTS_PER_LOOK = 1024;
+
+/** Compiled code must be left for each call of C. If the next comes this soon, interpreting is quicker. */
+const TICKS_OF_AN_EXIT = 128;
 
 /** What a Java thread keeps for the C code that it calls, or that it stands for. */
 export class JniEnvironment {
@@ -71,6 +74,7 @@ export class JniEnvironment {
   /** Begins a call of C. Put its arguments in the Mailbox, `prepareCall` there, and then `call`. */
   beginCall(): void {
     if (this.calls.length > 1 && !this.native.hasStackRoom()) throw javaLang('StackOverflowError');
+    this.vm.arena.i32[this.thread.address + ThreadField.ticksToInterpret] = TICKS_OF_AN_EXIT;
     this.calls.push(this.locals.frameCount);
     this.locals.pushFrame();
   }

@@ -96,6 +96,10 @@ export class SharkRunner extends AbstractInterpreter {
     if (i32[cache + CodeCacheField.version] !== this.version || cache !== this.cache)
       this.catchUp();
     this.thread = thread;
+    if (i32[thread + ThreadField.ticksToInterpret] > 0) {
+      const trap = this.interpretAsAsked(thread);
+      if (trap !== Trap.poll || i32[thread + ThreadField.budget] <= 0) return trap;
+    }
     this.heat = Cost.crossing;
     // Only a SharkFrame is taken back at once. Any other may have trapped to be retried.
     const isOurs =
@@ -106,6 +110,19 @@ export class SharkRunner extends AbstractInterpreter {
       if (this.serveInLockstep) step = this.keepInLockstep(thread, step);
       if (step >= 0) return step;
     }
+  }
+
+  /** Spends `ThreadField.ticksToInterpret`, as a thread does after a call of C. Nothing gathers heat. */
+  private interpretAsAsked(thread: Address): Trap {
+    const { i32 } = this.arena;
+    const budget = i32[thread + ThreadField.budget];
+    const ticks = Math.min(budget, i32[thread + ThreadField.ticksToInterpret]);
+    i32[thread + ThreadField.budget] = ticks;
+    const trap = this.interpretOnly(thread);
+    const spent = ticks - i32[thread + ThreadField.budget];
+    i32[thread + ThreadField.budget] = budget - spent;
+    i32[thread + ThreadField.ticksToInterpret] -= spent;
+    return trap;
   }
 
   private keepInLockstep(thread: Address, step: number): number {
