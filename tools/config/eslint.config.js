@@ -88,7 +88,7 @@ export default defineConfig(
   },
   {
     // Imports of types may form cycles, since they are gone when the code runs.
-    files: ['packages/*/{src,page}/**/*.ts'],
+    files: ['packages/*/{src,page,worker}/**/*.ts'],
     plugins: { 'import-x': importX },
     settings: {
       'import-x/extensions': ['.ts'],

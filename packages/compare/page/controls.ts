@@ -30,7 +30,7 @@ export function motionButtons(move: (motion: Motion) => void): HTMLButtonElement
 
 function isForTyping(target: EventTarget | null): boolean {
   if (target instanceof HTMLInputElement) return !['range', 'checkbox'].includes(target.type);
-  return target instanceof HTMLElement && (target.isContentEditable || target.matches('select'));
+  return target instanceof HTMLElement && (target.isContentEditable || target.matches('textarea'));
 }
 
 /** Has the motions' keys act, while `isActive` and unless they are being typed. */

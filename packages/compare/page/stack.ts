@@ -18,7 +18,7 @@ const FRAME_NAMES = {
 };
 
 function frameLabel({ type, method, location }: FramePicture): HTMLElement {
-  let detail = type === 'entry' ? 'the runtime called Java' : '';
+  let detail = type === 'entry' ? 'the runtime called Java' : 'the runtime’s own code';
   if (method) detail = location ? `bci ${location.bci}` : 'native';
   if (location?.line !== undefined) detail += `, line ${location.line}`;
   const label = element(

@@ -8,7 +8,9 @@ import { shortInstruction, shortMethod, whole } from './text.js';
 
 /** All that is shown of one step. */
 export interface Scene {
-  readonly step: StepFacts;
+  /** Missing where compiled code has stopped. */
+  readonly step: StepFacts | undefined;
+  readonly designs: Designs;
   readonly stack: StackPicture;
   /** The stack of the step before, to mark what has changed. */
   readonly before?: StackPicture;
@@ -29,7 +31,7 @@ export class StepView {
   private readonly showsFused = [false, false];
   private scene: Scene | undefined;
 
-  constructor(private readonly designs: Designs) {
+  constructor() {
     this.stack.entitle('ZeroStack', stackLegend());
   }
 
@@ -40,7 +42,8 @@ export class StepView {
     this.showDesigns(scene);
   }
 
-  private showListing({ step: { skipped, traps, fused }, stack, listing }: Scene): void {
+  private showListing({ step, stack, listing }: Scene): void {
+    const { skipped = 0, traps = [], fused = [null, null] } = step ?? {};
     const { bci: current, sourceFile, line } = stack.frames[0].location!;
     const rows = listing.lines.map(({ bci, text }) => {
       const brackets = fused.map((form, side) =>
@@ -87,11 +90,20 @@ export class StepView {
     if (fromFloor !== undefined) body.scrollTop = body.scrollHeight - fromFloor;
   }
 
-  private showDesigns({ step: { rewritten, fused }, stack, state }: Scene): void {
+  private showDesigns({ step, designs, stack, state }: Scene): void {
+    if (!step) {
+      for (const pane of [this.template, this.switchCase]) {
+        pane.entitle(pane === this.template ? 'Template' : 'Switch case', '');
+        fill(pane.body, element('p', 'more', 'None: compiled code is running.'));
+        fill(pane.footer);
+      }
+      return;
+    }
+    const { rewritten, fused } = step;
     const names = fused.map((form, side) => (this.showsFused[side] && form?.name) || rewritten);
     // In the middle of a fused form, the state in which it was entered has passed.
     const isEntry = names[0] === rewritten || fused[0]!.bcis[0] === stack.frames[0].location!.bci;
-    const template = this.designs.template(names[0], isEntry ? state : 'vtos');
+    const template = designs.template(names[0], isEntry ? state : 'vtos');
     this.template.entitle(
       ['Template of ', element('code', '', names[0])],
       template && transition(template),
@@ -99,7 +111,7 @@ export class StepView {
     fill(this.template.body, machineCode(template));
     fill(this.template.footer, this.fusedNote(fused[0], 0));
 
-    const implementation = this.designs.of(names[1]);
+    const implementation = designs.of(names[1]);
     this.switchCase.entitle('Switch case', implementation && sourcePlace(implementation));
     fill(this.switchCase.body, implementation && switchSource(implementation));
     fill(this.switchCase.footer, this.fusedNote(fused[1], 1));

@@ -25,7 +25,8 @@ class Stepper {
   readonly controls: HTMLElement;
   readonly notice = withAttributes(element('p', 'notice'), { role: 'status' });
   readonly panels: HTMLElement;
-  private readonly view: StepView;
+  private readonly view = new StepView();
+  private readonly designs: Designs;
   private readonly source: SourcePane;
   private readonly slider: HTMLInputElement;
   private readonly position = element('span', 'position');
@@ -43,11 +44,11 @@ class Stepper {
     report: Report,
     private readonly window: Window,
   ) {
-    const designs = new Designs(report);
+    const designs = (this.designs = new Designs(report));
     for (const step of window.steps) {
       this.tosStates.push(designs.entryState(step, this.tosStates.at(-1)));
     }
-    const view = (this.view = new StepView(designs));
+    const { view } = this;
     this.source = new SourcePane(new Map(Object.entries(report.sources ?? {})));
     const range = { type: 'range', max: window.steps.length - 1, 'aria-label': 'Step' };
     this.slider = withAttributes(element('input', ''), range);
@@ -88,6 +89,7 @@ class Stepper {
     fill(this.notice, index === steps.length - 1 && endingOf(this.window));
     this.view.show({
       step,
+      designs: this.designs,
       stack,
       before: this.stackAt(Math.max(0, index - 1)),
       listing: this.listingOf(stack.frames[0].method)!,

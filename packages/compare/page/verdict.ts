@@ -19,7 +19,12 @@ function failure({ exitStatus, uncaught }: Agreement): Child {
 }
 
 /** What was run, the verdict, and the headline figures. */
-export function summary({ title, interpreters, traps, agreement }: Report): HTMLElement {
+export function summary({
+  title,
+  interpreters,
+  traps,
+  agreement,
+}: Comparison & Pick<Report, 'title'>): HTMLElement {
   const verdict = agreement
     ? element('span', 'verdict agree', '✓ The interpreters agree')
     : element('span', 'verdict differ', '✕ The interpreters differ');

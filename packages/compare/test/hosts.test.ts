@@ -35,6 +35,16 @@ describe('a recording', () => {
     host.files.write(1, Uint8Array.of(7)),
   ];
 
+  test('a replay can go on live where it ends, and that is recorded too', () => {
+    const recording = new Recording();
+    const live = recording.record(fakeHost());
+    const reads = (count) => {
+      const host = recording.replay(live);
+      return Array.from({ length: count }, () => read(host, 3, 1)[0]);
+    };
+    expect([reads(2), reads(1), reads(3), reads(3)]).toEqual([[1, 2], [1], [1, 2, 3], [1, 2, 3]]);
+  });
+
   test('replays answers any number of times, with no effects', async () => {
     const [host, recording] = [fakeHost(), new Recording()];
     expect(program(recording.record(host))).toEqual([[1], [2], 1]);

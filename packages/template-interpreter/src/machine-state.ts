@@ -1,11 +1,14 @@
 import type { Address } from '@zerospot/arena';
+import { Word as StackWord } from '@zerospot/zero-stack/constants';
 import * as x86 from '@zerospot/x86-assembler';
 import * as conventions from './conventions.js';
 import { textAt } from './iced.js';
 import { Flag } from './simulator/flags.js';
+import { Operand, Word } from './simulator/instruction.js';
 import type { Simulator } from './simulator/simulator.js';
 import { type Codelet, codeletAt } from './stub-queue.js';
 import type { GeneratedInterpreter } from './template-interpreter-generator.js';
+import { isFloating, isWide, type TosState, vtos } from './tos-state.js';
 
 type FlagName = 'carry' | 'parity' | 'adjust' | 'zero' | 'sign' | 'direction' | 'overflow';
 
@@ -77,5 +80,24 @@ export class MachineState {
   /** The running frame. */
   get frame(): Address {
     return Number(this.simulator.valueOf(conventions.frame));
+  }
+
+  /**
+   * A single step spills the top of the stack, and so enters every template in `vtos`. At that entry,
+   * this caches the top again and goes on at the entry for `state`, as normal dispatch would have.
+   * It does nothing anywhere else, nor for a state whose entry would only spill.
+   */
+  enterIn(state: TosState): void {
+    const { simulator, codelet, sp } = this;
+    if (state === vtos || codelet?.entryPoint?.[vtos] !== this.offset) return;
+    const entry = codelet.entryPoint[state];
+    if (entry < codelet.start || entry >= codelet.end) return;
+    const { cpu } = simulator;
+    const bits = cpu.data.view.getBigUint64(4 * sp, true);
+    const cache = Operand.register(isFloating(state) ? Word.xmm0 : Word.rax, 8);
+    cpu.write(cache, isWide(state) ? bits : BigInt.asUintN(32, bits));
+    const popped = sp + (isWide(state) ? 2 : 1) * StackWord.units;
+    cpu.write(Operand.register(2 * conventions.sp.encoding, 8), BigInt(popped));
+    simulator.offset = entry;
   }
 }

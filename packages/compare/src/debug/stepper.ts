@@ -1,5 +1,6 @@
 import type { Address } from '@zerospot/arena';
 import { StackField, ThreadField } from '@zerospot/arena/constants';
+import type { AbstractInterpreter } from '@zerospot/interpreter';
 import { Trap } from '@zerospot/interpreter/constants';
 import type { JavaThread, Method, Vm } from '@zerospot/runtime';
 import { FrameField, FrameType } from '@zerospot/zero-stack/constants';
@@ -58,7 +59,11 @@ export class Stepper {
   /** A thread's record remembers one retry, but resolving may run Java code that has its own. */
   private readonly retries = new WeakMap<JavaThread, Retry[]>();
 
-  constructor(private readonly vm: Vm) {}
+  constructor(
+    private readonly vm: Vm,
+    private readonly interpreterOf = (thread: JavaThread): AbstractInterpreter =>
+      thread.interpreter,
+  ) {}
 
   /** Does what `thread.interpreter.run` does, and shows `watchers` the way. */
   run(thread: JavaThread, watchers: readonly Watcher[]): Trap {
@@ -95,7 +100,7 @@ export class Stepper {
   private step(thread: JavaThread, steps: number): Trap {
     const { i32 } = this.vm.arena;
     const { address } = thread;
-    const trap = thread.interpreter.step(address, i32[address + ThreadField.budget], steps);
+    const trap = this.interpreterOf(thread).step(address, i32[address + ThreadField.budget], steps);
     this.count += steps - i32[address + ThreadField.steps];
     if (i32[address + ThreadField.noticed] !== 0) {
       this.retries.get(thread)!.push({ depth: frameDepth(thread), bcp: currentBcp(thread) });

@@ -73,12 +73,22 @@ export class Recording {
     });
   }
 
-  /** A Host that gives the recorded answers from the first on. It may follow one still recording. */
-  replay(): Host {
+  /**
+   * A Host that gives the recorded answers from the first on. It may follow one still recording.
+   *
+   * @param live What `record` gave. If given, the run goes on there once the recording has ended.
+   */
+  replay(live?: Host): Host {
     let next = 0;
-    return interpose(this.host!, (name) => {
+    const isLive = (): boolean => live !== undefined && next === this.answers.length;
+    return interpose(live ?? this.host!, (name, method) => {
+      if (name === 'wait') return (millis) => (isLive() ? method : UNRECORDED.wait)(millis);
       if (Object.hasOwn(UNRECORDED, name)) return UNRECORDED[name];
       return (...values) => {
+        if (isLive()) {
+          next++;
+          return method(...values);
+        }
         const [signature, recorded] = [signatureOf(name, values), this.signatures[next]];
         if (signature !== recorded) {
           throw new DepartureError(

@@ -1,4 +1,3 @@
-import { Buffer } from 'node:buffer';
 import { type Address, objectSize, type Ref, type Region } from '@zerospot/arena';
 import { ArrayField, KlassField, ObjectField } from '@zerospot/arena/constants';
 import { wordsOf } from '@zerospot/interpreter';
@@ -6,7 +5,6 @@ import { type Field, kindsOf, type Klass, klassOfSuspect, type Vm } from '@zeros
 import type { Both, Difference } from '../model.js';
 import { describeReference, describeValue, hex } from '../stacks/values.js';
 
-const CHUNK_UNITS = 1 << 16;
 /** One wrong store may be copied far and wide before it is seen. The earliest is among these. */
 const MAXIMUM_ADDRESSES = 1024;
 
@@ -46,18 +44,25 @@ export function differenceTest(vms: Both<Vm>): (address: Address) => boolean {
   };
 }
 
+/** A function of its own, so that it is optimised early and stays so. */
+function nextDifference(a: Int32Array, b: Int32Array, start: Address, end: Address): Address {
+  let address = start;
+  while (address < end && a[address] === b[address]) address++;
+  return address;
+}
+
 /** The units of the heap and of the static fields that differ. */
 export function differingAddresses(vms: Both<Vm>): Address[] {
-  const [a, b] = vms.map(({ arena }) => Buffer.from(arena.u8.buffer));
+  const [a, b] = vms.map(({ arena }) => arena.i32);
   const differs = differenceTest(vms);
   const addresses: Address[] = [];
-  for (const region of regionsOf(vms[0])) {
-    for (let start = region.start; start < region.end; start += CHUNK_UNITS) {
-      const end = Math.min(start + CHUNK_UNITS, region.end);
-      if (a.compare(b, start * 4, end * 4, start * 4, end * 4) === 0) continue;
-      for (let address = start; address < end; address++) {
-        if (differs(address) && addresses.push(address) === MAXIMUM_ADDRESSES) return addresses;
-      }
+  for (const { start, end } of regionsOf(vms[0])) {
+    for (
+      let address = nextDifference(a, b, start, end);
+      address < end;
+      address = nextDifference(a, b, address + 1, end)
+    ) {
+      if (differs(address) && addresses.push(address) === MAXIMUM_ADDRESSES) return addresses;
     }
   }
   return addresses;

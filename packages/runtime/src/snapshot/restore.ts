@@ -43,7 +43,7 @@ function restoreClasses(vm: Universe, state: SavedState, rows: Int32Array): void
   const decoder = new TextDecoder();
   const read = (address: Address): [SavedClass, ClassOutline] => {
     const row = ROW_UNITS * i32[address + KlassField.id];
-    const json = decoder.decode(u8.subarray(rows[row + 1], rows[row + 2]));
+    const json = decoder.decode(u8.slice(rows[row + 1], rows[row + 2]));
     const [saved, outline] = JSON.parse(json) as [SavedClass, SavedOutline];
     return [saved, decodeOutline(outline)];
   };

@@ -124,7 +124,8 @@ export function readSnapshot(
     const length = i32[at++];
     return i32.subarray(at, (at += length));
   };
-  const state = JSON.parse(new TextDecoder().decode(next())) as SavedState;
+  // A browser decodes no text from shared memory, hence the copy.
+  const state = JSON.parse(new TextDecoder().decode(next().slice())) as SavedState;
   const blocks = Object.fromEntries(BLOCKS.map((name) => [name, next()]));
   return { arena, end, state, blocks: blocks as Snapshot['blocks'] };
 }

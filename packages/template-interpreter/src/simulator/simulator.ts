@@ -32,7 +32,7 @@ export class Simulator {
   readonly cpu: Cpu;
   /** The offset of the instruction that is running, or is about to. */
   offset = 0;
-  /** Called before each instruction. */
+  /** Called before each instruction. It may change `offset`. */
   watcher: (() => void) | undefined = undefined;
   private readonly decoded: (Instruction | undefined)[];
 
@@ -84,8 +84,9 @@ export class Simulator {
   private run(): void {
     const { cpu, decoded } = this;
     while (cpu.pc !== OUTSIDE) {
-      const offset = (this.offset = cpu.pc);
+      this.offset = cpu.pc;
       if (this.watcher !== undefined) this.watcher();
+      const { offset } = this;
       const instruction = (decoded[offset] ??= decode(this.image, cpu.code.address, offset));
       cpu.pc = instruction.end;
       instruction.execute(cpu, instruction);
