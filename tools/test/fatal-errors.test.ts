@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { scratchFolder } from './support/install.js';
-import { compileJava, jdkHome, repositoryRoot } from './support/jdk.js';
+import { compileJava, jdkHome, jdkRelease, repositoryRoot } from './support/jdk.js';
 import { backends, launcherPath, run, runZerospot } from './support/launch.js';
 
 const cwd = scratchFolder();
@@ -86,7 +86,11 @@ describe('a JavaScript error in a native', () => {
         '#   TypeError: planted',
         expect.stringMatching(/^# {3}in the thread "main"/),
       ]);
-      expect(stderr).toMatch(/Java frames:\n.*createDirectory\(Native Method\)\n.*File\.mkdir/);
+      expect(stderr).toMatch(
+        jdkRelease === 17
+          ? /Java frames:\n.*createDirectory\(Native Method\)\n.*File\.mkdir/
+          : /Java frames:\n.*createDirectory0\(Native Method\)\n.*createDirectory\(.*\n.*File\.mkdir/,
+      );
       expect(stderr).toMatch(/at Faults.plant\(Faults.java:2\)\n# {3}\.\.\.\n/);
       expect(stderr).toMatch(/JavaScript frames:\n.*buggy/);
       expect(lines.length).toBeLessThan(60);
