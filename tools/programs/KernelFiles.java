@@ -110,7 +110,7 @@ public class KernelFiles {
             try (FileChannel file = FileChannel.open(path, READ, WRITE, ExtendedOpenOption.DIRECT)) {
                 int size = (int) Files.getFileStore(path).getBlockSize();
                 ByteBuffer block = ByteBuffer.allocateDirect(2 * size).alignedSlice(size).limit(size).put(0, (byte) 9);
-                return (file.write(block) == size) + " " + (file.read(ByteBuffer.allocate(size), 0) == size);
+                return (file.write(block) == size) + " " + (file.read(block.clear().limit(size), 0) == size);
             }
         });
     }
