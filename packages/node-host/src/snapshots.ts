@@ -25,6 +25,9 @@ const NEUTRAL_PROPERTIES = ['user.home', 'user.name', 'os.version'].map(
 
 /** It has no environment and no output, and its clock stands still, so every snapshot is the same. */
 class NeutralHost extends NodeHost {
+  /** Real addresses would differ from one process to the next. */
+  override readonly machine = 'a snapshot is being made';
+
   constructor(onOutput: () => void) {
     super({ environment: {}, workingDirectory: '/', stdout: onOutput, stderr: onOutput });
   }
