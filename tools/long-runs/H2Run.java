@@ -5,7 +5,7 @@ import java.sql.*;
 
 public class H2Run {
     public static void main(String[] args) throws SQLException {
-        int rounds = 10 * (args.length > 0 ? Integer.parseInt(args[0]) : 1);
+        int rounds = 20 * (args.length > 0 ? Integer.parseInt(args[0]) : 1);
         try (Connection db = DriverManager.getConnection("jdbc:h2:mem:"); Statement ddl = db.createStatement()) {
             ddl.execute("create table customer(id int primary key, name varchar(40), region int)");
             ddl.execute("create table purchase(id int primary key, customer int, cents bigint)");

@@ -28,7 +28,7 @@ public class RhinoRun {
         """;
 
     public static void main(String[] args) {
-        String script = SCRIPT.replace("ROUNDS", "" + 60 * (args.length > 0 ? Integer.parseInt(args[0]) : 1));
+        String script = SCRIPT.replace("ROUNDS", "" + 120 * (args.length > 0 ? Integer.parseInt(args[0]) : 1));
         for (int level : new int[] {-1, 9}) {
             try (Context context = Context.enter()) {
                 context.setOptimizationLevel(level);
