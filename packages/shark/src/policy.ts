@@ -90,7 +90,7 @@ export class Policy {
     if (bcp === 0 || this.isEager) return false;
     const { flow } = data;
     const index = flow.indexOf(bcp);
-    return !flow.loopHeads.has(index) && flow.callsFrom(index) < LEAST_CALLS;
+    return !flow.loopHeads.has(index) && flow.callsIn(flow.blocksFrom(index)) < LEAST_CALLS;
   }
 
   isUrgent({ bcp, record }: NMethod, queued: number): boolean {
@@ -98,9 +98,16 @@ export class Policy {
     return queued >= LARGEST_BATCH || (isAtOnce && bcp === 0 && record === 0);
   }
 
-  /** What is left of a method that has a profile needs no more of one. */
+  /** A straight run with no call needs no profile, nor does what is left of a method that has one. */
   firstTier({ data, bcp }: NMethod): 1 | 2 {
-    return !data.hasBytecodes || (bcp !== 0 && data.highestCount >= this.optimizeThreshold) ? 2 : 1;
+    if (!data.hasBytecodes) return 2;
+    if (bcp !== 0) return data.highestCount >= this.optimizeThreshold ? 2 : 1;
+    const { flow } = data;
+    return flow.leaders.indexOf(1, 1) === flow.length &&
+      flow.callsIn(flow.blocks) === 0 &&
+      flow.loopHeads.size === 0
+      ? 2
+      : 1;
   }
 
   taskFor({ data, bcp, monitors, tier, recompilations }: NMethod): Task {

@@ -94,7 +94,7 @@ export class SharkTrial {
   /** Throws if the results differ. Some programs also leave compiled code, and move their objects, all the time. */
   run(program, isEager = program.classes[0].length % EAGER_SHARE === 0) {
     const { reference, subject } = this;
-    const isStressed = (program.classes[0].length >> 6) % 8 === 0;
+    const isStressed = (program.classes[0].length >> 6) % 4 === 0;
     const [compiled, optimized] = [new Set(), new Set()];
     const onModule = (_, functions) => {
       for (const { method, name } of functions.filter((each) => isGenerated(each.method))) {

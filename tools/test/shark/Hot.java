@@ -144,6 +144,25 @@ public class Hot {
         System.out.println(sum);
     }
 
+    /** What a loop's first round leaves alone, a later one may change. */
+    static long changeLate(Link link, int[][] rows) {
+        long sum = 0;
+        for (int i = 0; i < 40; i++) {
+            sum += link.value + rows[0][0];
+            if (i == 20) link.value++;
+            if (i == 30) rows[0] = new int[] {link.value};
+        }
+        return sum;
+    }
+
+    static void invariants() {
+        Link link = new Link();
+        int[][] rows = {{1}};
+        long sum = 0;
+        for (int i = 0; i < WARM / 10; i++) sum += changeLate(link, rows);
+        System.out.println(sum);
+    }
+
     public static class Plugin implements IntUnaryOperator {
         public int applyAsInt(int value) { return value * 3; }
     }
@@ -205,6 +224,7 @@ public class Hot {
         collection();
         escapes();
         aliases();
+        invariants();
         unloading();
         threads();
     }

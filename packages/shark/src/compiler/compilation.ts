@@ -69,6 +69,7 @@ export class Compilation {
   constructor(
     readonly environment: Environment,
     readonly task: Task,
+    readonly peelsLoops: boolean,
   ) {
     this.vm = environment.vm;
     this.arena = this.vm.arena;

@@ -11,6 +11,7 @@ import { buildGraph } from './entries.js';
 import { describeExit } from './exits.js';
 import type { Exit } from './ir.js';
 import { allocateLocals } from './locals.js';
+import { WrongInvariant } from './peeling.js';
 
 /** WebAssembly allows a function 1,000 parameters, and an exit passes each value as one. */
 const MOST_LIVE_VALUES = 900;
@@ -31,8 +32,13 @@ export interface Optimized {
 
 /** @throws Bailout */
 export function optimize(environment: Environment, task: Task): Optimized {
-  const compilation = new Compilation(environment, task);
-  buildGraph(compilation);
+  let compilation = new Compilation(environment, task, task.tier === 2);
+  try {
+    buildGraph(compilation);
+  } catch (error) {
+    if (!(error instanceof WrongInvariant)) throw error;
+    buildGraph((compilation = new Compilation(environment, task, false)));
+  }
   const exits = removeDeadCode(compilation.graph);
   let units = 0;
   for (const { state, values } of exits) {

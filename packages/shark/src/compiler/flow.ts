@@ -121,10 +121,9 @@ export class Flow {
       : this.order(entry, (_, to) => !loopHeads.has(to));
   }
 
-  /** How many calls there are in `blocksFrom`. */
-  callsFrom(entry: number): number {
+  callsIn(blocks: readonly BasicBlock[]): number {
     let count = 0;
-    for (const { start, end } of this.blocksFrom(entry)) {
+    for (const { start, end } of blocks) {
       for (let index = start; index < end; index++) {
         const original =
           (this.arena.i32[this.bcpAt(this.length + index)] >> CacheEntry.originalShift) & 0xff;

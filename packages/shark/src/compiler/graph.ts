@@ -1,11 +1,12 @@
 /** Builds the blocks in their final order, and leaves out at once whatever it knows the result of. */
 import type { Address } from '@zerospot/arena';
+import { ArrayField } from '@zerospot/arena/constants';
 import { Type, Wasm } from '../wasm/opcodes.js';
 import { IDENTITY_AT_ZERO, INT_FOLDS, REINTERPRETATIONS } from './folding.js';
 import { Block, type Edge, type Exit, Kind, Node, type Slot, type Snippet } from './ir.js';
 
 /** A field whose value is at hand. */
-interface KnownField {
+export interface KnownField {
   readonly base: Node;
   readonly offset: number;
   readonly load: Wasm;
@@ -13,6 +14,10 @@ interface KnownField {
 }
 
 const MOST_KNOWN_FIELDS = 24;
+
+/** Stands for the offset of every element of an array of references. */
+export const ELEMENT = -1;
+const ANY_FIELD = -2;
 
 /** A jump whose target has yet to be begun, and what it brings along. */
 export interface Jump {
@@ -28,6 +33,8 @@ export interface Jump {
 export interface Loop {
   readonly header: Block;
   readonly slots: readonly Slot[];
+  /** What is taken to keep its value throughout. */
+  readonly fields: readonly KnownField[];
 }
 
 export class Graph {
@@ -40,6 +47,8 @@ export class Graph {
    */
   checkpoint: Exit | undefined = undefined;
   private fields: readonly KnownField[] = [];
+  /** The offsets that have been stored to, in the order of parsing. */
+  private readonly stores: number[] = [];
   private readonly ints = new Map<number, Node>();
   private readonly values = new Map<number | string, Node>();
 
@@ -238,13 +247,15 @@ export class Graph {
       (each) => each.base === base && each.offset === offset && each.load === load,
     );
     if (known) return known.value;
-    const value = this.load(load, type, this.bytesOf(base), 4 * offset);
+    const units = offset === ELEMENT ? ArrayField.elements : offset;
+    const value = this.load(load, type, this.bytesOf(base), 4 * units);
     this.fields = [{ base, offset, load, value }, ...this.fields.slice(0, MOST_KNOWN_FIELDS)];
     return value;
   }
 
   /** Notes a store to a field, after which `load` would give `value`. */
   noteField(load: Wasm, base: Node, offset: number, value: Node): void {
+    this.stores.push(offset);
     const others = this.fields.filter(
       (each) => each.offset !== offset || (each.base !== base && each.base.isFresh && base.isFresh),
     );
@@ -254,6 +265,14 @@ export class Graph {
   /** After what may have changed any field, or have shown another thread's changes. */
   forgetFields(): void {
     this.fields = [];
+    this.stores.push(ANY_FIELD);
+  }
+
+  /** Gives a test of whether a field is sure not to have been stored to between now and then. */
+  watchStores(): (field: KnownField) => boolean {
+    const start = this.stores.length;
+    return ({ offset }) =>
+      !this.stores.includes(offset, start) && !this.stores.includes(ANY_FIELD, start);
   }
 
   /** After a call, a lock or a raw store. */
@@ -340,16 +359,21 @@ export class Graph {
     return this.bind(done)?.[0] ?? this.int(0);
   }
 
-  /** Begins a loop here, with a phi for each slot that may change in it. */
-  beginLoop(entry: readonly Slot[], mayChange: (index: number) => boolean): Loop {
+  /** Begins a loop here, with a phi for each slot that may change in it, and the fields that do not. */
+  beginLoop(
+    entry: readonly Slot[],
+    mayChange: (index: number) => boolean,
+    isInvariant: (field: KnownField) => boolean = () => false,
+  ): Loop {
     const header = new Block(this.blocks.length, this.block);
     this.block.terminator = { kind: 'goto', edge: { from: this.block, to: header, index: 0 } };
     this.blocks.push((this.block = header));
-    this.noteAnyEffect();
+    const fields = (this.fields = this.fields.filter(isInvariant));
+    this.checkpoint = undefined;
     const slots = entry.map((value, index) =>
       value && mayChange(index) ? this.phi([value]) : value,
     );
-    return { header, slots };
+    return { header, slots, fields };
   }
 
   /** Makes a jump one back to the start of a loop. */

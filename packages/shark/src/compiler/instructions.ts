@@ -15,6 +15,7 @@ import { Type, Wasm } from '../wasm/opcodes.js';
 import { operations } from './arithmetic.js';
 import { compileCall } from './calls.js';
 import { FieldAccess, getField, putField } from './fields.js';
+import { ELEMENT } from './graph.js';
 import { Kind, type Node } from './ir.js';
 import * as objects from './objects.js';
 import type { Scope } from './scope.js';
@@ -185,6 +186,10 @@ function loadElement(scope: Scope, letter: string, type: Type): void {
     const object = compilation.arena.i32[array.object + offset];
     if (object !== 0) return scope.push(compilation.constantObject(array, offset, object));
   }
+  if (letter === 'a')
+    return scope.push(
+      graph.loadField(load, type, graph.binary(Wasm.i32_add, array, index), ELEMENT),
+    );
   const element = objects.elementOf(graph, array, index, shift);
   scope.push(graph.load(load, type, element, 4 * ArrayField.elements));
 }
@@ -202,6 +207,8 @@ function storeElement(scope: Scope, letter: string, type: Type): void {
   }
   graph.store(store, objects.elementOf(graph, array, index, shift), 4 * ArrayField.elements, value);
   if (letter === 'a') {
-    objects.markCard(graph, graph.binary(Wasm.i32_add, array, index), ArrayField.elements, value);
+    const address = graph.binary(Wasm.i32_add, array, index);
+    graph.noteField(Wasm.i32_load, address, ELEMENT, value);
+    objects.markCard(graph, address, ArrayField.elements, value);
   }
 }

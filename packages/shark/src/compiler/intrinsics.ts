@@ -211,7 +211,7 @@ const BY_KIND: Readonly<Partial<Record<MethodKind, Intrinsic>>> = {
       () => leafNative(place, values, callee) ?? isDone,
     );
     if (!place.compilation.isExact) payForCopy(graph, values[4]);
-    graph.checkpoint = undefined;
+    graph.noteAnyEffect();
     return undefined;
   },
   [MethodKind.klassFlag](place, [mirror], callee) {

@@ -8,10 +8,11 @@ import { Type, Wasm } from '../wasm/opcodes.js';
 import { Bailout } from './compilation.js';
 import { type BasicBlock, isReturn } from './flow.js';
 import { leaveNowAndThen, takeRoom, tick } from './fuel.js';
-import type { Jump, Loop } from './graph.js';
+import type { Jump, KnownField, Loop } from './graph.js';
 import { compileInstruction, resolvedBytecode } from './instructions.js';
 import { Exit, Kind, type Node, type Slot } from './ir.js';
 import { lock, unlock } from './objects.js';
+import { blocksToPeel, WrongInvariant } from './peeling.js';
 import { Scope, wordsFor } from './scope.js';
 
 const MOST_NODES = 60_000;
@@ -45,6 +46,9 @@ interface Arrival {
   readonly monitors: readonly Node[];
   loop: Loop | undefined;
 }
+
+/** Of a loop that is peeled: its first round, or else a test of the fields that it leaves alone. */
+type Round = 'first' | ((field: KnownField) => boolean);
 
 export class Parser extends Scope {
   private readonly arrivals = new Map<number, Arrival>();
@@ -82,30 +86,58 @@ export class Parser extends Scope {
   }
 
   private parse(blocks: readonly BasicBlock[], frequency: number, count: number): void {
-    const { graph, data } = this;
+    const { graph, data, arrivals } = this;
+    const frequencyOf = ({ start }: BasicBlock): number =>
+      count > 0 ? (frequency * data.countAt(start)) / count : frequency / 2;
+    const parseAll = (list: readonly BasicBlock[], round?: Round): void => {
+      for (const block of list) if (this.enter(block, round)) this.parseBlock(frequencyOf(block));
+    };
     this.jumpTo(blocks[0].start, undefined);
-    for (const block of blocks) {
-      if (!this.enter(block)) continue;
-      this.frequency = count > 0 ? (frequency * data.countAt(block.start)) / count : frequency / 2;
-      for (this.index = block.start; this.index < block.end && graph.isReachable; this.index++) {
-        this.operandCountAtStart = this.operandCount;
-        this.parseInstruction();
+    for (let rank = 0; rank < blocks.length; rank++) {
+      const block = blocks[rank];
+      const members =
+        block.assigned && count > 0 && blocksToPeel(this, blocks, block, frequencyOf(block));
+      if (!members) {
+        parseAll([block]);
+        continue;
       }
-      if (graph.isReachable) this.follow(block.end, undefined);
-      if (graph.nodeCount > MOST_NODES) throw new Bailout('too large');
+      const isInvariant = graph.watchStores();
+      parseAll(members, 'first');
+      for (const { start } of members.slice(1)) arrivals.delete(start);
+      parseAll(members, isInvariant);
+      if (arrivals.get(block.start)?.loop?.fields.every(isInvariant) === false)
+        throw new WrongInvariant();
+      rank += members.length - 1;
     }
   }
 
+  private parseBlock(frequency: number): void {
+    const { graph, block } = this;
+    this.frequency = frequency;
+    for (this.index = block.start; this.index < block.end && graph.isReachable; this.index++) {
+      this.operandCountAtStart = this.operandCount;
+      this.parseInstruction();
+    }
+    if (graph.isReachable) this.follow(block.end, undefined);
+    if (graph.nodeCount > MOST_NODES) throw new Bailout('too large');
+  }
+
   /** Takes up the frame that the jumps to a block bring. False if there is none. */
-  private enter(block: BasicBlock): boolean {
+  private enter(block: BasicBlock, round: Round | undefined): boolean {
     const { graph, compilation, flow } = this;
     const { localCount } = flow;
     const arrival = this.arrivals.get(block.start);
     let slots: readonly Slot[] | undefined = arrival && graph.bind(arrival.jumps);
     if (!arrival || !slots) return false;
     const { assigned } = block;
-    if (assigned) {
-      arrival.loop = graph.beginLoop(slots, (slot) => slot >= localCount || assigned.has(slot));
+    // The first round's jumps back are the way into the loop proper.
+    if (assigned && round === 'first') arrival.jumps.length = 0;
+    else if (assigned && round !== 'first') {
+      arrival.loop = graph.beginLoop(
+        slots,
+        (slot) => slot >= localCount || assigned.has(slot),
+        round,
+      );
       slots = arrival.loop.slots;
     }
     this.block = block;
@@ -114,7 +146,7 @@ export class Parser extends Scope {
     this.locals = slots.slice(0, localCount);
     this.operands = slots.slice(localCount);
     this.operandCountAtStart = this.operandCount = this.operands.length;
-    if (assigned && !compilation.isExact) tick(compilation, this.exit(Reason.poll));
+    if (arrival.loop && !compilation.isExact) tick(compilation, this.exit(Reason.poll));
     if (compilation.task.tier === 1 && flow.leaders[block.start]) {
       const counter = this.data.blockCounter(block.start);
       graph.snippet(Kind.effect, Type.none, [], ({ code }) => code.increment(counter));
