@@ -1,6 +1,6 @@
 // Runs generated methods with Shark and on the switch interpreter.
 //
-//   node tools/scripts/shark-differential.js [--methods 100000] [--seed 17]
+//   node tools/scripts/shark-differential.js [--methods 100000] [--steps 12] [--seed 17]
 import { setImmediate } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import fc from 'fast-check';
@@ -10,14 +10,16 @@ import { bundleShark, SharkTrial } from './differential/shark.js';
 const BATCH = 50;
 
 const option = (fallback) => ({ type: 'string', default: fallback });
-const { values } = parseArgs({ options: { methods: option('100000'), seed: option('17') } });
-const [methods, seed] = [Number(values.methods), Number(values.seed)];
-if (!Number.isInteger(methods) || !Number.isInteger(seed)) {
-  console.error('--methods and --seed take whole numbers');
+const { values } = parseArgs({
+  options: { methods: option('100000'), steps: option('12'), seed: option('17') },
+});
+const [methods, steps, seed] = [values.methods, values.steps, values.seed].map(Number);
+if (![methods, steps, seed].every(Number.isInteger)) {
+  console.error('--methods, --steps and --seed take whole numbers');
   process.exit(2);
 }
 
-const trial = new SharkTrial(await bundleShark());
+const trial = new SharkTrial(await bundleShark(), steps);
 let count = 0;
 for (let batch = seed; count < methods; batch++) {
   const property = fc.property(trial.programs, (program) => {

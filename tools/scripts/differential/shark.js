@@ -56,8 +56,6 @@ export async function bundleShark(bugs = {}) {
   }
 }
 
-const CONSTRAINTS = { maxMethods: 8, maxSteps: 12, subroutines: false };
-
 /** One program in this many is left to `-Xcomp`'s policy, which also enters frames in the middle. */
 const EAGER_SHARE = 64;
 const EAGER_ROUNDS = 8;
@@ -82,10 +80,10 @@ export class SharkTrial {
   compiled = 0;
   optimized = 0;
 
-  /** @param bundle From `bundleShark`. */
-  constructor({ CppInterpreter, Harness, programs, startShark, withShark }) {
+  /** Takes what `bundleShark` gives, and the most steps in a method's outermost block. */
+  constructor({ CppInterpreter, Harness, programs, startShark, withShark }, maxSteps = 12) {
     const newSwitch = (arena) => new CppInterpreter(arena);
-    this.programs = programs(CONSTRAINTS);
+    this.programs = programs({ maxMethods: 8, maxSteps, subroutines: false });
     this.startShark = startShark;
     this.reference = new Harness(newSwitch);
     this.subject = new Harness(withShark(newSwitch));
