@@ -1,7 +1,7 @@
 // native: table.c
 // options: -Xmx64m
 // Calls every function of JNI's table, in each of its forms and for each type.
-import java.io.InputStream;
+import java.io.*;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.*;
 import java.nio.*;
@@ -58,6 +58,7 @@ public class JniTable {
     static native void monitors(Object lock);
     static synchronized native boolean holds(Object lock);
     static native ByteBuffer buffers(ByteBuffer direct, ByteBuffer heap);
+    static native void pipe(FileDescriptor in, FileDescriptor out);
     static native Class<?> define(ClassLoader loader, byte[] bytes);
     static native int ascend(String label, int depth);
     static native void endless();
@@ -117,6 +118,11 @@ public class JniTable {
         byte[] all = new byte[made.capacity()];
         made.get(all);
         say(direct.get(3) + " " + Arrays.toString(all));
+
+        FileDescriptor[] ends = {new FileDescriptor(), new FileDescriptor()};
+        pipe(ends[0], ends[1]);
+        try (OutputStream out = new FileOutputStream(ends[1])) { out.write(42); }
+        try (InputStream in = new FileInputStream(ends[0])) { say("piped " + in.read() + " " + in.read()); }
 
         try (InputStream in = JniTable.class.getResourceAsStream("JniTable$Defined.class")) {
             Class<?> defined = define(new ClassLoader(null) {}, in.readAllBytes());

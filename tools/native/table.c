@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define NATIVE(type, name, ...) JNIEXPORT type JNICALL Java_JniTable_##name(JNIEnv *env, jobject self, ##__VA_ARGS__)
 #define J(function, ...) (*env)->function(env __VA_OPT__(,) __VA_ARGS__)
@@ -353,6 +354,14 @@ NATIVE(jobject, buffers, jobject direct, jobject heap) {
   say(env, "%ld %ld %d", J(GetDirectBufferCapacity, direct), J(GetDirectBufferCapacity, heap),
       J(GetDirectBufferAddress, heap) == NULL);
   return J(NewDirectByteBuffer, memory, sizeof memory);
+}
+
+NATIVE(void, pipe, jobject in, jobject out) {
+  int ends[2];
+  jfieldID number = J(GetFieldID, J(GetObjectClass, in), "fd", "I");
+  if (pipe(ends) != 0) return;
+  J(SetIntField, in, number, ends[0]);
+  J(SetIntField, out, number, ends[1]);
 }
 
 NATIVE(jclass, define, jobject loader, jbyteArray file) {

@@ -73,6 +73,7 @@ export class JavaVm {
     this.handlers = new SignatureHandlerLibrary(vm, this.libc);
     this.globals = new GlobalReferences(vm);
     vm.nativeMemory.process = { start: 0, mapping: this.memory };
+    machine.trustDescriptors();
     vm.jni = this;
   }
 

@@ -63,6 +63,8 @@ export function openFlags(options: OpenOptions): number {
  * elsewhere, and for those that lead to JavaScript. A subclass makes the system calls.
  */
 export abstract class Descriptors implements Files {
+  /** Whether C code may have given Java descriptors of its own. */
+  closesAny = false;
   /** The kernel's descriptors that the VM has opened, and gives back at its end. */
   protected readonly owned = new Set<number>();
   protected readonly streams = new Map<number, Stream>();
@@ -156,7 +158,7 @@ export abstract class Descriptors implements Files {
       this.context.events.postReady(descriptor);
     } else if (stream) {
       stream.onReady();
-    } else if (this.owned.delete(descriptor)) {
+    } else if (this.owned.delete(descriptor) || this.closesAny) {
       this.closeSystem(descriptor);
     } else {
       // It may be one of Node's own.

@@ -1,10 +1,10 @@
 import { type Machine, Readiness } from '@zerospot/runtime';
 import type { HostContext } from '../host/descriptors.js';
+import type { LinuxFiles } from './files.js';
 import { addressOf, koffi, variable } from './libc.js';
-import type { Poller } from './poller.js';
 
 /** Undefined on a processor for which the VM generates no code. */
-export function linuxMachine({ events }: HostContext, poller: Poller): Machine | undefined {
+export function linuxMachine({ events }: HostContext, files: LinuxFiles): Machine | undefined {
   if (process.arch !== 'x64') return undefined;
   return {
     addressOf: (view) => Number(addressOf(view)),
@@ -12,8 +12,9 @@ export function linuxMachine({ events }: HostContext, poller: Poller): Machine |
     symbol: (name) => Number(variable(name)),
     functionAt: (address, result, parameters) =>
       koffi().decode(BigInt(address), koffi().proto(result, [...parameters])),
+    trustDescriptors: () => void (files.closesAny = true),
     whenReadable: (descriptor, onReadable) =>
-      poller.once(descriptor, Readiness.read, () => {
+      files.poller.once(descriptor, Readiness.read, () => {
         onReadable();
         events.wake();
       }),

@@ -43,7 +43,7 @@ export function linuxSystemCalls(context: HostContext, handlesSignals: boolean):
     network: new LinuxNetwork(context, files),
     selectors: new LinuxSelectors(files),
     names: nodeNames(context),
-    machine: linuxMachine(context, files.poller),
+    machine: linuxMachine(context, files),
     dispose: () => [signals, processes, mappings, files].forEach((each) => each.dispose()),
   };
 }

@@ -19,6 +19,7 @@ export interface LinkInfo {
   readonly accessor?: Klass;
 }
 
+/** JVMS §5.4.3.2, with no check of access. */
 export function lookUpField(klass: Klass, name: string, descriptor: string): Field | undefined {
   let field = klass.findField(name, descriptor);
   for (const each of klass.interfaces) field ??= lookUpField(each, name, descriptor);

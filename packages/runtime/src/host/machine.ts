@@ -17,6 +17,8 @@ export interface Machine {
   symbol(name: string): number;
   /** Makes code callable. */
   functionAt(address: number, result: CType, parameters: readonly CType[]): CFunction;
+  /** From now on `files.close` also closes descriptors that the Host has not opened, since C may have. */
+  trustDescriptors(): void;
   /** Calls back once, between two slices, when one of the system's own descriptors can be read. */
   whenReadable(descriptor: number, onReadable: () => void): void;
 }
