@@ -129,8 +129,7 @@ export class JavaVm {
     this.user.hasLeft = true;
     for (const thread of this.vm.threads.list.values()) {
       const env = thread.jniEnvironment as JniEnvironment | undefined;
-      if (env?.isInUse) this.user.hasLeft = false;
-      else env?.native.dismiss(Status.ok);
+      if (env?.dismissIfIdle() === false) this.user.hasLeft = false;
     }
     if (!this.user.hasLeft) keptForC.push(this.vm.arena, this.vm.nativeMemory);
   }

@@ -40,7 +40,9 @@ export class JniEnvironment {
   private readonly calls: number[] = [];
   private requests = 0;
   /** Whether the first frame is C's own, and C has not asked to be detached. */
-  private isAttached: boolean;
+  private isAttached = false;
+  /** What C gets as the thread ends. One that ends before it is served has failed to attach. */
+  private lastAnswer = Status.error;
 
   /** @param attached A thread that C has made. */
   constructor(
@@ -50,13 +52,7 @@ export class JniEnvironment {
   ) {
     this.vm = thread.vm;
     this.native = attached ?? new NativeThread(jvm.threads);
-    this.isAttached = attached !== undefined;
     thread.jniEnvironment = this;
-  }
-
-  /** Whether C has frames on its stack that could still run. */
-  get isInUse(): boolean {
-    return this.calls.length > 0 || this.isAttached;
   }
 
   /** The object behind a `jobject` of any kind. */
@@ -94,8 +90,10 @@ export class JniEnvironment {
 
   /** Serves a thread that C has made, until that detaches. */
   *serveAttached(profile: Profile): Routine {
+    this.isAttached = true;
     for (let rest; (rest = this.advance(profile));) yield* rest;
     this.isAttached = false;
+    this.lastAnswer = Status.ok;
     this.throwPending();
   }
 
@@ -111,7 +109,14 @@ export class JniEnvironment {
     for (const object of this.monitors)
       if (monitors.isOwner(this.thread, object)) monitors.exit(this.thread, object);
     while (gcLocker.isHeldBy(this.thread)) gcLocker.unlock(this.thread);
-    if (!this.isInUse) this.native.dismiss(Status.ok);
+    this.dismissIfIdle();
+  }
+
+  /** Lets its OS thread go, unless C has frames there that could still run. */
+  dismissIfIdle(): boolean {
+    const isIdle = this.calls.length === 0 && !this.isAttached;
+    if (isIdle) this.native.dismiss(this.lastAnswer);
+    return isIdle;
   }
 
   private *finishCall<Result>(
