@@ -1,8 +1,7 @@
 import type { Address, Arena, Ref } from '@zerospot/arena';
 import { BasicType, MethodField, StackField } from '@zerospot/arena/constants';
 import { type JavaValue, narrow, pushValue, wordsOf } from '@zerospot/interpreter';
-import { InterpreterFrame } from '@zerospot/zero-stack';
-import { FrameField, Word } from '@zerospot/zero-stack/constants';
+import { FrameField, FrameType, Word } from '@zerospot/zero-stack/constants';
 import { retryAfterCollection } from '../memory/collection.js';
 import type { Method } from '../oops/method.js';
 import type { NativeFunction, NativeResult } from '../oops/native-lookup.js';
@@ -128,6 +127,19 @@ function* lockAndInvoke(thread: JavaThread, method: Method, lock: Ref): Routine<
   return typeof outcome === 'object' ? yield* outcome : outcome;
 }
 
+/** As `InterpreterFrame.push`, less its checks: the room has been reserved. */
+function pushNativeFrame(i32: Int32Array, stack: Address, method: Address): Address {
+  const locals = i32[stack + StackField.sp] + i32[method + MethodField.parameterUnits] - Word.units;
+  const frame = locals - i32[method + MethodField.localUnits];
+  i32[frame + FrameField.nextFrame] = i32[stack + StackField.topFrame];
+  i32[frame + FrameField.frameType] = FrameType.interpreter;
+  i32[frame + FrameField.method] = method;
+  i32[frame + FrameField.bcp] = i32[method + MethodField.code];
+  i32[frame + FrameField.locals] = locals;
+  i32[stack + StackField.sp] = i32[frame + FrameField.stackBase] = frame + FrameField.stackBase;
+  return (i32[stack + StackField.topFrame] = frame);
+}
+
 /** Serves `Trap.native`. A native has a frame, as in Zero, so that stack walks see it. */
 export function callNative(thread: JavaThread, record: Address): Routine | undefined {
   const { vm, stack } = thread;
@@ -136,7 +148,7 @@ export function callNative(thread: JavaThread, record: Address): Routine | undef
   if (!method.native && enterWithoutFrame(thread, method)) return undefined;
   const type: BasicType = i32[record + MethodField.resultType];
   thread.reserveStack(NATIVE_FRAME_WORDS);
-  const frame = InterpreterFrame.push(stack, record);
+  const frame = pushNativeFrame(i32, thread.address, record);
   if (method.isSynchronized) {
     const lock = i32[record + MethodField.staticLock] || i32[i32[frame + FrameField.locals]];
     // It becomes the frame's first monitor, where unwinding finds it if the native throws.

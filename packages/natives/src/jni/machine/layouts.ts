@@ -91,6 +91,8 @@ export const enum Turn {
   asleep,
   /** It wakes now and then, to see that the VM thread is not stuck in C that it has borrowed. */
   watching,
+  /** It watches for one more period, in which it sees a run that began as it dozed off. So `borrow` needs no fence. */
+  drowsy,
 }
 
 /** Why C has stopped. A number from 0 on is the index of a JNI function that it has called. */

@@ -46,8 +46,6 @@ export function generateBorrow(masm: StubAssembler, argument: number): Label {
   masm.loadAddress(mailbox, argument);
   masm.movq(mailbox, new Address(mailbox));
   masm.movq(field(Mailbox.vmSp), rsp);
-  masm.comment('a fence too: either the watcher sees this run, or this sees that it sleeps');
-  masm.lock();
   masm.incl(field(Mailbox.borrowings));
   masm.cmpl(field(Mailbox.turn), Turn.watching);
   masm.rarely(Condition.notEqual, () => {
@@ -141,8 +139,8 @@ function waitForTurn(masm: StubAssembler): void {
   masm.cmpl(rdx, Turn.running);
   masm.jcc(Condition.equal, done);
   masm.xorl(r10, r10);
-  masm.cmpl(rdx, Turn.watching);
-  masm.cmovq(Condition.equal, r10, rsp);
+  masm.cmpl(rdx, Turn.asleep);
+  masm.cmovq(Condition.notEqual, r10, rsp);
   masm.callKernel(Syscall.futex, field(Mailbox.turn), Futex.wait, rdx, r10);
   masm.cmpl(rax, -ETIMEDOUT);
   masm.jcc(Condition.notEqual, wait);
@@ -152,10 +150,8 @@ function waitForTurn(masm: StubAssembler): void {
   masm.jcc(Condition.notZero, recall);
 
   masm.comment('nothing has been borrowed for a whole period');
-  changeTurn(Turn.watching, Turn.asleep);
-  masm.cmpl(seen, field(Mailbox.borrowings));
-  masm.jcc(Condition.equal, wait);
-  changeTurn(Turn.asleep, Turn.watching);
+  changeTurn(Turn.drowsy, Turn.asleep);
+  changeTurn(Turn.watching, Turn.drowsy);
   masm.jmp(wait);
 
   masm.bind(recall);
