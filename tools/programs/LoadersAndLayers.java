@@ -144,15 +144,21 @@ public class LoadersAndLayers {
     }
 
     static void loaderLocks() {
-        // A later HotSpot never wakes it.
-        if (RELEASE < 21) show("a loader that waits", () -> {
+        show("a loader that waits", () -> {
             Waiter loader = new Waiter();
             FutureTask<Object> first = new FutureTask<>(() -> Class.forName("java.util.BitSet", false, loader));
             new Thread(first).start();
             loader.entered.await();
             synchronized (loader) {
                 Thread.currentThread().interrupt();
-                return new Object[] {Class.forName("java.util.BitSet", false, loader), Thread.interrupted(), Thread.holdsLock(loader), first.get(), loader.calls};
+                Object[] seen = {Class.forName("java.util.BitSet", false, loader), Thread.interrupted(), Thread.holdsLock(loader), loader.calls, null};
+                // A later HotSpot asks the loader again, and does not wake it.
+                while (RELEASE >= 21 && !first.isDone()) {
+                    loader.notifyAll();
+                    loader.wait(5);
+                }
+                seen[4] = first.get();
+                return seen;
             }
         });
         show("a loader that asks itself", () -> Class.forName("Again", false, new ClassLoader() {

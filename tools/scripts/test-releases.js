@@ -7,17 +7,21 @@ import { provideEachJdk } from './setup/jdk.js';
 /** These try the packaging, the backends or the tools, and need only some JDK. */
 const ON_ANY_RELEASE = [
   'assembler-on-java',
+  'checked-classes',
   'class-editing',
   'contract',
+  'debug-flags',
   'differential',
   'harness',
   'image-round-trip',
   'install',
+  'native-failures',
   'own-backend',
   'packages',
-  'report-page',
+  'report-*',
   'reporter',
   'run-mutants',
+  'signature-handlers',
   'switch-*',
 ];
 

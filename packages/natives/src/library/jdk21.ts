@@ -34,6 +34,7 @@ export const jdk21 = laterRelease(jdk17, {
   fileSystemField: 'FS',
   failedExec: (errno, reason) => `Exec failed, error: ${errno} (${reason}) `,
   dialect: {
+    asksWaitingLoaderAgain: true,
     missingField: (named, name, descriptor) =>
       `Class ${(named.isArray ? named.superclass! : named).externalName} does not have member field '${javaTypeName(descriptor)} ${name}'`,
   },

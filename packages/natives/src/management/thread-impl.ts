@@ -18,7 +18,6 @@ import {
   type Vm,
 } from '@zerospot/runtime';
 import { newStackTrace, STACK_TRACE_ELEMENT } from '../java-lang/stack-trace-element.js';
-import { outsideNatives } from '../outside.js';
 import { awaitedLock, findDeadlocks, lockOwner, ownedSynchronizers } from './deadlocks.js';
 import { liveThreads } from './vm-management.js';
 
@@ -28,6 +27,8 @@ const CONSTRUCTOR =
   '[Ljava/lang/StackTraceElement;[Ljava/lang/Object;[I[Ljava/lang/Object;)V';
 const SUSPENDED = 0x10_0000;
 const IN_NATIVE = 0x40_0000;
+/** The classes whose natives wait in the VM, as for a class's initialiser, and not in the system or in C. */
+const OF_THE_VM = /^(java\/lang\/(?!Process)|jdk\/internal\/)/;
 /** What stands for a time that is not measured, and for that of a thread that has ended. */
 const UNKNOWN = -1n;
 
@@ -55,9 +56,10 @@ function threadArray(vm: Vm, threads: readonly JavaThread[]): Ref {
 
 /** What HotSpot calls being in native code. Its own natives, such as `Object.wait`, do not count. */
 function isInSystemCall(thread: JavaThread): boolean {
-  if (thread.status !== ThreadStatus.runnable || !thread.isInNative) return false;
+  if (thread.status !== ThreadStatus.runnable || !thread.isInNative || !thread.isBlocked)
+    return false;
   const { holder } = javaFrames(thread)[0].method;
-  return outsideNatives.some(({ className }) => className === holder.name);
+  return !OF_THE_VM.test(holder.name);
 }
 
 /** A thread's status, what it waits for, and the `java.lang.Thread` that has that. */

@@ -39,6 +39,7 @@ export function* findClass(
     while (loader.placeholders.has(name) && !loader.classes.has(name)) {
       if (loader.placeholders.get(name) === thread.id)
         throw javaLang('ClassCircularityError', name);
+      if (thread.vm.library.dialect?.asksWaitingLoaderAgain) break;
       yield* awaitPlaceholder(thread, loader, lock);
     }
     const meanwhile = loader.find(name);

@@ -39,6 +39,8 @@ export interface LinkageDialect {
   readonly indirectInterface?: string;
   /** Whether an interface call fails as a virtual one does when there is no single default method. */
   readonly interfaceCallsFailAsVirtual?: boolean;
+  /** Whether a loader that waits on itself in the middle of a load is asked for that class again. */
+  readonly asksWaitingLoaderAgain?: boolean;
 }
 
 /** The part of a ClassLibrary that tells how its objects look. None of it runs Java. */
