@@ -7,7 +7,13 @@ import { encodeJson } from '../common/archive.js';
 import { IMAGE_PATH, JAVA_HOME, type Manifest } from '../worker/library.js';
 
 /** Those that a release has, and all that they require, go into the lab. */
-const WANTED_MODULES = ['jdk.compiler', 'java.logging', 'jdk.random', 'jdk.zipfs'];
+const WANTED_MODULES = [
+  'jdk.compiler',
+  'java.logging',
+  'jdk.localedata',
+  'jdk.random',
+  'jdk.zipfs',
+];
 const DATA_FILES = ['release', 'conf/logging.properties', 'conf/security', 'lib/tzdb.dat'];
 
 function withRequired(image: JImage, wanted: readonly string[]): string[] {

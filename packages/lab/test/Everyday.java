@@ -23,6 +23,7 @@ public class Everyday {
         System.out.printf("%s %.2f %s%n", new Größe("ü", 1), Math.PI, new BigDecimal("1.10").pow(9));
         System.out.println(IntStream.range(0, 9).boxed().collect(Collectors.partitioningBy(i -> i % 2 == 0)));
         System.out.println(LocalDate.of(2024, 2, 28).plusDays(2) + " " + new Random(1).nextInt() + " " + UUID.randomUUID().version());
+        System.out.println(String.format(Locale.GERMANY, "%,.2f %tB", 1234.5, LocalDate.of(2024, 3, 1)));
         ExecutorService pool = Executors.newFixedThreadPool(2);
         System.out.println(pool.submit(() -> { Thread.sleep(20); return 7; }).get());
         pool.shutdown();
