@@ -41,8 +41,8 @@ export function bundleLicences(inputs: readonly string[]): string {
   return ['../..', ...folders]
     .map((folder) => {
       const { name } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-      const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each))!;
-      return titled(name, readFileSync(join(folder, file), 'utf8'));
+      const files = readdirSync(folder).filter((each) => /^licen[cs]e/i.test(each));
+      return titled(name, files.map((file) => readFileSync(join(folder, file), 'utf8')).join('\n'));
     })
     .join('\n');
 }

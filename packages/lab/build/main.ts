@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import { gzipSync } from 'node:zlib';
+import { brotliCompressSync, constants } from 'node:zlib';
 import { CppInterpreter } from '@zerospot/cpp-interpreter';
 import { makeSnapshot } from '@zerospot/natives';
 import { findJdk } from '../../node-host/src/jdk.js';
@@ -66,13 +66,14 @@ for (const { id, source } of lessons) {
 rmSync(SITE, { recursive: true, force: true });
 mkdirSync(SITE, { recursive: true });
 const whole = Buffer.concat(packArchive(archive));
-const packed = gzipSync(whole);
+const params = { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 24 };
+const packed = brotliCompressSync(whole, { params });
 const bundled = (name: string): string => publish(name, readFileSync(join(BUNDLES, name)));
 const values: Record<string, string | number> = {
   script: bundled('page.js'),
   style: bundled('page.css'),
   worker: bundled('worker.js'),
-  // Some hosts would send a `.gz` as an encoding, and some would not.
+  // Some hosts would send a `.br` as an encoding, and some would not.
   library: publish('library.bin', packed),
   packedBytes: packed.length,
   wholeBytes: whole.length,

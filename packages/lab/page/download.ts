@@ -1,49 +1,46 @@
-/** A reload that has not helped is not tried again for this long. */
-const RELOAD_MILLIS = 10_000;
+import loadBrotli, { BrotliStreamResultCode, DecompressStream } from 'brotli-dec-wasm/web';
 
-/** Resolves if the page may share memory. If its host sent no headers, a service worker and a reload add them. */
-export async function isolate(): Promise<void> {
-  if (crossOriginIsolated) return;
-  if (!location.protocol.startsWith('http') || !isSecureContext) {
-    throw new Error(
-      'The lab must come from an https address or from localhost. In its repository, npm run lab serves it.',
-    );
+/** The page has a turn after this much, so that it does not freeze. */
+const PART_BYTES = 2 << 20;
+
+/** Browsers inflate only gzip themselves, and class files would take half as much again in that. */
+async function* inflate(body: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const { default: code } = (await import('brotli-dec-wasm/web/bg.wasm')) as { default?: unknown };
+  await loadBrotli({ module_or_path: code as Uint8Array<ArrayBuffer> });
+  const [reader, stream] = [body.getReader(), new DecompressStream()];
+  for (let input; (input = (await reader.read()).value);) {
+    for (let hasMore = true; hasMore;) {
+      const result = stream.decompress(input, PART_BYTES);
+      input = input.subarray(result.input_offset);
+      hasMore = result.code === BrotliStreamResultCode.NeedsMoreOutput;
+      yield result.buf;
+      result.free();
+      if (hasMore) await new Promise((resolve) => setTimeout(resolve));
+    }
   }
-  if (!navigator.serviceWorker || Date.now() - Number(sessionStorage.reloadedAt) < RELOAD_MILLIS) {
-    throw new Error(
-      'This browser gives the lab no shared memory here. Open it in an ordinary tab of its own, not in a frame or a private window.',
-    );
-  }
-  await navigator.serviceWorker.register('isolate.js');
-  await navigator.serviceWorker.ready;
-  sessionStorage.reloadedAt = Date.now();
-  location.reload();
-  await new Promise(() => {});
 }
 
-/** Fetches and inflates the workers' archive. `onProgress` gets the bytes so far, and all of them. */
+/** Fetches the workers' archive. `onProgress` gets about how many bytes have come, and how many will. */
 export async function downloadLibrary(
   onProgress: (bytes: number, total: number) => void,
 ): Promise<SharedArrayBuffer> {
   const { library, packedBytes, wholeBytes } = document.body.dataset;
-  const buffer = new SharedArrayBuffer(Number(wholeBytes));
+  const whole = new Uint8Array(new SharedArrayBuffer(Number(wholeBytes)));
   try {
     const response = await fetch(library!);
     if (!response.ok) throw new Error(`the server answered ${response.status}`);
-    const reader = response.body!.pipeThrough(new DecompressionStream('gzip')).getReader();
     let done = 0;
-    for (let part; (part = (await reader.read()).value); done += part.length) {
-      new Uint8Array(buffer).set(part, done);
-      onProgress(
-        (Number(packedBytes) * (done + part.length)) / buffer.byteLength,
-        Number(packedBytes),
-      );
+    for await (const part of inflate(response.body!)) {
+      whole.set(part, done);
+      done += part.length;
+      onProgress((Number(packedBytes) * done) / whole.length, Number(packedBytes));
     }
-    return buffer;
+    if (done < whole.length) throw new Error('it was cut short');
+    return whole.buffer;
   } catch (cause) {
-    throw new Error(
-      `The class library did not download (${(cause as Error).message}). Reload to try again.`,
-      { cause },
-    );
+    const reason = cause instanceof Error ? cause.message : String(cause);
+    throw new Error(`The class library did not download (${reason}). Reload to try again.`, {
+      cause,
+    });
   }
 }

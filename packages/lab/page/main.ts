@@ -1,4 +1,5 @@
-import { downloadLibrary, isolate } from './download.js';
+import { downloadLibrary } from './download.js';
+import { isolate } from './isolation.js';
 import { Lab } from './lab.js';
 import './style.css';
 

@@ -320,6 +320,16 @@ test('work survives a reload, and a link takes the place of none', async () => {
   await expect.poll(() => text('.cm-content')).toContain('"mine"');
 });
 
+test('a download that is cut short says so', async () => {
+  const other = await page.context().newPage();
+  const name = readdirSync(site).find((each) => each.startsWith('library'))!;
+  const body = readFileSync(join(site, name)).subarray(0, 100_000);
+  await other.route(`**/${name}`, (route) => route.fulfill({ body }));
+  await other.goto(url);
+  await other.getByText('The class library did not download (it was cut short)').waitFor();
+  await other.close();
+});
+
 test.each([
   [1280, 'Height'],
   [1280, 'Width'],
