@@ -68,7 +68,8 @@ export class ConsolePane extends Pane {
     this.draw();
   }
 
-  private draw(): void {
+  /** Shows at once what has been added. */
+  draw(): void {
     const { body } = this;
     clearTimeout(this.timer);
     this.timer = undefined;

@@ -167,6 +167,7 @@ export class Session {
         surface.status.say((error as Error).message, 'differ');
       }
       if (epoch === this.epoch) this.queued--;
+      surface.console.draw();
       surface.refresh(undefined);
     }));
   }
