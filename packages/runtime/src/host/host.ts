@@ -58,7 +58,7 @@ export interface Capabilities {
  */
 export interface Host extends Capabilities {
   /** Without one, no C code runs. A string says why none may, on a system that could run it. */
-  readonly machine?: Machine | string;
+  readonly machine?: Machine | string | undefined;
 
   monotonicNanos(): bigint;
   epochNanos(): bigint;

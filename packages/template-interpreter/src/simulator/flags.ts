@@ -1,5 +1,5 @@
 /** The bits of rflags. */
-export const enum Flag {
+export enum Flag {
   carry = 1,
   parity = 1 << 2,
   adjust = 1 << 4,

@@ -4,7 +4,7 @@ import type { Cpu } from './cpu.js';
  * Where the registers lie in `Cpu.words`. A 64-bit value is two int32s, the low one first, since
  * JavaScript has no fast wider integer.
  */
-export const enum Word {
+export enum Word {
   rax = 0,
   rcx = 2,
   rdx = 4,
@@ -22,7 +22,7 @@ export const enum Word {
   count = xmm0 + 16 * 4,
 }
 
-export const enum Kind {
+export enum Kind {
   register,
   vector,
   immediate,
