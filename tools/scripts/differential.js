@@ -7,7 +7,7 @@ import { parseArgs } from 'node:util';
 import { DifferentialRunner, programs } from '@zerospot/arbitraries';
 import { CppInterpreter } from '@zerospot/cpp-interpreter';
 import { Harness } from '@zerospot/harness';
-import { TemplateInterpreter, whyUnavailable } from '@zerospot/template-interpreter';
+import { TemplateInterpreter } from '@zerospot/template-interpreter';
 import fc from 'fast-check';
 import { resultsOnHarness, resultsOnJava } from './differential/on-java.js';
 
@@ -43,7 +43,7 @@ function readOptions() {
 }
 
 const { methods, onJava, seed, java } = readOptions();
-if (whyUnavailable()) stop(2, `The template interpreter cannot run here: ${whyUnavailable()}`);
+
 const backends = [(arena) => new CppInterpreter(arena), (arena) => new TemplateInterpreter(arena)];
 const runner = new DifferentialRunner(...backends);
 const harnesses = backends.map((factory) => new Harness(factory));

@@ -93,8 +93,9 @@ describe.each([
     expect(await zerospot(...PROGRAM)).toEqual({ stdout: SUM, stderr: '', status: 0 });
     const compared = await zerospot('--compare=zero,zero', '--compare-report=a.json', '-version');
     expect(compared.status, compared.stderr).toBe(0);
-    const { stdout, stderr, status } = await zerospot('-template', ...PROGRAM);
-    expect(stdout + stderr).toMatch(/template interpreter cannot run here/);
+    expect((await zerospot('-template', '-version')).status).toBe(0);
+    const { stdout, stderr, status } = await zerospot('-template', '-XX:-UseSimulator', ...PROGRAM);
+    expect(stdout + stderr).toMatch(/template interpreter needs the simulator here: .*koffi/);
     expect(status).toBe(1);
   });
 });
