@@ -25,7 +25,7 @@ export class MachineState {
 
   /** Where the instruction lies in the image, as in a `ListingLine`. */
   get offset(): number {
-    return this.simulator.offset;
+    return this.simulator.cpu.offset;
   }
 
   /** The instruction in Intel syntax. */
@@ -98,6 +98,6 @@ export class MachineState {
     cpu.write(cache, isWide(state) ? bits : BigInt.asUintN(32, bits));
     const popped = sp + (isWide(state) ? 2 : 1) * StackWord.units;
     cpu.write(Operand.register(2 * conventions.sp.encoding, 8), BigInt(popped));
-    simulator.offset = entry;
+    simulator.cpu.offset = entry;
   }
 }

@@ -60,7 +60,7 @@ export class SimulatedMachine implements Machine {
     return {
       signal,
       address,
-      pc: cpu.pc === OUTSIDE ? address : BigInt(this.address + simulator.offset),
+      pc: cpu.pc === OUTSIDE ? address : BigInt(this.address + cpu.offset),
       bcp: Number(simulator.valueOf(bcp)),
       sp: Number(simulator.valueOf(sp)),
       frame: Number(simulator.valueOf(frame)),

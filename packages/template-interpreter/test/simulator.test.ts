@@ -15,7 +15,7 @@ const { xmm0, xmm1, xmm9 } = x86;
 const GENERAL = [rax, rcx, rdx, rbx, rsi, rdi, r8, r15];
 const VECTORS = [xmm0, xmm1, xmm9];
 
-/** The state is words of 64 bits, at the start of the page before the code. */
+/** The state is words of 64 bits, in a page after the code. */
 const NAMES = [
   ...GENERAL.map(({ name }) => name),
   ...VECTORS.flatMap(({ name }) => [name, `${name} high`]),
@@ -25,18 +25,17 @@ const NAMES = [
 ];
 const [FLAGS, INDEX, MEMORY] = ['flags', 'r12', 'memory 0'].map((name) => NAMES.indexOf(name));
 const MIDDLE = MEMORY + 8;
-const CODE = 4096;
+const STATE = 1 << 16;
 const STATUS_FLAGS = 0x8d5n;
 const DIRECTION = 0x400n;
 
 const labelAt = (position) => Object.assign(new Label(), { position });
-const word = (index) => Address.of(labelAt(8 * index));
+const word = (index) => Address.of(labelAt(STATE + 8 * index));
 
 /** Runs pieces of code between a load and a save of the state, on both machines. */
 class Bench {
   constructor(pieces) {
     const masm = new MacroAssembler();
-    masm.buffer.emitRepeated(0, CODE);
     const saved = [rbx, rbp, rsi, rdi, r12, r15];
     const eachRegister = (move) => {
       GENERAL.forEach((register, index) => move('movq', register, word(index)));
@@ -67,16 +66,16 @@ class Bench {
     });
 
     this.image = masm.code();
-    const size = 2 ** Math.ceil(Math.log2(this.image.length));
-    this.simulator = new Simulator(this.image, CODE, size, new ArrayBuffer(8));
+    const size = STATE + 4096;
+    this.simulator = new Simulator(this.image, 0, size, new ArrayBuffer(8));
     this.pages = new CodePages(size);
     this.pages.write(0, this.image);
-    this.pages.seal(CODE, size);
+    this.pages.seal(0, STATE);
     this.functions = this.entries.map(({ entry }) => this.pages.functionAt(entry));
   }
 
   simulate(piece, state) {
-    const words = new BigUint64Array(this.simulator.cpu.code.buffer, 0, NAMES.length);
+    const words = new BigUint64Array(this.simulator.cpu.code.buffer, STATE, NAMES.length);
     words.set(state);
     this.simulator.call(this.entries[piece].entry, 0);
     return words.slice();
@@ -84,9 +83,9 @@ class Bench {
 
   run(piece, state) {
     const words = BigUint64Array.from(state);
-    this.pages.write(0, words);
+    this.pages.write(STATE, words);
     this.functions[piece](0);
-    readMemory(this.pages.address, words);
+    readMemory(this.pages.address + STATE, words);
     return words;
   }
 
@@ -161,6 +160,8 @@ function check(pieces, { runs = 24, prepare, normalize } = {}) {
     for (let run = 0; run < runs; run++) {
       const before = randomState();
       prepare?.(before);
+      // A simulator that is watched takes no shortcuts.
+      bench.simulator.watcher = run % 3 === 0 ? () => {} : undefined;
       let simulated;
       try {
         simulated = bench.simulate(piece, before);
@@ -168,7 +169,7 @@ function check(pieces, { runs = 24, prepare, normalize } = {}) {
         // machine-fault.test.ts holds faults against the CPU.
         if (fault.signal === 'SIGFPE') continue;
         throw new Error(
-          `${textAt(bench.image, bench.simulator.offset)}: ${fault.signal ?? fault}`,
+          `${textAt(bench.image, bench.simulator.cpu.offset)}: ${fault.signal ?? fault}`,
           { cause: fault },
         );
       }

@@ -4,7 +4,7 @@ import { ThreadField } from '@zerospot/arena/constants';
 import { TemplateInterpreter } from '@zerospot/template-interpreter';
 
 /** Calls and backward branches. */
-const TICKS = 2e6;
+const TICKS = 1e6;
 
 class Measured extends TemplateInterpreter {
   ticksLeft = TICKS;

@@ -13,10 +13,14 @@ export const OUTSIDE = -1;
  */
 export class Cpu {
   readonly words = new Int32Array(Word.count);
+  /** The same bytes. Index it with half a Word. */
+  readonly doubles = new Float64Array(this.words.buffer);
   readonly x87 = new X87Stack();
   flags = 0;
   /** An offset into the code. */
   pc: number = OUTSIDE;
+  /** The offset of the instruction that has faulted, or that is being watched. */
+  offset = 0;
   /** Where the last jump out of the code went. */
   outsideTarget = 0n;
   high = 0;
@@ -27,15 +31,12 @@ export class Cpu {
   isLocked = false;
   hasLostRace = false;
   private lastLoaded: number | bigint = 0;
-  /** Where the address that was located last lies. */
-  private region: Region;
 
   constructor(
     readonly code: Region,
     readonly data: Region,
     readonly stack: Region,
   ) {
-    this.region = data;
     this.words[Word.code + 1] = code.high;
   }
 
@@ -94,17 +95,20 @@ export class Cpu {
   /** The address of a memory operand, returned as `load` returns a value. */
   addressOf({ word, index, scale, low }: Operand): number {
     const { words } = this;
-    const sum = (words[word] >>> 0) + (words[index] >>> 0) * scale + low;
-    const carry = sum >= 0 && sum < 2 ** 32 ? 0 : Math.floor(sum / 2 ** 32) | 0;
-    this.high = (words[word + 1] + Math.imul(words[index + 1], scale) + carry) | 0;
+    const base = words[word];
+    const scaled = words[index];
+    const high = (words[word + 1] + Math.imul(words[index + 1], scale)) | 0;
+    const sum = (base >>> 0) + (scaled >>> 0) * scale + low;
+    this.high = sum >= 0 && sum < 2 ** 32 ? high : (high + Math.floor(sum / 2 ** 32)) | 0;
     return sum | 0;
   }
 
   private loadMemory(operand: Operand): number {
     const { size } = operand;
-    const offset = this.locate(operand);
-    if (this.isParallel && offset % size === 0) return this.loadAtomically(offset, size);
-    const { view } = this.region;
+    const offset = this.addressOf(operand);
+    const region = this.regionOf(offset, size);
+    if (this.isParallel && offset % size === 0) return this.loadAtomically(region, offset, size);
+    const { view } = region;
     if (size === 8) this.high = view.getInt32(offset + 4, true);
     if (size >= 4) return view.getInt32(offset, true);
     return size === 2 ? view.getUint16(offset, true) : view.getUint8(offset);
@@ -112,8 +116,8 @@ export class Cpu {
 
   private storeMemory(operand: Operand, low: number, high: number): void {
     const { size } = operand;
-    const offset = this.locate(operand);
-    const { region } = this;
+    const offset = this.addressOf(operand);
+    const region = this.regionOf(offset, size);
     if (offset < region.codeEnd && offset + size > region.codeStart) {
       throw new Fault('SIGSEGV', joinHalves(offset, region.high));
     }
@@ -130,22 +134,20 @@ export class Cpu {
     else view.setInt8(offset, low);
   }
 
-  private loadAtomically(offset: number, size: number): number {
-    const value = (this.lastLoaded = this.region.loadAtomically(offset, size));
+  private loadAtomically(region: Region, offset: number, size: number): number {
+    const value = (this.lastLoaded = region.loadAtomically(offset, size));
     if (typeof value === 'number') return value;
     this.high = Number(value >> 32n) | 0;
     return Number(BigInt.asIntN(32, value)) | 0;
   }
 
-  /** Sets `region`, and returns the offset into it. */
-  private locate(operand: Operand): number {
-    const offset = this.addressOf(operand);
+  /** The region of the address that `addressOf` has just given. */
+  private regionOf(offset: number, size: number): Region {
     const { high, data, code } = this;
     const region = high === data.high ? data : high === code.high ? code : this.stack;
-    if (high !== region.high || offset < 0 || offset > region.size - operand.size) {
+    if (high !== region.high || offset < 0 || offset > region.size - size) {
       throw new Fault('SIGSEGV', joinHalves(offset, high));
     }
-    this.region = region;
-    return offset;
+    return region;
   }
 }

@@ -6,6 +6,7 @@ import { bits } from './bits.js';
 import { type Instruction, Kind, Operand, type Semantics, Word } from './instruction.js';
 import { Fault } from './memory.js';
 import { moves } from './moves.js';
+import { shortcutFor } from './shortcuts.js';
 import { sse } from './sse.js';
 import { x87 } from './x87.js';
 
@@ -100,6 +101,7 @@ export function decode(code: Uint8Array, address: number, offset: number): Instr
     const isLocked = instruction.hasLockPrefix || (name === 'xchg' && first.kind === Kind.memory);
     return {
       execute: isLocked ? locked(execute) : execute,
+      shortcut: shortcutFor(name, first, second),
       offset,
       end: offset + instruction.length,
       size: first.size,
@@ -108,6 +110,7 @@ export function decode(code: Uint8Array, address: number, offset: number): Instr
       second,
       third,
       condition: conditionOf(instruction),
+      next: undefined,
     };
   } finally {
     instruction.free();

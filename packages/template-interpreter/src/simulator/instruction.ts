@@ -78,9 +78,36 @@ export type Semantics = (cpu: Cpu, instruction: Instruction) => void;
 /** Semantics by mnemonic, as iced-x86 spells it but in lower case. */
 export type InstructionSet = Readonly<Record<string, Semantics>>;
 
+/** The forms that `runDecoded` does by itself, grouped by where it looks for a memory operand. */
+export const enum Shortcut {
+  // In the second.
+  move,
+  moveUnsigned,
+  moveSigned,
+  moveLong,
+  loadDouble,
+  addDouble,
+  subtractDouble,
+  multiplyDouble,
+  add,
+  subtract,
+  compare,
+  test,
+  // In the first.
+  store,
+  storeLong,
+  dispatch,
+  // Nowhere.
+  moveVector,
+  address,
+  branch,
+  none,
+}
+
 /** A decoded instruction. Its operands are in Intel's order, and the size is that of the first. */
 export interface Instruction {
   readonly execute: Semantics;
+  readonly shortcut: Shortcut;
   readonly offset: number;
   readonly end: number;
   readonly size: number;
@@ -90,4 +117,6 @@ export interface Instruction {
   readonly third: Operand;
   /** For `jcc`, `cmovcc` and `setcc`, and for a repeated comparison of strings. */
   readonly condition: number;
+  /** The one that follows it, once that has been decoded too. */
+  next: Instruction | undefined;
 }

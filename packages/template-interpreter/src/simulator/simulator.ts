@@ -4,6 +4,7 @@ import { decode } from './decoder.js';
 import { type Instruction, Operand, Word } from './instruction.js';
 import { Fault, Region } from './memory.js';
 import { push } from './moves.js';
+import { runDecoded } from './shortcuts.js';
 
 /** The upper halves of the regions' addresses. No scaled 32-bit index reaches from one to another. */
 const enum High {
@@ -30,9 +31,7 @@ const decodings = new WeakMap<Uint8Array, (Instruction | undefined)[]>();
  */
 export class Simulator {
   readonly cpu: Cpu;
-  /** The offset of the instruction that is running, or is about to. */
-  offset = 0;
-  /** Called before each instruction. It may change `offset`. */
+  /** Called before each instruction. It may change `cpu.offset`. */
   watcher: (() => void) | undefined = undefined;
   private readonly decoded: (Instruction | undefined)[];
 
@@ -84,12 +83,13 @@ export class Simulator {
   private run(): void {
     const { cpu, decoded } = this;
     while (cpu.pc !== OUTSIDE) {
-      this.offset = cpu.pc;
+      cpu.offset = cpu.pc;
       if (this.watcher !== undefined) this.watcher();
-      const { offset } = this;
+      const { offset } = cpu;
       const instruction = (decoded[offset] ??= decode(this.image, cpu.code.address, offset));
       cpu.pc = instruction.end;
       instruction.execute(cpu, instruction);
+      if (this.watcher === undefined && !cpu.isParallel) runDecoded(cpu, decoded);
     }
   }
 }
