@@ -38,11 +38,6 @@ function onCues(...steps: [cue: string, action?: (child) => void][]): LaunchOpti
   };
 }
 
-test.runIf(hasOSThreads)('the simulator loses no update on OSThreads', async () => {
-  const args = ['-template', '-XX:+UseSimulator', A_LOT, 'Litmus', '10000', 'LostUpdates'];
-  expect(await output(args)).toMatch(/^LostUpdates rounds=10000 .*forbidden=0\n$/);
-});
-
 describe.runIf(hasOSThreads).each(backends)('OSThreads on %s', (backend) => {
   test('no litmus test shows a forbidden outcome', async () => {
     const names = ['VolatileFields', 'Fences', 'MessagePassing', 'LostUpdates'];
