@@ -86,7 +86,7 @@ child 0
 
 writeFileSync(join(cwd, 'release'), 'JAVA_VERSION="21.0.4"\r\nOS_NAME="Windows"\r\n');
 check("Windows' own JDK is refused", hello, {
-  env: { JAVA_HOME: 'C:\\my é' },
+  env: { JAVA_HOME: 'C:\\my é', XDG_DATA_HOME: 'C:\\none' },
   stderr: /is a JDK 21 for Windows\.\n.*\n {2}npx zerospot --fetch-jdk=21\n$/,
   status: 1,
 });
