@@ -2,7 +2,14 @@ import { readdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { ClassPath } from '@zerospot/classpath';
 import type { Vm } from '@zerospot/runtime';
-import { howToInstall, installedJdks, JDK_RELEASES, type JdkSearch, listed } from './jdk.js';
+import {
+  type Environment,
+  howToInstall,
+  installedJdks,
+  JDK_RELEASES,
+  type JdkSearch,
+  listed,
+} from './jdk.js';
 
 /** JVMS §4.1. */
 const releaseOfVersion = (major: number): number => major - 44;
@@ -32,7 +39,7 @@ function* descriptorsOnModulePath({ properties }: Vm): Generator<Header> {
 /** If a VM has refused a class file that another release would take: which JDKs would, as a message. */
 export function adviceOnVersions(
   vm: Vm,
-  environment: Readonly<Record<string, string | undefined>> = process.env,
+  environment: Environment = process.env,
   search?: JdkSearch,
 ): string | undefined {
   const used = releaseOfVersion(vm.library.newestClassVersion);

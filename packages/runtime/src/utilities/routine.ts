@@ -11,10 +11,3 @@ export enum Suspension {
  * reference that lives across a `yield*` needs a Handle.
  */
 export type Routine<Result = void> = Generator<Suspension, Result, void>;
-
-/** Runs a routine that is known to do neither, as when the boot loader defines a class. */
-export function runAtOnce<Result>(routine: Routine<Result>): Result {
-  const step = routine.next();
-  if (!step.done) throw new Error('a routine that must not wait has yielded');
-  return step.value;
-}

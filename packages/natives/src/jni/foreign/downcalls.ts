@@ -23,6 +23,7 @@ import { Mailbox } from '../machine/layouts.js';
 import type { Profile } from '../machine/native-thread.js';
 import { parameterOffsets } from '../native-methods.js';
 import {
+  ABI,
   argumentPlace,
   readStorages,
   type ResultPart,
@@ -32,7 +33,6 @@ import {
   StubLocation,
 } from './storage.js';
 
-const ABI = 'jdk/internal/foreign/abi/';
 const stubField = javaField<bigint>(`${ABI}NativeEntryPoint`, 'downcallStubAddress');
 
 interface DowncallStub {

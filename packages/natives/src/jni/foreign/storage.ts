@@ -2,7 +2,8 @@ import type { Ref } from '@zerospot/arena';
 import { javaField, type Vm } from '@zerospot/runtime';
 import { Mailbox } from '../machine/layouts.js';
 
-const STORAGE = 'jdk/internal/foreign/abi/VMStorage';
+export const ABI = 'jdk/internal/foreign/abi/';
+const STORAGE = `${ABI}VMStorage`;
 const typeField = javaField(STORAGE, 'type');
 const indexField = javaField(STORAGE, 'indexOrOffset');
 

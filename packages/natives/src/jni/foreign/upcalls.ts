@@ -19,6 +19,7 @@ import type { JniEnvironment } from '../jni-environment.js';
 import { Mailbox, Request } from '../machine/layouts.js';
 import { StubAssembler } from '../machine/stub-assembler.js';
 import {
+  ABI,
   argumentPlace,
   readStorages,
   type ResultPart,
@@ -27,7 +28,6 @@ import {
   StorageType,
 } from './storage.js';
 
-const ABI = 'jdk/internal/foreign/abi/';
 const REGISTERS = `${ABI}UpcallLinker$CallRegs`;
 const argumentsField = javaField(REGISTERS, 'argRegs');
 const resultsField = javaField(REGISTERS, 'retRegs');
