@@ -13,8 +13,8 @@
  *
  * `plain` is the Bytecode. `opcode` starts as 0 and belongs to the CppInterpreter, which notes there
  * how it runs the instruction; another backend neither reads nor writes it. A backend may run
- * several instructions as one and remember that choice, so code lies in the metadata region, where
- * no address is used twice, and `plain` changes only from `resolve`.
+ * several instructions as one and remember that choice, so `plain` changes only from `resolve`, and
+ * an instruction's address is used again only after `forgetAddresses`.
  */
 export enum Instruction {
   units = 2,

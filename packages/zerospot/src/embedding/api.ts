@@ -2,7 +2,7 @@
 export interface VmOptions {
   /** Directories and jars, as for `java -cp`, wildcards included. By default the working directory. */
   classPath?: string | readonly string[];
-  /** By default `template` where it can run, which is on Linux x86-64. */
+  /** By default `template` where the CPU runs it, which is x86-64 under Linux or Windows, and else `zero`. */
   interpreter?: Backend;
   /** Whether Shark compiles hot methods. By default it does, unless there is an `interpreter` or a `budget`. */
   shark?: boolean;

@@ -51,6 +51,9 @@ const EXTRA_OPTIONS: readonly Row[] = [
   ['-Xbootclasspath/a:PATH', 'add to the boot class path'],
   ['-Xverify:all|remote|none', 'which classes to verify (remote: all but boot classes)'],
   ['-Xlog:gc,class+load,thread', 'log any of these topics'],
+  ['-Xrs', 'leave signals alone, so that Ctrl-C runs no shutdown hooks'],
+  ['-Xnoclassgc', 'unload no classes'],
+  ['-XX:AutoBoxCacheMax=N', 'the highest int whose Integer is shared'],
   ['-Xshare:off', 'start without the snapshot of a booted VM'],
   ['-XshowSettings[:vm|properties|locale]', 'print settings, and go on'],
   ['-XX:VMOptionsFile=FILE', 'read options from a file'],
@@ -71,7 +74,7 @@ export function usage(): string {
    or  zerospot [options] -m <module>[/<mainclass>] [args...]
    or  zerospot [options] <sourcefile> [args...]
 
-Interpreters:
+Options of zerospot's own:
 ${table(OWN_OPTIONS)}
 Options, as for java:
 ${table(STANDARD_OPTIONS)}
@@ -83,7 +86,7 @@ ${table(Object.entries(FLAG_TABLE).map(([name, flag]) => flagRow(name, flag)))}`
 export function extraHelp(): string {
   return `${table(EXTRA_OPTIONS)}
 HotSpot's tuning options, such as -server and -XX:+UseG1GC, are accepted and ignored.
-Those that would change what a program does are refused, unless --help lists them.
+Those that would change what a program does are refused, unless this text or --help lists them.
 `;
 }
 
