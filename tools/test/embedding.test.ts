@@ -401,6 +401,9 @@ describe('the life of a VM', () => {
   test.each([
     [{ maxHeap: 'lots' }, 'Invalid maximum heap size'],
     [{ javaOptions: ['-version'] }, 'only options for the VM'],
+    [{ javaOptions: ['--compare'] }, '--compare is for the zerospot command'],
+    [{ javaOptions: ['--deterministic'] }, '--deterministic is for the zerospot command'],
+    [{ javaOptions: ['-XX:+PrintTraps'] }, 'PrintTraps is for the zerospot command'],
     [{ javaOptions: ['--add-modules=none'] }, 'did not start'],
     [{ javaHome: repositoryRoot }, 'is not a JDK'],
     [{ signal: AbortSignal.abort(new Error('early')) }, 'early'],

@@ -2,6 +2,7 @@ import type { CommandLine, Settings } from './command-line.js';
 import { CommandLineError, vmOptionError } from './errors.js';
 import { expandArguments } from './expand.js';
 import { type LauncherFiles, readOptionFile } from './files.js';
+import { debugFlagsOn } from './flags.js';
 import { LauncherOptions, namesMainOrExits } from './launcher-options.js';
 import { splitOptions } from './tokens.js';
 import { oldestRelease, parseVmOptions, type Preset } from './vm-options.js';
@@ -58,7 +59,7 @@ export function parseCommandLine(
  * Reads an embedder's `javaOptions`, on top of what it has chosen otherwise.
  *
  * @throws CommandLineError
- * @throws TypeError if they say what to run.
+ * @throws TypeError if they say what to run, or ask for what only the command does.
  */
 export function parseJavaOptions(
   args: readonly string[],
@@ -72,11 +73,19 @@ export function parseJavaOptions(
     : new LauncherOptions(expanded, undefined, files, preset.release ?? oldestRelease);
   if (launcher?.action.kind === 'help') {
     const settings = parseVmOptions(includeFiles(launcher.vmOptions, files), warnings, preset);
-    if (!settings.compare) return settings;
+    const option = optionOfTheCommand(settings);
+    if (option)
+      throw new TypeError(`${option} is for the zerospot command, and not for javaOptions`);
+    return settings;
   }
   throw new TypeError(
     'javaOptions may hold only options for the VM, and none that says what to run',
   );
+}
+
+function optionOfTheCommand({ compare, deterministicSeed, flags }: Settings): string | undefined {
+  if (compare) return '--compare';
+  return deterministicSeed === undefined ? debugFlagsOn(flags)[0] : '--deterministic';
 }
 
 function includeFiles(options: readonly string[], files: LauncherFiles): string[] {
