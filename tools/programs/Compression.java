@@ -40,6 +40,20 @@ public class Compression {
         return describe(packed.toByteArray()) + " " + deflater.getAdler();
     }
 
+    /** What an Inflater says of itself after each piece, and what it leaves of the rest of the array. */
+    static String inPieces(int size) throws Exception {
+        var packed = new ByteArrayOutputStream();
+        try (var out = new DeflaterOutputStream(packed)) { out.write(DATA); }
+        Inflater inflater = new Inflater();
+        inflater.setInput(Arrays.copyOf(packed.toByteArray(), packed.size() + 7));
+        List<Object> seen = new ArrayList<>();
+        while (!inflater.finished()) {
+            byte[] piece = new byte[size];
+            seen.add(List.of(inflater.inflate(piece), Arrays.hashCode(piece), inflater.getRemaining(), inflater.getAdler()));
+        }
+        return seen.size() + " " + seen.hashCode();
+    }
+
     public static void main(String[] args) throws Exception {
         Random random = new Random(7);
         for (int i = 0; i < DATA.length; i++) DATA[i] = i > 50 && i % 13 > 2 ? DATA[i - 50] : (byte) ('a' + random.nextInt(9));
@@ -73,6 +87,8 @@ public class Compression {
         }
         inflater.end();
         show("ended", () -> inflater.inflate(new byte[1]));
+
+        show("in pieces", () -> inPieces(DATA.length + 100) + ", " + inPieces(70_000) + ", " + inPieces(999));
 
         var members = new ByteArrayOutputStream();
         for (int i = 0; i < 2; i++) try (var out = new GZIPOutputStream(members)) { out.write(DATA, 0, 777); }

@@ -7,3 +7,4 @@ export { jdk17, jdkNatives } from './library/jdk17.js';
 export type { JdkLibrary, MainShape } from './library/release.js';
 export { jdkLibraries } from './library/releases.js';
 export { attachThread } from './library/threads.js';
+export { portableInflaters } from './java-util-zip/portable-inflaters.js';

@@ -44,6 +44,7 @@ export {
 } from './host/files.js';
 export type { Capabilities, Host, HostEvent, Platform } from './host/host.js';
 export { type HostMethod, interpose } from './host/interpose.js';
+export type { Inflated, Inflaters } from './host/inflaters.js';
 export type { Job } from './host/job.js';
 export type { CFunction, CType, Machine } from './host/machine.js';
 export type { MappingMode, Mappings } from './host/mappings.js';

@@ -1,4 +1,5 @@
 import { memorySource } from '@zerospot/classpath';
+import { portableInflaters } from '@zerospot/natives';
 import { type Host, type HostEvent, type Platform, refusing, unsupported } from '@zerospot/runtime';
 import { IMAGE_PATH, JAVA_HOME, type Library } from '../library.js';
 import { FileTree, HOME, nanosNow, USER_ID } from './file-tree.js';
@@ -25,6 +26,7 @@ export class MemoryHost implements Host {
   readonly network: Host['network'] = refusing('the network');
   readonly selectors: Host['selectors'] = refusing('selectors');
   readonly names: Host['names'] = refusing('looking up names');
+  readonly inflaters: Host['inflaters'] = portableInflaters();
 
   readonly signals: Host['signals'] = {
     setAction: () => undefined,

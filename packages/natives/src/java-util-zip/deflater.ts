@@ -1,6 +1,7 @@
 import { javaLang, natives } from '@zerospot/runtime';
 import * as pako from 'pako';
-import { stepNatives, streamNatives, WINDOW_BITS, ZlibStreams } from './zlib.js';
+import { HandleTable } from '../system/handle-table.js';
+import { aim, dictionaryNatives, stepNatives, WINDOW_BITS } from './zlib.js';
 
 const DEFLATED = 8;
 const MEMORY_LEVEL = 8;
@@ -20,6 +21,8 @@ type DeflateState = Record<
   (typeof TUNING)[number] | 'last_flush' | 'strstart' | 'block_start' | 'lookahead',
   number
 > & { head: Uint16Array };
+
+class Deflaters extends HandleTable<pako.ZStream> {}
 
 function stateOf(stream: pako.ZStream): DeflateState {
   return (stream as unknown as { state: DeflateState }).state;
@@ -64,21 +67,27 @@ function setParameters(stream: pako.ZStream, level: number, strategy: number): b
 
 export const deflaterNatives = natives('java/util/zip/Deflater', {
   'init(IIZ)J': ({ vm }, level: number, strategy: number, isRaw: boolean) => {
-    const streams = vm.attachment(ZlibStreams);
+    const streams = vm.attachment(Deflaters);
     return streams.add(newStream(level, strategy, isRaw ? -WINDOW_BITS : WINDOW_BITS));
   },
 
-  ...streamNatives(pako.zlibDeflateReset, pako.zlibDeflateSetDictionary),
+  'getAdler(J)I': ({ vm }, handle: bigint) => vm.attachment(Deflaters).get(handle).adler,
+  'reset(J)V': ({ vm }, handle: bigint) =>
+    void pako.zlibDeflateReset(vm.attachment(Deflaters).get(handle)),
+  'end(J)V': ({ vm }, handle: bigint) => void vm.attachment(Deflaters).remove(handle),
+
+  ...dictionaryNatives(
+    (vm, handle, dictionary) =>
+      pako.zlibDeflateSetDictionary(vm.attachment(Deflaters).get(handle), dictionary) === pako.Z_OK,
+  ),
 
   // Bit 0 of `parameters` asks for new ones: the strategy in the next two bits, and then the level.
-  ...stepNatives('deflate', 'II', (_vm, _self, stream, [flush, parameters]) => {
-    if (parameters & 1) {
-      return {
-        isFinished: false,
-        flag: !setParameters(stream, parameters >> 3, (parameters >> 1) & 3),
-      };
-    }
-    const status = pako.zlibDeflate(stream, flush as pako.Z_FlushMode);
-    return { isFinished: status === pako.Z_STREAM_END, flag: false };
+  ...stepNatives('deflate', 'II', (vm, _self, handle, input, output, flush, parameters) => {
+    const stream = aim(vm.attachment(Deflaters).get(handle), input, output);
+    const isTuning = (parameters & 1) !== 0;
+    const flag = isTuning && !setParameters(stream, parameters >> 3, (parameters >> 1) & 3);
+    const isFinished =
+      !isTuning && pako.zlibDeflate(stream, flush as pako.Z_FlushMode) === pako.Z_STREAM_END;
+    return { used: stream.next_in, count: stream.next_out, isFinished, flag };
   }),
 });

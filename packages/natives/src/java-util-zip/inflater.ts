@@ -1,26 +1,40 @@
-import { JavaError, natives, nothingToDo } from '@zerospot/runtime';
-import * as pako from 'pako';
+import { JavaError, javaLang, natives, nothingToDo } from '@zerospot/runtime';
+import { orUndefined } from '../system/errors.js';
 import { setFields } from '../system/fields.js';
-import { stepNatives, streamNatives, WINDOW_BITS, ZlibStreams } from './zlib.js';
+import { dictionaryNatives, stepNatives, WINDOW_BITS } from './zlib.js';
+
+/** Of zlib's `inflate`. */
+const enum Status {
+  streamEnd = 1,
+  needDictionary = 2,
+  dataError = -3,
+  memoryError = -4,
+}
 
 export const inflaterNatives = natives('java/util/zip/Inflater', {
   'initIDs()V': nothingToDo,
 
   'init(Z)J': ({ vm }, isRaw: boolean) => {
-    const streams = vm.attachment(ZlibStreams);
-    const stream = new pako.ZStream();
-    pako.zlibInflateInit2(stream, isRaw ? -WINDOW_BITS : WINDOW_BITS);
-    return streams.add(stream);
+    const stream = orUndefined(() => vm.host.inflaters.open(isRaw ? -WINDOW_BITS : WINDOW_BITS));
+    if (stream === undefined) throw javaLang('OutOfMemoryError');
+    return BigInt(stream);
   },
+  'getAdler(J)I': ({ vm }, handle: bigint) => vm.host.inflaters.adler(Number(handle)),
+  'reset(J)V': ({ vm }, handle: bigint) => vm.host.inflaters.reset(Number(handle)),
+  'end(J)V': ({ vm }, handle: bigint) => vm.host.inflaters.close(Number(handle)),
 
-  ...streamNatives(pako.zlibInflateReset, pako.zlibInflateSetDictionary),
+  ...dictionaryNatives((vm, handle, dictionary) =>
+    vm.host.inflaters.setDictionary(Number(handle), dictionary),
+  ),
 
-  ...stepNatives('inflate', '', (vm, self, stream) => {
-    const status = pako.zlibInflate(stream, pako.Z_SYNC_FLUSH);
-    if (status === pako.Z_DATA_ERROR) {
-      setFields(vm, self, { inputConsumed: stream.next_in, outputConsumed: stream.next_out });
-      throw new JavaError('java/util/zip/DataFormatException', stream.msg);
+  ...stepNatives('inflate', '', (vm, self, handle, input, output) => {
+    const { used, count, status, message } = vm.host.inflaters.read(Number(handle), output, input);
+    if (status === Status.memoryError) throw javaLang('OutOfMemoryError');
+    if (status === Status.dataError) {
+      setFields(vm, self, { inputConsumed: used, outputConsumed: count });
+      throw new JavaError('java/util/zip/DataFormatException', message);
     }
-    return { isFinished: status === pako.Z_STREAM_END, flag: status === pako.Z_NEED_DICT };
+    const isFinished = status === Status.streamEnd;
+    return { used, count, isFinished, flag: status === Status.needDictionary };
   }),
 });

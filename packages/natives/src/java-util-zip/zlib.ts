@@ -1,34 +1,50 @@
 import type { Ref } from '@zerospot/arena';
 import { javaLang, type NativeFunction, type Vm } from '@zerospot/runtime';
-import * as pako from 'pako';
-import { HandleTable } from '../system/handle-table.js';
+import type { ZStream } from 'pako';
 
 export const WINDOW_BITS = 15;
 
-/** A VM's zlib streams. */
-export class ZlibStreams extends HandleTable<pako.ZStream> {}
+/** What one call of zlib has done. `flag` asks for a dictionary, or says that new parameters are yet to be set. */
+export interface Progress {
+  readonly used: number;
+  readonly count: number;
+  readonly isFinished: boolean;
+  readonly flag: boolean;
+}
 
-/** One call of zlib. `flag` asks for a dictionary, or says that new parameters are yet to be set. */
+/** One call of zlib. Only a Deflater passes the last two. */
 export type Step = (
   vm: Vm,
   self: Ref,
-  stream: pako.ZStream,
-  extras: readonly number[],
-) => { readonly isFinished: boolean; readonly flag: boolean };
+  handle: bigint,
+  input: Uint8Array,
+  output: Uint8Array,
+  flush: number,
+  parameters: number,
+) => Progress;
 
-/**
- * Takes a byte array's part, or some native memory, from the front of a native's arguments.
- * A mapped file's bytes are a copy, and come with the address to write them back to.
- */
-function takeBytes(vm: Vm, values: unknown[]): { bytes: Uint8Array; address?: number } {
-  if (typeof values[0] === 'bigint') {
-    const [start, length] = values.splice(0, 2) as [bigint, number];
-    const address = Number(start);
-    const bytes = vm.nativeMemory.view(address, length);
-    return bytes ? { bytes } : { bytes: vm.nativeMemory.read(address, length), address };
-  }
-  const [array, offset, length] = values.splice(0, 3) as [Ref, number, number];
-  return { bytes: vm.objects.bytes(array, offset, length) };
+/** Gives one of pako's streams its next input and output. */
+export function aim(stream: ZStream, input: Uint8Array, output: Uint8Array): ZStream {
+  stream.input = input;
+  stream.output = output as Uint8Array<ArrayBuffer>;
+  stream.next_in = stream.next_out = 0;
+  stream.avail_in = input.length;
+  stream.avail_out = output.length;
+  return stream;
+}
+
+/** A native's argument for some bytes: a byte array, an offset and a length, or else an address and a length. */
+type Span = [Ref, number, number] | [bigint, number];
+
+const lengthOfSpan = (values: readonly unknown[], at: number): number =>
+  typeof values[at] === 'bigint' ? 2 : 3;
+
+/** The bytes of the Span at an index of the arguments. A mapped file's are a copy. */
+function bytesAt({ objects, nativeMemory }: Vm, values: Span[number][], at: number): Uint8Array {
+  const first = values[at];
+  const second = values[at + 1] as number;
+  if (typeof first === 'number') return objects.bytes(first, second, values[at + 2] as number);
+  return nativeMemory.view(Number(first), second) ?? nativeMemory.read(Number(first), second);
 }
 
 /**
@@ -40,19 +56,22 @@ export function stepNatives(
   extraTypes: string,
   step: Step,
 ): Record<string, NativeFunction> {
-  const native: NativeFunction = ({ vm }, self: Ref, handle: bigint, ...values: unknown[]) => {
-    const stream = vm.attachment(ZlibStreams).get(handle);
-    const input = takeBytes(vm, values).bytes;
-    const { bytes: output, address } = takeBytes(vm, values);
-    stream.input = input;
-    stream.output = output as Uint8Array<ArrayBuffer>;
-    stream.next_in = stream.next_out = 0;
-    stream.avail_in = input.length;
-    stream.avail_out = output.length;
-    const { isFinished, flag } = step(vm, self, stream, values as number[]);
-    if (address !== undefined) vm.nativeMemory.write(address, output.subarray(0, stream.next_out));
-    const flags = BigInt(+isFinished + 2 * +flag);
-    return BigInt(stream.next_in) | (BigInt(stream.next_out) << 31n) | (flags << 62n);
+  const native: NativeFunction = ({ vm }, self: Ref, handle: bigint, ...values: Span[number][]) => {
+    const target = lengthOfSpan(values, 0);
+    const extras = target + lengthOfSpan(values, target);
+    const output = bytesAt(vm, values, target);
+    const { used, count, isFinished, flag } = step(
+      vm,
+      self,
+      handle,
+      bytesAt(vm, values, 0),
+      output,
+      values[extras] as number,
+      values[extras + 1] as number,
+    );
+    if (output.buffer !== vm.arena.u8.buffer)
+      vm.nativeMemory.write(Number(values[target]), output.subarray(0, count));
+    return BigInt(used) | (BigInt(count + 2 ** 31 * (+isFinished + 2 * +flag)) << 31n);
   };
   return {
     [`${verb}BytesBytes(J[BII[BII${extraTypes})J`]: native,
@@ -62,21 +81,12 @@ export function stepNatives(
   };
 }
 
-/** The natives that Inflater and Deflater both have, given the zlib functions that differ. */
-export function streamNatives(
-  reset: (stream: pako.ZStream) => number,
-  setDictionary: (stream: pako.ZStream, dictionary: Uint8Array) => number,
+/** The two natives that give a stream a dictionary. `accept` tells whether it has taken that. */
+export function dictionaryNatives(
+  accept: (vm: Vm, handle: bigint, dictionary: Uint8Array) => boolean,
 ): Record<string, NativeFunction> {
-  const useDictionary: NativeFunction = ({ vm }, handle: bigint, ...values: unknown[]) => {
-    const stream = vm.attachment(ZlibStreams).get(handle);
-    const status = setDictionary(stream, takeBytes(vm, values).bytes);
-    if (status !== pako.Z_OK) throw javaLang('IllegalArgumentException', stream.msg || undefined);
+  const native: NativeFunction = ({ vm }, handle: bigint, ...span: Span[number][]) => {
+    if (!accept(vm, handle, bytesAt(vm, span, 0))) throw javaLang('IllegalArgumentException');
   };
-  return {
-    'setDictionary(J[BII)V': useDictionary,
-    'setDictionaryBuffer(JJI)V': useDictionary,
-    'getAdler(J)I': ({ vm }, handle: bigint) => vm.attachment(ZlibStreams).get(handle).adler,
-    'end(J)V': ({ vm }, handle: bigint) => void vm.attachment(ZlibStreams).remove(handle),
-    'reset(J)V': ({ vm }, handle: bigint) => void reset(vm.attachment(ZlibStreams).get(handle)),
-  };
+  return { 'setDictionary(J[BII)V': native, 'setDictionaryBuffer(JJI)V': native };
 }

@@ -10,14 +10,14 @@ export class HandleTable<Value> {
     return BigInt(this.last);
   }
 
-  get(handle: bigint): Value {
+  get(handle: bigint | number): Value {
     const value = this.values.get(Number(handle));
     if (value === undefined)
       throw javaLang('InternalError', 'a native handle is used after its release');
     return value;
   }
 
-  remove(handle: bigint): Value {
+  remove(handle: bigint | number): Value {
     const value = this.get(handle);
     this.values.delete(Number(handle));
     return value;

@@ -64,6 +64,7 @@ export class NodeHost implements Host {
   readonly network: Host['network'];
   readonly selectors: Host['selectors'];
   readonly names: Host['names'];
+  readonly inflaters: Host['inflaters'];
   readonly machine: Host['machine'];
   private readonly events = new EventQueue();
   private readonly jobs = new Jobs(this.events);
@@ -104,6 +105,7 @@ export class NodeHost implements Host {
     this.network = system.network;
     this.selectors = system.selectors;
     this.names = system.names;
+    this.inflaters = system.inflaters;
     this.machine = system.machine;
     if (ownsProcess) system.signals.takeOverProcess();
     if (handleSignals) system.signals.setAction(SIGQUIT, 'report');

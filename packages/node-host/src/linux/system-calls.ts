@@ -4,6 +4,7 @@ import { nodeNames } from '../host/names.js';
 import type { SystemCalls } from '../host/system-calls.js';
 import { linuxAttributes, linuxLocks, linuxWatches } from './file-services.js';
 import { LinuxFiles } from './files.js';
+import { LinuxInflaters } from './inflaters.js';
 import { pointerAt, stringAt, variable } from './libc.js';
 import { linuxMachine } from './machine.js';
 import { LinuxMappings } from './mappings.js';
@@ -29,6 +30,7 @@ export function linuxSystemCalls(context: HostContext, handlesSignals: boolean):
   const mappings = new LinuxMappings(files, context.jobs);
   const processes = new LinuxProcesses(context, files);
   const signals = new LinuxSignals(context.events, handlesSignals);
+  const inflaters = new LinuxInflaters();
   return {
     files,
     paths: new LinuxPaths(context, files),
@@ -43,7 +45,9 @@ export function linuxSystemCalls(context: HostContext, handlesSignals: boolean):
     network: new LinuxNetwork(context, files),
     selectors: new LinuxSelectors(files),
     names: nodeNames(context),
+    inflaters,
     machine: linuxMachine(context, files),
-    dispose: () => [signals, processes, mappings, files].forEach((each) => each.dispose()),
+    dispose: () =>
+      [signals, processes, mappings, inflaters, files].forEach((each) => each.dispose()),
   };
 }

@@ -1,3 +1,4 @@
+import { portableInflaters } from '@zerospot/natives';
 import { type Locales, refusing, unsupported } from '@zerospot/runtime';
 import type { HostContext } from '../host/descriptors.js';
 import { nodeNames } from '../host/names.js';
@@ -38,6 +39,7 @@ export function portableSystemCalls(context: HostContext, handlesSignals: boolea
     network: refusing('sockets'),
     selectors: refusing('selectors'),
     names: nodeNames(context),
+    inflaters: portableInflaters(),
     dispose: () => [signals, files].forEach((each) => each.dispose()),
   };
 }

@@ -1,5 +1,6 @@
 import type { ByteString } from './bytes.js';
 import type { Attributes, Files, Locks, Watches } from './files.js';
+import type { Inflaters } from './inflaters.js';
 import type { Job } from './job.js';
 import type { Machine } from './machine.js';
 import type { Mappings } from './mappings.js';
@@ -46,6 +47,7 @@ export interface Capabilities {
   readonly network: Network;
   readonly selectors: Selectors;
   readonly names: Names;
+  readonly inflaters: Inflaters;
 }
 
 /**
@@ -53,7 +55,7 @@ export interface Capabilities {
  * crosses it, so that it can be recorded and replayed; what it returns is never changed. Failures are
  * HostErrors.
  *
- * A method whose name begins with `read` or `receive` fills the start of the Uint8Array that it is
+ * A method whose name begins with `read` or `receive` fills the start of the first Uint8Array that it is
  * given, and returns the count of bytes, alone or as `count`. No other changes an argument.
  */
 export interface Host extends Capabilities {
