@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Access, ClassBuilder, Op } from '@zerospot/classfile';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { compileJava } from './support/jdk.js';
 import { runJava } from './support/launch.js';
 import { bundleBackends } from './support/planted-faults.js';
@@ -36,6 +36,11 @@ const directory = compileJava({
         try { seen = Broken.value; } catch (ExceptionInInitializerError e) { seen += 1; }
         try { seen = Broken.value; } catch (NoClassDefFoundError e) { seen += 20; }
         return seen;
+      }
+      public static int drawHashes() {
+        int last = 0, repeats = 0;
+        for (int i = 0; i < 1000; i++) if (last == (last = new Object().hashCode())) repeats++;
+        return repeats;
       }
       public static long arrays() {
         int[][] grid = new int[3][4];
@@ -107,6 +112,13 @@ describe.each(Object.entries(hasTemplate ? { zero, template } : { zero }))(
       ['Absent.main', { thrown: 'java/lang/NoClassDefFoundError', message: 'Absent' }],
     ])('%s throws', (name, outcome) => {
       expect(harness.call(name)).toEqual(outcome);
+    });
+
+    test('draws identity hashes with no trap', () => {
+      const serve = vi.spyOn(harness, 'serve');
+      expect(harness.call('Sample.drawHashes')).toEqual({ value: 0 });
+      expect(serve.mock.calls.length).toBeLessThan(50);
+      serve.mockRestore();
     });
 
     test('says what needs a JDK', () => {

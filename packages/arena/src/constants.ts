@@ -46,6 +46,8 @@ export enum Global {
   arenaAddress = 1040,
   /** Non-zero if a backend that is made now is to simulate any machine code that it generates. */
   simulated = 1042,
+  /** The state of the generator of identity hashes: see `MethodKind.hashCode`. */
+  hashState,
   /** From here on, space that a backend may borrow, if it leaves zeros behind. */
   scratch = 2048,
   end = 16384,
@@ -80,7 +82,7 @@ export enum Card {
 export enum ObjectField {
   klass,
   lock,
-  /** The identity hash, or 0 until the runtime has drawn one. */
+  /** The identity hash, or 0 until one is drawn. */
   hash,
   first,
 }
@@ -112,6 +114,10 @@ export enum MirrorField {
   klass = ObjectField.first,
   protectionDomain,
   signers,
+  /** Answers of reflection, kept for `MethodKind.knownAnswer`. The collector ignores them. */
+  modifiers,
+  accessFlags,
+  superclass,
   end,
 }
 

@@ -1,5 +1,6 @@
 export { Arena, type Address, type ArenaSizes, type Ref } from './arena.js';
 export { ArenaExhaustedError, type BumpAllocator, type Region } from './bump-allocator.js';
+export { drawHash, HASH_SHIFTS } from './identity-hash.js';
 export {
   arraySize,
   clearSelectors,

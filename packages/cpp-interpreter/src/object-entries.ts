@@ -1,4 +1,11 @@
-import { type Address, type Arena, objectSize, quickSubtypeCheck, type Ref } from '@zerospot/arena';
+import {
+  type Address,
+  type Arena,
+  drawHash,
+  objectSize,
+  quickSubtypeCheck,
+  type Ref,
+} from '@zerospot/arena';
 import {
   ArrayField,
   Global,
@@ -30,7 +37,19 @@ export function enterObjectIntrinsic(
     case MethodKind.getClass:
       return unlessZero(arena, sp, i32[i32[top + ObjectField.klass] + KlassField.mirror]);
     case MethodKind.hashCode:
+      if (top !== 0 && i32[top + ObjectField.hash] === 0 && i32[Global.parallel] === 0)
+        drawHash(i32, top);
       return unlessZero(arena, sp, i32[top + ObjectField.hash]);
+    case MethodKind.knownAnswer: {
+      const kept = i32[top + i32[method + MethodField.operand]];
+      if (kept === 0) return 0;
+      i32[sp] = ~kept;
+      return sp;
+    }
+    case MethodKind.arrayLength:
+      if ((i32[i32[top + ObjectField.klass] + KlassField.flags] & KlassFlag.array) === 0) return 0;
+      i32[sp] = i32[top + ArrayField.length];
+      return sp;
     case MethodKind.currentThread:
       i32[sp - 2] = i32[thread + ThreadField.threadObject];
       return sp - 2;

@@ -355,7 +355,10 @@ export enum MethodKind {
   linkToVirtual,
 
   getClass,
-  /** `Object.hashCode` and `System.identityHashCode`, for an object that has its hash. */
+  /**
+   * `Object.hashCode` and `System.identityHashCode`, for an object that has its hash. For one that has
+   * none, it may draw one as `drawHash` does, unless `Global.parallel` is set. If that is 0, it does not finish.
+   */
   hashCode,
   currentThread,
   /** Gives the reference in the `ThreadField` that `operand` is. It has no parameter. */
@@ -443,6 +446,11 @@ export enum MethodKind {
   // `StringUTF16.getChar` and `putChar`, in bounds.
   utf16GetChar,
   utf16PutChar,
+
+  /** Gives the complement of its one argument's field at the offset `operand`, unless that field is 0. */
+  knownAnswer,
+  /** `Array.getLength`, of an array. */
+  arrayLength,
 }
 
 /**

@@ -1,4 +1,4 @@
-import { objectSize } from '@zerospot/arena';
+import { drawHash, objectSize } from '@zerospot/arena';
 import {
   ArrayField,
   Global,
@@ -6,6 +6,7 @@ import {
   KlassFlag,
   LockWord,
   MemberNameField,
+  MirrorField,
   ObjectField,
   ThreadField,
 } from '@zerospot/arena/constants';
@@ -103,9 +104,40 @@ function classCases(add: AddCase): void {
   addEntryCase(add, MethodKind.hashCode, (bench) => {
     loadEntry(bench, MethodKind.hashCode, `(${OBJECT})I`);
     const object = bench.newObject();
+    const { i32 } = bench;
+    const [state, parallel] = [i32[Global.hashState], i32[Global.parallel]];
+    i32[Global.parallel] = 1;
     bench.expect('f', [object], UNFINISHED);
-    bench.i32[object + ObjectField.hash] = 0x7654_3210;
+    i32[Global.parallel] = parallel;
+    bench.expect('f', [0], UNFINISHED);
+    // An entry need not draw. One that does must leave what the runtime would have.
+    const outcome = bench.call('f', object);
+    const drawn = [outcome, i32[object + ObjectField.hash], i32[Global.hashState]];
+    i32[Global.hashState] = state;
+    if (outcome !== UNFINISHED) drawHash(i32, object);
+    const hash = outcome === UNFINISHED ? 0 : i32[object + ObjectField.hash];
+    same(drawn, [hash || UNFINISHED, hash, i32[Global.hashState]], 'a first hash');
+    i32[object + ObjectField.hash] = 0x7654_3210;
     bench.expect('f', [object], 0x7654_3210);
+    bench.expect('f', [0], UNFINISHED);
+  });
+
+  addEntryCase(add, MethodKind.knownAnswer, (bench) => {
+    loadEntry(bench, MethodKind.knownAnswer, `(${OBJECT})I`, MirrorField.modifiers);
+    const mirror = bench.mirror('Box');
+    bench.expect('f', [mirror], UNFINISHED);
+    for (const answer of [0, 0x411]) {
+      bench.i32[mirror + MirrorField.modifiers] = ~answer;
+      bench.expect('f', [mirror], answer);
+    }
+    bench.expect('f', [0], UNFINISHED);
+  });
+
+  addEntryCase(add, MethodKind.arrayLength, (bench) => {
+    loadEntry(bench, MethodKind.arrayLength, `(${OBJECT})I`);
+    bench.expect('f', [bench.harness.heap.newArray('[J', 0)], 0);
+    bench.expect('f', [bench.harness.heap.newArray('[LBox;', 7)], 7);
+    bench.expect('f', [bench.newObject()], UNFINISHED);
     bench.expect('f', [0], UNFINISHED);
   });
 

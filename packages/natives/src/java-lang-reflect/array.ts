@@ -103,10 +103,10 @@ function newArray(vm: Vm, mirror: Ref, lengths: readonly number[]): Ref {
 }
 
 export const arrayNatives = natives('java/lang/reflect/Array', {
-  'getLength(Ljava/lang/Object;)I': ({ vm }, array: Ref) => {
+  'getLength(Ljava/lang/Object;)I': intrinsic(MethodKind.arrayLength, ({ vm }, array: Ref) => {
     componentOf(vm, array);
     return vm.objects.length(array);
-  },
+  }),
 
   'get(Ljava/lang/Object;I)Ljava/lang/Object;': ({ vm }, array: Ref, index: number) => {
     const { type } = componentOf(vm, array);

@@ -6,6 +6,7 @@ import {
   checkPackageAccess,
   findClass,
   initializeClass,
+  type Intrinsic,
   intrinsic,
   javaField,
   javaLang,
@@ -48,16 +49,11 @@ export function modifiersOf(klass: Klass): number {
   return flags & Access.interface ? flags | Access.abstract : flags;
 }
 
-/** Reflection asks for a class's modifiers at every turn. */
-class KnownModifiers {
-  readonly byKlass = new WeakMap<Klass, number>();
-}
-
-function getModifiers({ vm }: JavaThread, mirror: Ref): number {
-  const known = vm.attachment(KnownModifiers).byKlass;
-  const klass = vm.objects.klassOfMirror(mirror);
-  if (!known.has(klass)) known.set(klass, modifiersOf(klass));
-  return known.get(klass)!;
+/** Binds a question about a class whose answer never changes, and is not negative. The mirror keeps it. */
+export function knownAnswer(field: MirrorField, answer: (klass: Klass) => number): Intrinsic {
+  const ask = ({ vm: { arena, objects } }: JavaThread, mirror: Ref): number =>
+    ~(arena.i32[nonNull(mirror) + field] ||= ~answer(objects.klassOfMirror(mirror)));
+  return intrinsic(MethodKind.knownAnswer, ask, field);
 }
 
 function* forName(
@@ -122,23 +118,22 @@ export const classNatives = natives('java/lang/Class', {
     nameField.set(vm, self, name);
     return name;
   },
-  'getSuperclass()Ljava/lang/Class;': ({ vm }, self: Ref) => {
-    const klass = vm.objects.klassOfMirror(self);
-    return klass.isInterface ? 0 : (klass.superclass?.mirror ?? 0);
-  },
+  'getSuperclass()Ljava/lang/Class;': knownAnswer(MirrorField.superclass, (klass) =>
+    klass.isInterface ? 0 : (klass.superclass?.mirror ?? 0),
+  ),
   'getInterfaces0()[Ljava/lang/Class;': ({ vm }, self: Ref) => {
     const mirrors = vm.objects.klassOfMirror(self).interfaces.map(({ mirror }) => mirror);
     return vm.objects.newObjectArray('java/lang/Class', mirrors);
   },
-  'getModifiers()I': getModifiers,
+  'getModifiers()I': knownAnswer(MirrorField.modifiers, modifiersOf),
 
   'getSigners()[Ljava/lang/Object;': ({ vm }, self: Ref) => {
     const signers = vm.arena.i32[self + MirrorField.signers];
     return signers && vm.objects.copy(signers);
   },
   'setSigners([Ljava/lang/Object;)V': ({ vm }, self: Ref, signers: Ref) => {
-    const { file } = vm.objects.klassOfMirror(self);
-    if (file) vm.arena.storeReference(self + MirrorField.signers, signers);
+    const { isArray, isPrimitive } = vm.objects.klassOfMirror(self);
+    if (!isArray && !isPrimitive) vm.arena.storeReference(self + MirrorField.signers, signers);
   },
   'getProtectionDomain0()Ljava/security/ProtectionDomain;': ({ vm }, self: Ref) =>
     vm.objects.klassOfMirror(self).protectionDomain,

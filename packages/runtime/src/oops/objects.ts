@@ -1,7 +1,15 @@
-import { type Address, type Arena, arraySize, objectSize, type Ref } from '@zerospot/arena';
+import {
+  type Address,
+  type Arena,
+  arraySize,
+  drawHash,
+  objectSize,
+  type Ref,
+} from '@zerospot/arena';
 import {
   ArrayField,
   BasicType,
+  Global,
   KlassField,
   MirrorField,
   ObjectField,
@@ -35,8 +43,6 @@ export function klassOfSuspect({ arena, klasses }: Universe, ref: Ref): Klass | 
 
 /** Makes, reads and writes Java objects for the runtime. Nothing here starts a collection. */
 export class Objects {
-  /** The state of the xorshift generator of identity hashes. It is never 0. */
-  hashState: number;
   private readonly arena: Arena;
   private readonly i32: Int32Array;
   /** A thread record that runs nothing, for the sake of its TLAB. */
@@ -48,6 +54,15 @@ export class Objects {
     this.allocator = universe.arena.malloc.allocate(ThreadField.size);
     this.i32.fill(0, this.allocator, this.allocator + ThreadField.size);
     this.hashState = Math.imul(universe.flags.seed, 0x9e37_79b1) ^ 0x2545_f491 || 1;
+  }
+
+  /** The state of the generator of identity hashes. It is never 0. */
+  get hashState(): number {
+    return this.i32[Global.hashState];
+  }
+
+  set hashState(state: number) {
+    this.i32[Global.hashState] = state;
   }
 
   klassOf(object: Ref): Klass {
@@ -191,14 +206,7 @@ export class Objects {
 
   /** Only the VM thread draws hashes, so two threads cannot give one object different ones. */
   identityHash(object: Ref): number {
-    while (this.i32[object + ObjectField.hash] === 0) {
-      let state = this.hashState;
-      state ^= state << 13;
-      state ^= state >>> 17;
-      state ^= state << 5;
-      this.hashState = state;
-      this.i32[object + ObjectField.hash] = state & 0x7fff_ffff;
-    }
+    while (this.i32[object + ObjectField.hash] === 0) drawHash(this.i32, object);
     return this.i32[object + ObjectField.hash];
   }
 

@@ -1,6 +1,8 @@
 /** Methods that compile to something other than their bytecodes: the MethodKinds, and a few more. */
+import { HASH_SHIFTS } from '@zerospot/arena';
 import {
   ArrayField,
+  Global,
   KlassField,
   KlassFlag,
   LockWord,
@@ -89,6 +91,28 @@ const leafNative: Intrinsic = ({ graph, compilation, slowPath }, values, { metho
   return result === Type.none ? undefined : node;
 };
 
+/** As `drawHash`. What the interpreters' entries leave to the runtime goes to the native. */
+const firstHash: Intrinsic = (place, values, callee) => {
+  const { graph } = place;
+  const global = (field: Global): Node => graph.load(Wasm.i32_load, i32, graph.int(0), 4 * field);
+  let state = global(Global.hashState);
+  for (const shift of HASH_SHIFTS) {
+    const shifted = graph.binary(shift > 0 ? Wasm.i32_shl : Wasm.i32_shr_u, state, Math.abs(shift));
+    state = graph.binary(Wasm.i32_xor, state, shifted);
+  }
+  const hash = graph.binary(Wasm.i32_and, state, 0x7fff_ffff);
+  const isLeft = graph.binary(Wasm.i32_or, global(Global.parallel), graph.not(values[0]));
+  return graph.choose(
+    graph.select(isLeft, graph.int(0), hash),
+    () => {
+      graph.store(Wasm.i32_store, graph.int(0), 4 * Global.hashState, state);
+      graph.store(Wasm.i32_store, graph.bytesOf(values[0]), 4 * ObjectField.hash, hash);
+      return hash;
+    },
+    () => leafNative(place, values, callee)!,
+  );
+};
+
 const instruction =
   (op: Wasm, type: Type): Intrinsic =>
   ({ graph }, [left, right]) =>
@@ -165,8 +189,26 @@ const BY_KIND: Readonly<Partial<Record<MethodKind, Intrinsic>>> = {
     return graph.choose(
       hash,
       () => hash,
-      () => leafNative(place, values, callee)!,
+      () => firstHash(place, values, callee)!,
     );
+  },
+  [MethodKind.knownAnswer](place, [object], callee) {
+    const { graph } = place;
+    const kept = graph.load(
+      Wasm.i32_load,
+      i32,
+      graph.bytesOf(object),
+      4 * operandOf(place, callee),
+    );
+    graph.check(graph.not(kept), place.slowPath);
+    return graph.binary(Wasm.i32_xor, kept, -1);
+  },
+  [MethodKind.arrayLength](place, [array]) {
+    const { graph, compilation } = place;
+    const klass = compilation.klassOf(objects.nullCheck(place, array));
+    const flags = objects.klassField(place, klass, KlassField.flags);
+    graph.check(graph.not(graph.binary(Wasm.i32_and, flags, KlassFlag.array)), place.slowPath);
+    return objects.lengthOf(place, array);
   },
   [MethodKind.clone](place, [object]) {
     const { graph, slowPath } = place;

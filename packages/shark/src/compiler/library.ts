@@ -26,16 +26,15 @@ const LEAF_NATIVES = new RegExp(
     'java/lang/StrictMath.\\w+',
     'java/lang/Object.hashCode',
     'java/lang/System.(nanoTime|currentTimeMillis|identityHashCode|arraycopy)',
-    'java/lang/Class.(getSuperclass|getModifiers|isAssignableFrom|isInstance)',
+    'java/lang/Class.(isAssignableFrom|isInstance)',
     'java/lang/String.intern',
     'java/lang/Thread.holdsLock',
     'java/lang/Runtime.availableProcessors',
     'java/lang/ref/Reference.clear0',
-    'java/lang/reflect/Array.(getLength|newArray|get|set)',
+    'java/lang/reflect/Array.(newArray|get|set)',
     'java/util/zip/(CRC32|Adler32).update\\w*',
     'jdk/internal/misc/VM.getNanoTimeAdjustment',
     'jdk/internal/misc/Unsafe.(copyMemory0|setMemory0)',
-    'jdk/internal/reflect/Reflection.getClassAccessFlags',
   ].join('|')})\\(`,
 );
 

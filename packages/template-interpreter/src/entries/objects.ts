@@ -1,5 +1,7 @@
+import { HASH_SHIFTS } from '@zerospot/arena';
 import {
   ArrayField,
+  Global,
   KlassField,
   KlassFlag,
   LockWord,
@@ -23,6 +25,7 @@ import {
 } from '@zerospot/x86-assembler';
 import {
   at,
+  globalField,
   method,
   secondTrapArgument,
   sp,
@@ -65,10 +68,23 @@ export function defineObjectEntries(define: DefineEntry): void {
     finish(masm, 1, itos);
   });
 
-  define(MethodKind.hashCode, (masm) => {
+  define(MethodKind.hashCode, generateHashCode);
+
+  define(MethodKind.knownAnswer, (masm) => {
     masm.movl(rax, stackWord(0));
-    masm.movl(rax, at(rax, ObjectField.hash));
+    masm.addl(rax, at(method, MethodField.operand));
+    masm.movl(rax, at(rax));
     masm.jumpIfZero(rax, masm.trapEntry(Trap.native));
+    masm.xorl(rax, -1);
+    finish(masm, 1, itos);
+  });
+
+  define(MethodKind.arrayLength, (masm) => {
+    masm.movl(rax, stackWord(0));
+    masm.movl(rcx, at(rax, ObjectField.klass));
+    masm.testl(at(rcx, KlassField.flags), KlassFlag.array);
+    masm.jcc(Condition.zero, masm.trapEntry(Trap.native));
+    masm.movl(rax, at(rax, ArrayField.length));
     finish(masm, 1, itos);
   });
 
@@ -165,6 +181,31 @@ export function defineObjectEntries(define: DefineEntry): void {
   });
 
   define(MethodKind.clone, generateClone);
+}
+
+function generateHashCode(masm: InterpreterMacroAssembler): void {
+  const [object, known] = [r8, new Label()];
+  const failed = masm.trapEntry(Trap.native);
+  masm.movl(object, stackWord(0));
+  masm.movl(rax, at(object, ObjectField.hash));
+  masm.testl(rax, rax);
+  masm.jcc(Condition.notZero, known);
+  masm.jumpIfZero(object, failed);
+  masm.cmpl(globalField(Global.parallel), 0);
+  masm.jcc(Condition.notEqual, failed);
+  masm.movl(rax, globalField(Global.hashState));
+  for (const shift of HASH_SHIFTS) {
+    masm.movl(rcx, rax);
+    if (shift > 0) masm.shll(rcx, shift);
+    else masm.shrl(rcx, -shift);
+    masm.xorl(rax, rcx);
+  }
+  masm.movl(globalField(Global.hashState), rax);
+  masm.andl(rax, 0x7fff_ffff);
+  masm.jumpIfZero(rax, failed);
+  masm.movl(at(object, ObjectField.hash), rax);
+  masm.bind(known);
+  finish(masm, 1, itos);
 }
 
 function generateClone(masm: InterpreterMacroAssembler): void {
