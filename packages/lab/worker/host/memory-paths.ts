@@ -25,6 +25,13 @@ export function memoryPaths(tree: FileTree, files: MemoryFiles): Paths {
 
   return {
     status: (target) => inodeOf(target).status,
+    modeOf(path) {
+      try {
+        return inodeOf(path).status.mode;
+      } catch {
+        return 0;
+      }
+    },
     checkAccess: (path, mode) => tree.get(path).checkAccess(mode),
     setMode: (target, mode) => void (inodeOf(target).permissions = mode & 0o7777),
     setTimes: (target, accessedNanos, modifiedNanos) =>

@@ -58,15 +58,17 @@ export class FileStream {
     appendField.set(vm, file.ref, options.append ? 1 : 0);
   }
 
-  readonly readByte = (thread: JavaThread, stream: Ref): number | Routine<number> =>
-    this.read(
-      thread,
-      stream,
-      0,
-      () => oneByte,
-      () => oneByte[0],
-    );
+  readonly readByte = (thread: JavaThread, stream: Ref): number | Routine<number> => {
+    const { vm } = thread;
+    const descriptor = this.descriptor(vm, stream);
+    const attempt = (): number | undefined => {
+      const count = tryRead(vm, descriptor, oneByte);
+      return count === 1 ? oneByte[0] : count;
+    };
+    return attempt() ?? retry(thread, descriptor, Readiness.read, attempt);
+  };
 
+  /** Becomes a routine only if it has to wait. */
   readonly readBytes = (
     thread: JavaThread,
     stream: Ref,
@@ -74,14 +76,16 @@ export class FileStream {
     offset: number,
     length: number,
   ): number | Routine<number> => {
-    const { objects } = thread.vm;
-    if (objects.bytes(array, offset, length).length === 0) return 0;
-    return this.read(
-      thread,
-      stream,
-      array,
-      (target) => objects.bytes(target, offset, length),
-      (count) => count,
+    const { vm } = thread;
+    const into = vm.objects.bytes(array, offset, length);
+    if (length === 0) return 0;
+    const descriptor = this.descriptor(vm, stream);
+    const count = tryRead(vm, descriptor, into);
+    if (count !== undefined) return count;
+    // The array may move while the thread waits.
+    const target = thread.handle(array);
+    return retry(thread, descriptor, Readiness.read, () =>
+      tryRead(vm, descriptor, vm.objects.bytes(target.ref, offset, length)),
     );
   };
 
@@ -103,26 +107,6 @@ export class FileStream {
   readonly position = ({ vm }: JavaThread, stream: Ref): bigint =>
     this.use(vm, stream, (descriptor) => vm.host.files.seek(descriptor, 0n, 'current'));
 
-  /** Becomes a routine only if it has to wait. `into` is given the array where it then lies. */
-  private read(
-    thread: JavaThread,
-    stream: Ref,
-    array: Ref,
-    into: (array: Ref) => Uint8Array,
-    resultOf: (count: number) => number,
-  ): number | Routine<number> {
-    const { vm } = thread;
-    const descriptor = this.descriptor(vm, stream);
-    const tryRead = (target: Ref): number | undefined => {
-      const count = vm.host.files.read(descriptor, into(target));
-      return count === undefined ? undefined : count === 0 ? -1 : resultOf(count);
-    };
-    const result = orIoException(() => tryRead(array));
-    if (result !== undefined) return result;
-    const target = thread.handle(array);
-    return retry(thread, descriptor, Readiness.read, () => tryRead(target.ref));
-  }
-
   private write(thread: JavaThread, stream: Ref, bytes: Uint8Array): number | Routine<number> {
     if (bytes.length === 0) return 0;
     const { vm } = thread;
@@ -141,6 +125,12 @@ export class FileStream {
     rest = rest.slice();
     return retry(thread, descriptor, Readiness.write, tryWrite);
   }
+}
+
+/** The count of bytes, -1 at the end, or undefined if it would have to wait. */
+function tryRead(vm: Vm, descriptor: number, into: Uint8Array): number | undefined {
+  const count = orIoException(() => vm.host.files.read(descriptor, into));
+  return count === 0 ? -1 : count;
 }
 
 /** A stream's call ends only with a result, whoever interrupts the thread or closes the stream. */

@@ -13,7 +13,7 @@ import {
 import { jdkOf, shownPath } from '../library/release.js';
 import { platformBytes, platformString } from '../system/environment.js';
 import { errnoOf, failureOf, ioException, orUndefined, succeeds } from '../system/errors.js';
-import { FileType, typeOf } from '../system/files.js';
+import { FileType } from '../system/files.js';
 
 /** The constants of `java.io.FileSystem`. */
 const enum Attribute {
@@ -78,10 +78,11 @@ export const unixFileSystemNatives = natives('java/io/UnixFileSystem', {
     platformString(vm, canonicalize(vm, platformBytes(vm, path))),
 
   'getBooleanAttributes0(Ljava/io/File;)I': ({ vm }, _self: Ref, file: Ref) => {
-    const status = statusOf(vm, file);
-    if (status === undefined) return 0;
-    if (typeOf(status) === FileType.directory) return Attribute.exists | Attribute.directory;
-    return Attribute.exists | (typeOf(status) === FileType.regular ? Attribute.regular : 0);
+    const mode = vm.host.paths.modeOf(pathOf(vm, file));
+    const type = mode & FileType.mask;
+    if (type === FileType.directory) return Attribute.exists | Attribute.directory;
+    if (type === FileType.regular) return Attribute.exists | Attribute.regular;
+    return mode === 0 ? 0 : Attribute.exists;
   },
 
   'checkAccess(Ljava/io/File;I)Z': ({ vm }, _self: Ref, file: Ref, access: number) =>

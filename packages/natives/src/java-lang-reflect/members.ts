@@ -74,6 +74,26 @@ export function classArray(vm: Vm, klasses: readonly Klass[]): Ref {
   );
 }
 
+/** The fields of the boot classes that natives fill, by name. */
+class FieldTables {
+  private readonly tables = new Map<Klass, ReadonlyMap<string, Field>>();
+
+  of(klass: Klass): ReadonlyMap<string, Field> {
+    let table = this.tables.get(klass);
+    if (!table)
+      this.tables.set(klass, (table = new Map(klass.fields.map((each) => [each.name, each]))));
+    return table;
+  }
+}
+
+function fill(vm: Vm, object: Ref, values: Readonly<Record<string, number>>): void {
+  const fields = vm.attachment(FieldTables).of(vm.objects.klassOf(object));
+  for (const name in values) {
+    // The object is new, and so full of zeros.
+    if (values[name] !== 0) fields.get(name)!.set(object, values[name]);
+  }
+}
+
 /**
  * An instance of a boot class with the named fields set, and no constructor run.
  * @param values Called once nothing can yield any more, so it may return raw references.
@@ -83,12 +103,11 @@ export function* newFilledInstance(
   className: string,
   values: () => Readonly<Record<string, number>>,
 ): Routine<Handle> {
-  const { dictionary, objects } = thread.vm;
-  const klass = dictionary.bootClass(className);
+  const { vm } = thread;
+  const klass = vm.dictionary.bootClass(className);
   if (!klass.isInitialized) yield* initializeClass(thread, klass);
-  const object = objects.newInstance(klass);
-  const fields = values();
-  for (const name in fields) klass.findField(name)!.set(object, fields[name]);
+  const object = vm.objects.newInstance(klass);
+  fill(vm, object, values());
   return thread.handle(object);
 }
 
@@ -137,7 +156,8 @@ export function* reflectMethod(thread: JavaThread, method: Method): Routine<Hand
   for (const index of member?.attribute('Exceptions') ?? []) {
     exceptions.push(yield* resolveClass(thread, holder.loader, holder.pool.className(index)));
   }
-  const common = (): Record<string, number> => ({
+  const isConstructor = method.name === '<init>';
+  const executable = yield* newFilledInstance(thread, isConstructor ? CONSTRUCTOR : METHOD, () => ({
     clazz: holder.mirror,
     slot: method.index,
     parameterTypes: classArray(vm, parameters),
@@ -146,14 +166,14 @@ export function* reflectMethod(thread: JavaThread, method: Method): Routine<Hand
     signature: genericSignature(vm, member),
     annotations: attributeBytes(vm, member, 'RuntimeVisibleAnnotations'),
     parameterAnnotations: attributeBytes(vm, member, 'RuntimeVisibleParameterAnnotations'),
-  });
-  if (method.name === '<init>') return yield* newFilledInstance(thread, CONSTRUCTOR, common);
-  return yield* newFilledInstance(thread, METHOD, () => ({
-    ...common(),
+  }));
+  if (isConstructor) return executable;
+  fill(vm, executable.ref, {
     name: vm.strings.intern(method.name),
     returnType: returns.mirror,
     annotationDefault: attributeBytes(vm, member, 'AnnotationDefault'),
-  }));
+  });
+  return executable;
 }
 
 export function isReflectedField(vm: Vm, object: Ref): boolean {

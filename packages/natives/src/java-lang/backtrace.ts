@@ -15,7 +15,7 @@ export function isHiddenFrame(method: Method): boolean {
   const { holder } = method;
   if (holder.isHidden || method.hasVmAnnotation(VmAnnotation.hidden)) return true;
   // Of the linkers, only `linkToNative` ever has a frame.
-  return holder.universe.methodHandles.kindOf(method) !== undefined;
+  return method.isNative && holder.universe.methodHandles.kindOf(method) !== undefined;
 }
 
 /**

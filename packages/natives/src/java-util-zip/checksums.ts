@@ -5,6 +5,8 @@ import { type NativeFunction, natives, type Vm } from '@zerospot/runtime';
 
 const ADLER_MODULUS = 65521;
 
+const oneByte = new Uint8Array(new ArrayBuffer(1));
+
 /** Loaded on first use. */
 class NodeZlib {
   readonly zlib = createRequire(import.meta.url)('node:zlib') as typeof Zlib;
@@ -27,8 +29,10 @@ function adler32(_vm: Vm, checksum: number, bytes: Uint8Array): number {
 
 function checksumNatives(update: typeof crc32, suffix: string): Record<string, NativeFunction> {
   return {
-    'update(II)I': ({ vm }, checksum: number, byte: number) =>
-      update(vm, checksum, Uint8Array.of(byte)),
+    'update(II)I': ({ vm }, checksum: number, byte: number) => {
+      oneByte[0] = byte;
+      return update(vm, checksum, oneByte);
+    },
     [`updateBytes${suffix}(I[BII)I`]: (
       { vm },
       checksum: number,

@@ -18,7 +18,8 @@ function copyMemory(
   elementSize: bigint = 1n,
 ): void {
   const { nativeMemory } = vm;
-  const [from, to] = [addressOf(vm, fromBase, fromOffset), addressOf(vm, toBase, toOffset)];
+  const from = addressOf(vm, fromBase, fromOffset);
+  const to = addressOf(vm, toBase, toOffset);
   const last = Number(elementSize) - 1;
   if (last === 0) return nativeMemory.copy(from, to, Number(length));
   const source = nativeMemory.read(from, Number(length));

@@ -13,7 +13,7 @@ import {
 } from '@zerospot/runtime';
 import { Channels } from '../system/channel-io.js';
 import { newBytes } from '../system/environment.js';
-import { orUndefined, succeeds } from '../system/errors.js';
+import { succeeds } from '../system/errors.js';
 import { openFile } from '../system/files.js';
 import { HandleTable } from '../system/handle-table.js';
 import { pathAt, unixNatives } from './unix-exception.js';
@@ -193,8 +193,7 @@ export const unixNativeDispatcherNatives = unixNatives('sun/nio/fs/UnixNativeDis
     flags: number,
     result: Ref,
   ) => storeStatus(vm, result, vm.host.paths.status(targetIn(vm, directory, name, flags))),
-  'stat1(J)I': ({ vm }, path: bigint) =>
-    orUndefined(() => vm.host.paths.status(pathAt(vm, path)).mode) ?? 0,
+  'stat1(J)I': ({ vm }, path: bigint) => vm.host.paths.modeOf(pathAt(vm, path)),
   'statvfs0(JLsun/nio/fs/UnixFileStoreAttributes;)V': ({ vm }, path: bigint, result: Ref) =>
     storeFileSystemStatus(vm, result, vm.host.paths.fileSystemStatus(pathAt(vm, path))),
   'access0(JI)V': ({ vm }, path: bigint, mode: number) =>

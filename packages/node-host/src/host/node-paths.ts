@@ -50,6 +50,14 @@ export class NodePaths implements Paths {
     };
   }
 
+  modeOf(path: ByteString): number {
+    try {
+      return fs.statSync(this.path(path), { throwIfNoEntry: false })?.mode ?? 0;
+    } catch {
+      return 0;
+    }
+  }
+
   fileSystemStatus(path: ByteString): FileSystemStatus {
     const { bsize, blocks, bfree, bavail } = attempt(() => fs.statfsSync(this.path(path)));
     return { blockSize: bsize, blocks, freeBlocks: bfree, availableBlocks: bavail };

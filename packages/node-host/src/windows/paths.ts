@@ -7,7 +7,7 @@ import {
   rootedPath,
 } from '@zerospot/runtime';
 import { NodePaths } from '../host/node-paths.js';
-import { isErrno } from '../host/system.js';
+import { ignoreFailure, isErrno } from '../host/system.js';
 import { DEVICES, type WindowsFiles } from './files.js';
 
 const enum Mode {
@@ -35,6 +35,10 @@ const DEVICE_STATUS: FileStatus = {
 /** Paths on Windows, with the few files of Linux's that the class library counts on. */
 export class WindowsPaths extends NodePaths {
   declare protected readonly files: WindowsFiles;
+
+  override modeOf(path: ByteString): number {
+    return ignoreFailure(() => this.status(path).mode) ?? 0;
+  }
 
   override status(target: FileTarget): FileStatus {
     const file = typeof target === 'object' ? target.link : target;

@@ -116,8 +116,15 @@ export function* resolveType(
 ): Routine<Klass> {
   if (descriptor.length === 1) return thread.vm.klasses.primitive(basicTypeOf(descriptor));
   const name = descriptor[0] === 'L' ? descriptor.slice(1, -1) : descriptor;
-  const klass = yield* resolveClass(thread, context.loader, name);
-  yield* checkPackageAccess(thread, context, klass);
+  const { loader } = context;
+  const klass = loader.find(name) ?? (yield* resolveClass(thread, loader, name));
+  const check = thread.vm.library.checkPackageAccess?.(
+    thread,
+    loader,
+    klass,
+    context.protectionDomain,
+  );
+  if (check) yield* check;
   return klass;
 }
 

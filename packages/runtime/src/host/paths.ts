@@ -30,6 +30,8 @@ export interface FileSystemStatus {
 /** Directories, links, and what the file system knows of a file. */
 export interface Paths {
   status(target: FileTarget): FileStatus;
+  /** The `mode` of its status, or 0 where that would fail. A class path is mostly misses, and an Error is dear. */
+  modeOf(path: ByteString): number;
   fileSystemStatus(path: ByteString): FileSystemStatus;
   /** As `access(2)`: 4 is read, 2 write and 1 execute. */
   checkAccess(path: ByteString, mode: number): void;

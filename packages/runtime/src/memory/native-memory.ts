@@ -202,7 +202,8 @@ export class NativeMemory {
   /** As C's `memmove`. */
   copy(from: number, to: number, length: number): void {
     if (length === 0) return;
-    const [source, target] = [this.locate(from, length), this.locate(to, length)];
+    const source = this.locate(from, length);
+    const target = this.locate(to, length);
     const { arena, base } = this;
     if (!source && !target)
       return void arena.u8.copyWithin(to - base, from - base, from - base + length);

@@ -25,7 +25,8 @@ export class JavaField<Value extends JavaValue = number> {
 
   /** A boolean is 0 or 1. */
   get(universe: Universe, object: Ref): Value {
-    return this.resolve(universe).get(object) as Value;
+    const { offset, type } = this.resolve(universe);
+    return universe.objects.load(object + offset, type) as Value;
   }
 
   set(universe: Universe, object: Ref, value: Value): void {

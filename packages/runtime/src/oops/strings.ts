@@ -11,6 +11,9 @@ const CHUNK = 8192;
 /** V8's limit on a string. */
 const LONGEST_TEXT = 2 ** 29 - 24;
 
+/** V8 knows at once that a string of single bytes has none. */
+const NOT_LATIN_1 = /[\u0100-\uffff]/;
+
 /** Converts strings between Java and JavaScript, and interns them (JVMS §5.1). */
 export class Strings {
   /** The roots that hold the strings that constants name. */
@@ -29,10 +32,7 @@ export class Strings {
   create(text: string): Ref {
     const { universe } = this;
     const { length } = text;
-    let coder = 0;
-    for (let index = 0; index < length; index++) {
-      if (text.charCodeAt(index) > 0xff) coder = 1;
-    }
+    const coder = NOT_LATIN_1.test(text) ? 1 : 0;
     const bytes = universe.objects.newArray(
       universe.klasses.primitive(BasicType.byte),
       length * (1 + coder),
@@ -72,7 +72,7 @@ export class Strings {
     }
     let text = '';
     for (let at = start; at < end; at += CHUNK) {
-      const chunk = units.subarray(at, Math.min(end, at + CHUNK));
+      const chunk = units.subarray(at, end - at < CHUNK ? end : at + CHUNK);
       text += String.fromCharCode.apply(undefined, chunk as unknown as number[]);
     }
     return text;
@@ -85,10 +85,10 @@ export class Strings {
 
   /** The one String with this text. If there is none yet it is `candidate`, or else a new one. */
   intern(text: string, candidate: Ref = 0): Ref {
-    const root = this.rootOf(text);
-    if (root !== undefined) return this.universe.arena.i32[root];
     let entry = this.weak.get(text);
     if (entry === undefined) {
+      const root = this.rootOf(text);
+      if (root !== undefined) return this.universe.arena.i32[root];
       this.weak.add((entry = { text, value: candidate || this.create(text) }));
       this.recent.push(entry);
     }

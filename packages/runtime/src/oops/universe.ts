@@ -98,8 +98,9 @@ export class Universe {
 
   /** This VM's instance of a class in which natives keep state. It is made on first use. */
   attachment<State>(kind: new (vm: this) => State): State {
-    if (!this.attachments.has(kind)) this.attachments.set(kind, new kind(this));
-    return this.attachments.get(kind) as State;
+    let state = this.attachments.get(kind) as State | undefined;
+    if (state === undefined) this.attachments.set(kind, (state = new kind(this)));
+    return state;
   }
 
   /** Writes a line in the style of HotSpot's `-Xlog`. */

@@ -16,9 +16,8 @@ const SLICES_PER_TURN = 32;
 /** Natives take time but no ticks, so a slice, and a turn, also end after this long. */
 const SLICE_MILLIS = 10;
 const TURN_MILLIS = 30;
-/** A look at the clock costs more than many a trap. Once a slice's first traps have been quick, it is rarer. */
-const FIRST_TRAPS = 32;
-const TRAPS_PER_LOOK = 8;
+/** A look at the clock costs more than many a trap. There is one after 1, 2, 4 and so on, and then this often. */
+const TRAPS_PER_LOOK = 16;
 
 /** It asks no Host, since a run that is recorded or repeated must not depend on the answer. */
 const millisSince = (start: number): number => Math.abs(Date.now() - start);
@@ -151,7 +150,7 @@ export class Scheduler<Machine extends ScheduledRuntime> {
     this.sliceStart = Date.now();
     for (; this.runToBytecode(thread); traps++) {
       if (useOSThreadsALot && this.offer(thread)) return true;
-      const isLookDue = traps > 0 && (traps < FIRST_TRAPS || traps % TRAPS_PER_LOOK === 0);
+      const isLookDue = traps > 0 && ((traps & (traps - 1)) === 0 || traps % TRAPS_PER_LOOK === 0);
       if (isLookDue && i32[budget] > 1 && this.isSliceLate) {
         this.ticks -= i32[budget] - 1;
         i32[budget] = 1;

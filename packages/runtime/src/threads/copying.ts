@@ -22,6 +22,7 @@ function kindOf(component: Klass): string {
 function checkTypes(from: Klass, to: Klass): void {
   if (!from.component) throw storeError(`source type ${from.externalName} is not an array`);
   if (!to.component) throw storeError(`destination type ${to.externalName} is not an array`);
+  if (from === to) return;
   const [source, target] = [kindOf(from.component), kindOf(to.component)];
   if (source !== target) {
     throw storeError(`type mismatch: can not copy ${source}[] into ${target}[]`);
@@ -36,6 +37,19 @@ function elementError(from: Klass, to: Klass): JavaError {
           `to the type of the destination array, ${target}`
       : `type mismatch: can not copy ${source}[] into ${target}[]`,
   );
+}
+
+function rangeError(
+  component: Klass,
+  count: number,
+  sides: readonly (readonly [name: string, index: number, length: number])[],
+): JavaError {
+  const negative = sides.find(([, index]) => index < 0);
+  if (!negative && count < 0) return boundsError(`length ${count} is negative`);
+  const [side, index, length] =
+    negative ?? sides.find(([, index, length]) => index + count > length)!;
+  const what = negative ? `${side} index ${index}` : `last ${side} index ${index + count}`;
+  return boundsError(`${what} out of bounds for ${kindOf(component)}[${length}]`);
 }
 
 /** What the interpreters' own entry leaves: faults, and elements whose types must be checked. */
@@ -53,19 +67,14 @@ export function arraycopy(
   checkTypes(from, to);
   const [given, wanted] = [from.component!, to.component!];
 
-  const sides = [
-    ['source', sourceIndex, objects.length(source)],
-    ['destination', targetIndex, objects.length(target)],
-  ] as const;
-  for (const [side, index, length] of sides) {
-    if (index >= 0) continue;
-    throw boundsError(`${side} index ${index} out of bounds for ${kindOf(given)}[${length}]`);
-  }
-  if (count < 0) throw boundsError(`length ${count} is negative`);
-  for (const [side, index, length] of sides) {
-    if (index + count <= length) continue;
-    const array = `${kindOf(given)}[${length}]`;
-    throw boundsError(`last ${side} index ${index + count} out of bounds for ${array}`);
+  const sourceLength = objects.length(source);
+  const targetLength = objects.length(target);
+  const isWithin = sourceIndex + count <= sourceLength && targetIndex + count <= targetLength;
+  if ((sourceIndex | targetIndex | count) < 0 || !isWithin) {
+    throw rangeError(given, count, [
+      ['source', sourceIndex, sourceLength],
+      ['destination', targetIndex, targetLength],
+    ]);
   }
 
   const shift = arena.i32[from.address + KlassField.elementShift];

@@ -3,7 +3,7 @@ import { LockWord, StackField, ThreadField } from '@zerospot/arena/constants';
 import type { AbstractInterpreter } from '@zerospot/interpreter';
 import { Instruction, type Trap } from '@zerospot/interpreter/constants';
 import { ZeroStack } from '@zerospot/zero-stack';
-import { FrameField, Word } from '@zerospot/zero-stack/constants';
+import { FrameField, FrameType, Word } from '@zerospot/zero-stack/constants';
 import type { JavaClasses } from '../oops/java-classes.js';
 import type { Method } from '../oops/method.js';
 import type { Universe } from '../oops/universe.js';
@@ -228,8 +228,12 @@ export class JavaThread<Machine extends Runtime = Runtime> implements Contender 
 
   /** The method of its youngest frame, if that has one. */
   get topMethod(): Method | undefined {
-    const frame = this.stack.topFrame;
-    return frame?.isInterpreterFrame() ? this.vm.klasses.methodAt(frame.method) : undefined;
+    const { arena, klasses } = this.vm;
+    const frame = this.stack.topFrameAddress;
+    const type = arena.i32[frame + FrameField.frameType];
+    if (frame === 0 || (type !== FrameType.interpreter && type !== FrameType.shark))
+      return undefined;
+    return klasses.methodAt(arena.i32[frame + FrameField.method]);
   }
 
   /** Whether its youngest frame is a native method's. */
@@ -293,9 +297,10 @@ export class JavaThread<Machine extends Runtime = Runtime> implements Contender 
 
   /** Makes room for `words` more words, moving the stack if need be, or throws StackOverflowError. */
   reserveStack(words: number): void {
-    const { stack } = this;
-    if (stack.sp - words * Word.units >= stack.base) return;
-    if (!this.stackBlock.resize(stack, words)) throw javaLang('StackOverflowError');
+    const { address } = this;
+    const { i32 } = this.vm.arena;
+    if (i32[address + StackField.sp] - words * Word.units >= i32[address + StackField.base]) return;
+    if (!this.stackBlock.resize(this.stack, words)) throw javaLang('StackOverflowError');
   }
 
   /** Blocks until `wake`, or until the VM's uptime reaches `deadline`. Callers check their condition again. */

@@ -22,8 +22,8 @@ export function serveTrap(thread: JavaThread, trap: Trap): void {
   const mark = thread.handleMark;
   let routine: Routine<unknown> | void;
   try {
-    const raises = trap !== Trap.athrow && trapTraits[trap].throws;
-    routine = raises ? throwInJava(thread, exceptionOf(thread, trap)) : serve(thread, trap);
+    // Natives are most of a warm run's traps, and are spared the rest, which V8 compiles over and over.
+    routine = trap === Trap.native ? callNative(thread) : serve(thread, trap);
   } catch (error) {
     routine = throwInJava(thread, error);
   }
@@ -36,9 +36,6 @@ function serve(thread: JavaThread, trap: Trap): Routine<unknown> | void {
   const { i32 } = vm.arena;
   const callee = i32[address + ThreadField.callee];
   switch (trap) {
-    case Trap.native:
-      i32[address + ThreadField.callee] = 0;
-      return callNative(thread, callee);
     case Trap.athrow:
       return athrow(thread, i32[address + ThreadField.trapArgument]);
     case Trap.returned:
@@ -86,6 +83,7 @@ function serve(thread: JavaThread, trap: Trap): Routine<unknown> | void {
     case Trap.returnUnlocking:
       return returnUnlocking(thread);
     default:
+      if (trapTraits[trap].throws) return throwInJava(thread, exceptionOf(thread, trap));
       // Polls and steps only give the scheduler, or whoever wraps the interpreter, a look.
       return;
   }

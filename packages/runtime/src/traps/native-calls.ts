@@ -1,11 +1,11 @@
 import type { Address, Arena, Ref } from '@zerospot/arena';
-import { BasicType, MethodField, StackField } from '@zerospot/arena/constants';
-import { type JavaValue, narrow, pushValue, wordsOf } from '@zerospot/interpreter';
+import { BasicType, MethodField, StackField, ThreadField } from '@zerospot/arena/constants';
+import { type JavaValue, narrow, wordsOf } from '@zerospot/interpreter';
+import { Instruction } from '@zerospot/interpreter/constants';
 import { FrameField, FrameType, Word } from '@zerospot/zero-stack/constants';
 import { retryAfterCollection } from '../memory/collection.js';
 import type { Method } from '../oops/method.js';
 import type { NativeFunction, NativeResult } from '../oops/native-lookup.js';
-import { argumentValue } from '../threads/java-call.js';
 import type { JavaThread } from '../threads/java-thread.js';
 import { HeapExhausted, JavaError, javaLang } from '../utilities/java-error.js';
 import type { Routine } from '../utilities/routine.js';
@@ -54,15 +54,25 @@ function invokeAt(thread: JavaThread, method: Method, slot: Address): ReturnType
   const first = argumentAt(arena, slot, types[0]);
   if (types.length === 1) return native(thread, first);
   slot -= wordsOf(types[0]) * Word.units;
-  if (types.length === 2) return native(thread, first, argumentAt(arena, slot, types[1]));
+  const second = argumentAt(arena, slot, types[1]);
+  if (types.length === 2) return native(thread, first, second);
   const values = new Array<unknown>(types.length + 1);
   values[0] = thread;
   values[1] = first;
-  for (let index = 1; index < types.length; index++) {
+  values[2] = second;
+  for (let index = 2; index < types.length; index++) {
+    slot -= wordsOf(types[index - 1]) * Word.units;
     values[index + 1] = argumentAt(arena, slot, types[index]);
-    slot -= wordsOf(types[index]) * Word.units;
   }
   return native(...values);
+}
+
+function storeResult(arena: Arena, slot: Address, type: BasicType, result: NativeResult): void {
+  if (type === BasicType.object || type === BasicType.int) arena.i32[slot] = result as number;
+  else if (type === BasicType.long) arena.i64[slot >> 1] = result as bigint;
+  else if (type === BasicType.double) arena.f64[slot >> 1] = result as number;
+  else if (type === BasicType.float) arena.f32[slot] = result as number;
+  else arena.i32[slot] = narrow(type, +(result as number | boolean));
 }
 
 /**
@@ -70,15 +80,14 @@ function invokeAt(thread: JavaThread, method: Method, slot: Address): ReturnType
  * the stack, and leaves the result there. False if it throws, for the caller to repeat it in full.
  */
 export function callLeafNative(thread: JavaThread, method: Method): boolean {
-  const { arena, objects } = thread.vm;
-  const { base } = thread.stack;
+  const { arena } = thread.vm;
+  const base = arena.i32[thread.address + StackField.base];
   const type: BasicType = arena.i32[method.address + MethodField.resultType];
   const first = base + arena.i32[method.address + MethodField.parameterUnits] - Word.units;
   try {
     const result = invokeAt(thread, method, first);
     if (typeof result === 'object') return false;
-    if (type === BasicType.object) arena.i32[base] = result as number;
-    else if (type !== BasicType.void) objects.store(base, type, argumentValue(result!));
+    if (type !== BasicType.void) storeResult(arena, base, type, result);
     return true;
   } catch (error) {
     if (error instanceof JavaError) return false;
@@ -88,18 +97,17 @@ export function callLeafNative(thread: JavaThread, method: Method): boolean {
 
 /** Pops the top frame, which is a method's, gives its caller the result, and goes on after the call. */
 export function returnFromFrame(thread: JavaThread, type: BasicType, result: NativeResult): void {
-  const { stack, address } = thread;
-  const { i32 } = thread.vm.arena;
-  // As `popFrame` does, less its checks, which cost a tenth of a short native's time.
+  const { vm, address } = thread;
+  const { arena } = vm;
+  const { i32 } = arena;
+  // As `popFrame` and `push` do, less their checks: the result takes less room than the frame did.
   const frame = i32[address + StackField.topFrame];
-  i32[address + StackField.sp] = i32[frame + FrameField.locals] + Word.units;
-  i32[address + StackField.topFrame] = i32[frame + FrameField.nextFrame];
-  if (type <= BasicType.int && type !== BasicType.float && type !== BasicType.double) {
-    stack.push(narrow(type, +(result as number | boolean)));
-  } else if (type !== BasicType.void) {
-    pushValue(stack, type, result as JavaValue);
-  }
-  thread.continueAfter();
+  const caller = i32[frame + FrameField.nextFrame];
+  const sp = i32[frame + FrameField.locals] + (1 - wordsOf(type)) * Word.units;
+  if (type !== BasicType.void) storeResult(arena, sp, type, result);
+  i32[address + StackField.sp] = sp;
+  i32[address + StackField.topFrame] = caller;
+  i32[caller + FrameField.bcp] += Instruction.units;
 }
 
 function returnFromNative(
@@ -141,15 +149,18 @@ function pushNativeFrame(i32: Int32Array, stack: Address, method: Address): Addr
 }
 
 /** Serves `Trap.native`. A native has a frame, as in Zero, so that stack walks see it. */
-export function callNative(thread: JavaThread, record: Address): Routine | undefined {
-  const { vm, stack } = thread;
+export function callNative(thread: JavaThread): Routine | undefined {
+  const { vm, stack, address } = thread;
   const { i32 } = vm.arena;
+  const record = i32[address + ThreadField.callee];
+  i32[address + ThreadField.callee] = 0;
   const method = vm.klasses.methodAt(record);
   if (!method.native && enterWithoutFrame(thread, method)) return undefined;
   const type: BasicType = i32[record + MethodField.resultType];
   thread.reserveStack(NATIVE_FRAME_WORDS);
-  const frame = pushNativeFrame(i32, thread.address, record);
-  if (method.isSynchronized) {
+  const frame = pushNativeFrame(i32, address, record);
+  const { isSynchronized } = method;
+  if (isSynchronized) {
     const lock = i32[record + MethodField.staticLock] || i32[i32[frame + FrameField.locals]];
     // It becomes the frame's first monitor, where unwinding finds it if the native throws.
     stack.push(lock);
@@ -159,14 +170,16 @@ export function callNative(thread: JavaThread, record: Address): Routine | undef
   }
   let outcome: ReturnType<NativeFunction>;
   try {
-    outcome = invoke(thread, method);
+    outcome = invokeAt(thread, method, i32[frame + FrameField.locals]);
   } catch (error) {
     if (!(error instanceof HeapExhausted)) throw error;
     outcome = invokeAfterCollection(thread, method, error);
   }
   if (typeof outcome === 'object') return finish(thread, method, outcome);
   // One that has mounted or unmounted a continuation returns when its stack is next run.
-  if (stack.topFrameAddress === frame) returnFromNative(thread, method, type, outcome);
+  if (i32[address + StackField.topFrame] !== frame) return undefined;
+  if (isSynchronized) returnFromNative(thread, method, type, outcome);
+  else returnFromFrame(thread, type, outcome);
   return undefined;
 }
 

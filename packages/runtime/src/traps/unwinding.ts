@@ -1,6 +1,6 @@
-import type { Ref } from '@zerospot/arena';
-import { Global, ThreadField } from '@zerospot/arena/constants';
-import { bcpOf } from '@zerospot/interpreter';
+import { quickSubtypeCheck, type Ref } from '@zerospot/arena';
+import { Global, ObjectField, StackField, ThreadField } from '@zerospot/arena/constants';
+import { bciOf, bcpOf } from '@zerospot/interpreter';
 import { Instruction } from '@zerospot/interpreter/constants';
 import { FrameField, FrameType, Word } from '@zerospot/zero-stack/constants';
 import { resolveClassAt } from '../classes/class-constants.js';
@@ -50,7 +50,6 @@ const enum Unwound {
 /** Serves `Trap.athrow`, which seldom needs a routine. */
 export function athrow(thread: JavaThread, exception: Ref): Routine | undefined {
   if (thread.asyncException !== 0) return throwInJava(thread, takeAsyncException(thread));
-  discardOperands(thread);
   const stop = unwindFrames(thread, exception, 0);
   return stop === Unwound.done
     ? undefined
@@ -87,35 +86,44 @@ function* finishUnwinding(thread: JavaThread, exception: Handle, stop: number): 
   }
 }
 
-/** Pops frames until one catches, or an EntryFrame. The top frame's search starts at `first`. */
+/**
+ * Pops frames until one catches, or an EntryFrame. The top frame's search starts at `first`. It
+ * leaves no operands, but for the exception in a frame that catches it.
+ */
 function unwindFrames(thread: JavaThread, exception: Ref, first: number): number {
-  const { vm, stack } = thread;
-  const { i32 } = vm.arena;
-  for (; ; first = 0) {
-    const frame = stack.topFrameAddress;
+  const { vm, address } = thread;
+  const { arena, klasses } = vm;
+  const { i32 } = arena;
+  const thrown = i32[exception + ObjectField.klass];
+  i32[address + ThreadField.callee] = i32[address + ThreadField.noticed] = 0;
+  for (let frame = i32[address + StackField.topFrame]; ; first = 0) {
     if (i32[frame + FrameField.frameType] === FrameType.entry) {
+      thread.stack.dropOperands();
       thread.callWrappers.at(-1)!.exception = exception;
       i32[frame + FrameField.bcp] = Global.callStubCode + Instruction.units;
       return Unwound.done;
     }
-    const method = vm.klasses.methodAt(i32[frame + FrameField.method]);
+    const stackBase = (i32[address + StackField.sp] = i32[frame + FrameField.stackBase]);
+    const record = i32[frame + FrameField.method];
+    const method = klasses.methodAt(record);
     const { handlers } = method;
-    const bci = handlers.length > 0 ? method.bciAt(i32[frame + FrameField.bcp]) : -1;
+    const bci = handlers.length > 0 ? bciOf(arena, record, i32[frame + FrameField.bcp]) : -1;
     for (let index = first; index < handlers.length; index++) {
       const { startPc, endPc, handlerPc, catchType } = handlers[index];
       if (bci < startPc || bci >= endPc) continue;
       if (catchType !== 0) {
         const caught = method.holder.constants.knownClass(catchType);
         if (caught === undefined) return index;
-        if (!vm.objects.isInstance(exception, caught)) continue;
+        const answer = quickSubtypeCheck(i32, thrown, caught.address);
+        if (answer === 0 || (answer < 0 && !klasses.at(thrown).isSubtypeOf(caught))) continue;
       }
-      i32[frame + FrameField.bcp] = bcpOf(vm.arena, method.address, handlerPc);
-      stack.push(exception);
+      i32[frame + FrameField.bcp] = bcpOf(arena, record, handlerPc);
+      i32[(i32[address + StackField.sp] = stackBase - Word.units)] = exception;
       return Unwound.done;
     }
-    if (!unlockAll(thread, method)) return Unwound.unbalancedLocks;
-    stack.popFrame();
-    discardOperands(thread);
+    const hasMonitors = stackBase <= frame + FrameField.firstMonitor;
+    if (hasMonitors && !unlockAll(thread, method)) return Unwound.unbalancedLocks;
+    frame = i32[address + StackField.topFrame] = i32[frame + FrameField.nextFrame];
   }
 }
 
