@@ -9,6 +9,7 @@ export {
   newKlassRecord,
   objectSize,
   quickSubtypeCheck,
+  selectorsOf,
   setSelector,
   type KlassShape,
 } from './klass-record.js';

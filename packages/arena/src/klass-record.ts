@@ -133,6 +133,17 @@ export function setSelector(arena: Arena, klass: Address, selector: number, valu
   }
 }
 
+/** The selectors in a class's table, each with its value. */
+export function selectorsOf(i32: Int32Array, klass: Address): [number, number][] {
+  const table = i32[klass + KlassField.selectorTable];
+  const last = table + i32[klass + KlassField.selectorMask] + PROBE_UNITS;
+  const entries: [number, number][] = [];
+  for (let entry = table; entry <= last; entry += 2) {
+    if (i32[entry] !== 0) entries.push([i32[entry], i32[entry + 1]]);
+  }
+  return entries;
+}
+
 /** Empties a class's table. No thread may be running. */
 export function clearSelectors({ i32 }: Arena, klass: Address): void {
   const table = i32[klass + KlassField.selectorTable];

@@ -224,6 +224,12 @@ export class Heap {
     this.immortal.add(slot);
   }
 
+  /** A bit for each unit of the immortal region that is in use, set where it holds a reference. */
+  get immortalReferences(): Int32Array {
+    const { start, top } = this.arena.immortal;
+    return this.immortal.bits.subarray(0, ((top - start) >> 5) + 1);
+  }
+
   /** Visits each static field that holds a reference, and each root from `newRoot`. */
   forEachImmortalSlot(visit: (slot: Address) => void): void {
     this.immortal.forEachSlot(visit);
@@ -247,11 +253,10 @@ export class Heap {
   save(): HeapState {
     const { old, used } = this.generations;
     if (used !== old.used) throw new Error('only a heap with no young objects can be saved');
-    const { immortal } = this.arena;
     return {
       objects: { start: old.start, end: old.top },
       blockOffsets: old.blockOffsets.slice(0, (old.used >> Card.shift) + 1),
-      immortalReferences: this.immortal.bits.slice(0, ((immortal.top - immortal.start) >> 5) + 1),
+      immortalReferences: this.immortalReferences.slice(),
       freeRoots: [...this.immortal.free],
       referenceLayout: this.referenceLayout,
     };

@@ -16,6 +16,7 @@ export {
   bcpOf,
   guardOf,
   type MethodSource,
+  resolutionAt,
   resolvedOperand,
   Rewriter,
   type RewriterOptions,

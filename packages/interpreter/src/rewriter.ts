@@ -117,12 +117,7 @@ export class Rewriter {
 
   /** Completes an instruction whose guard, the class that it needs, has been initialised. */
   liftGuard(method: Address, bcp: Address): void {
-    const { i32 } = this.arena;
-    this.resolve(method, bcp, {
-      bytecode: i32[bcp + i32[method + MethodField.cacheOffset]] >>> CacheEntry.resolvedShift,
-      a: i32[bcp] >>> Instruction.aShift,
-      b: i32[bcp + Instruction.b],
-    });
+    this.resolve(method, bcp, resolutionAt(this.arena, method, bcp));
   }
 
   /** Sets a Method's kind, underneath `counted` if it has that. */
@@ -295,6 +290,15 @@ export function bciOf({ i32 }: Arena, method: Address, bcp: Address): number {
 /** The Klass whose initialisation the resolved instruction at `bcp` is waiting for, or 0. */
 export function guardOf({ i32 }: Arena, method: Address, bcp: Address): Address {
   return i32[bcp + i32[method + MethodField.cacheOffset] + CacheEntry.guard];
+}
+
+/** What the instruction at `bcp` has been resolved to, though it may have a guard. */
+export function resolutionAt({ i32 }: Arena, method: Address, bcp: Address): Resolution {
+  return {
+    bytecode: i32[bcp + i32[method + MethodField.cacheOffset]] >>> CacheEntry.resolvedShift,
+    a: i32[bcp] >>> Instruction.aShift,
+    b: i32[bcp + Instruction.b],
+  };
 }
 
 /** The address of the instruction at `bci` in a linked method. */

@@ -26,6 +26,7 @@ interface Kind {
 
 const KINDS = {
   startUp: { separator: '-', files: 32, bytes: 1 << 30 },
+  archives: { separator: '=', files: 128, bytes: 256 << 20 },
   classes: { separator: '+', files: 1024, bytes: 64 << 20 },
 };
 
@@ -45,7 +46,7 @@ export class UserCache {
 
   /**
    * @param identity All that the contents depend on, where the key is only a digest of it.
-   * @param place Where to read the contents to, if not to a new buffer.
+   * @param place Where to read the contents to, if not to a new buffer. A miss leaves it zero.
    */
   get(key: string, identity: string = key, place?: Uint8Array): Uint8Array | undefined {
     let descriptor: number | undefined;
@@ -56,7 +57,9 @@ export class UserCache {
       const contents = (place ?? Buffer.allocUnsafeSlow(size)).subarray(0, size - CHECKSUM_BYTES);
       const stored = new Uint32Array(1);
       readvSync(descriptor, [contents, stored]);
-      return stored[0] === checksum(contents, identity) ? contents : undefined;
+      if (stored[0] === checksum(contents, identity)) return contents;
+      contents.fill(0);
+      return undefined;
     } catch {
       return undefined;
     } finally {

@@ -31,7 +31,7 @@ export class CachedClassChecks implements CheckedClasses {
     if ((this.bytesSeen += bytes.length) < SMALL_PROGRAM_BYTES) return undefined;
     const shelf = this.shelves.get(source) ?? this.open(source);
     if (!shelf) return undefined;
-    const digest = process.getBuiltinModule('node:crypto').hash('sha256', bytes, 'base64');
+    const digest = digestOf(bytes);
     let checks = shelf.used.get(digest);
     if (!checks && this.classCount++ < MAXIMUM_CLASSES) {
       const row = shelf.stored.get(digest);
@@ -71,6 +71,10 @@ export class CachedClassChecks implements CheckedClasses {
     this.shelves.set(source, shelf);
     return shelf;
   }
+}
+
+export function digestOf(bytes: Uint8Array): string {
+  return process.getBuiltinModule('node:crypto').hash('sha256', bytes, 'base64');
 }
 
 function keyOf(source: string): string {

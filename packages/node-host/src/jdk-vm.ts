@@ -8,13 +8,13 @@ import {
   drivePath,
   javaLang,
   rootedPath,
-  type Snapshot,
   Vm,
   VmError,
   type VmOptions,
   whereabouts,
 } from '@zerospot/runtime';
 import { type SharkOptions, startShark, withShark } from '@zerospot/shark';
+import { CachedArchive } from './archives.js';
 import {
   type Backend,
   type BackendOptions,
@@ -27,7 +27,7 @@ import { NodeHost } from './host/node-host.js';
 import { IS_WINDOWS } from './host/system.js';
 import { findJdk, type Jdk, JdkNotFoundError, releaseOf } from './jdk.js';
 import { workerThreads } from './os-threads.js';
-import { obtainSnapshot } from './snapshots.js';
+import { type CachedSnapshot, obtainSnapshot } from './snapshots.js';
 
 /** What a VM on an installed JDK is made from. The command line is parsed to one of these. */
 export interface JdkVmOptions extends Partial<
@@ -49,6 +49,8 @@ export interface JdkVmOptions extends Partial<
   readonly modulePatches?: ReadonlyMap<string, readonly string[]>;
   /** False to boot from the start, and check every class afresh. `'ifCached'` reads a snapshot, but makes none. */
   readonly useSnapshot?: boolean | 'ifCached';
+  /** Whether to use the archive of the program's classes, and to save one when the VM is disposed of. */
+  readonly useArchive?: boolean;
   /** Told when a snapshot is about to be made, which takes seconds, and then that it has been. */
   readonly onMakingSnapshot?: (isDone: boolean) => void;
 }
@@ -103,7 +105,7 @@ class BootClassPath extends ClassPath {
   }
 }
 
-function openVm(jdk: Jdk, options: JdkVmOptions & Interpreters, snapshot?: Snapshot): Vm {
+function openVm(jdk: Jdk, options: JdkVmOptions & Interpreters, snapshot?: CachedSnapshot): Vm {
   const { bootClassPath = [], modulePatches = [], properties = [] } = options;
   const library = jdkLibraries.get(releaseOf(jdk.version));
   if (!library)
@@ -115,12 +117,13 @@ function openVm(jdk: Jdk, options: JdkVmOptions & Interpreters, snapshot?: Snaps
     Array.from(modulePatches, ([name, path]) => [name, new BootClassPath(path)]),
   );
   const checkedClasses = options.useSnapshot === false ? undefined : new CachedClassChecks();
+  const isArchived = snapshot && options.useArchive;
+  const archiveStore = isArchived ? new CachedArchive(options, snapshot) : undefined;
   const close = (): void => {
     for (const each of [image, appended, ...patches.values()]) each.close();
-    checkedClasses?.save();
   };
   try {
-    return new Vm(
+    const vm: Vm = new Vm(
       {
         ...options,
         host: options.host ?? new NodeHost(),
@@ -131,10 +134,16 @@ function openVm(jdk: Jdk, options: JdkVmOptions & Interpreters, snapshot?: Snaps
         modulePatches: patches,
         properties: new Map([['java.vm.version', jdk.version], ...properties]),
         checkedClasses,
+        archiveStore,
+        saveCaches() {
+          archiveStore?.save(vm);
+          checkedClasses?.save();
+        },
         onDispose: close,
       },
       snapshot,
     );
+    return vm;
   } catch (error) {
     close();
     throw error;
@@ -173,7 +182,8 @@ async function assemble(options: JdkVmOptions): Promise<Vm> {
     return openVm(jdk, { ...neutral, interpreter });
   });
   const backends = { interpreter: shark ? withShark(interpreter) : interpreter, osThreads };
-  const vm: Vm = openVm(jdk, { ...options, ...backends }, snapshot);
+  const useArchive = options.useArchive && isBuiltIn(backend);
+  const vm: Vm = openVm(jdk, { ...options, ...backends, useArchive }, snapshot);
   const onModule: SharkOptions['onModule'] = (...module) => {
     pacing?.tuneForShark?.();
     return shark?.onModule?.(...module);

@@ -61,6 +61,12 @@ function needsOwnBoot(options: JdkVmOptions): boolean {
   );
 }
 
+/** A snapshot that has been read. */
+export interface CachedSnapshot extends Snapshot {
+  /** Reads it into another arena, whose heap is small, unless the cache no longer has it. */
+  readAgain(): Snapshot | undefined;
+}
+
 /**
  * The snapshot that a VM with these options can start from, if any. The first call for a JDK takes
  * one, on a VM from `newVm`, and caches it.
@@ -69,7 +75,7 @@ export async function obtainSnapshot(
   jdk: Jdk,
   options: JdkVmOptions,
   newVm: (options: JdkVmOptions) => Promise<Vm>,
-): Promise<Snapshot | undefined> {
+): Promise<CachedSnapshot | undefined> {
   const { properties = new Map<string, string>(), useSnapshot } = options;
   const moduleOptions = [...properties].filter(([name]) => name.startsWith('jdk.module.'));
   if (needsOwnBoot(options) || !moduleOptions.every(([name]) => MODULE_OPTION.test(name))) {
@@ -82,8 +88,8 @@ export async function obtainSnapshot(
   const key = `snapshot-${crc32(identity).toString(16)}`;
 
   const cache = userCache();
-  const read = (): Snapshot | undefined =>
-    readSnapshot(Vm.newArena(options.flags), (place) => cache.get(key, identity, place));
+  const read = (arena = Vm.newArena(options.flags)): Snapshot | undefined =>
+    readSnapshot(arena, (place) => cache.get(key, identity, place));
   const make = async (): Promise<boolean> => {
     // A boot that warns, fails or cannot be saved must be made in every run. A mark saves trying again.
     const mark = `${key}-refused`;
@@ -105,5 +111,10 @@ export async function obtainSnapshot(
   if (!snapshot) return undefined;
   const isTooLate = (name: string): boolean =>
     !MODULE_OPTION.test(name) && snapshot.state.consultedProperties.includes(name);
-  return [...properties.keys()].some(isTooLate) ? undefined : snapshot;
+  if ([...properties.keys()].some(isTooLate)) return undefined;
+  const readAgain = (): Snapshot | undefined => {
+    const again = read(Vm.newArena({ heapBytes: SMALLEST_HEAP_BYTES }, { malloc: 1 << 20 }));
+    return again?.state.fingerprint === snapshot.state.fingerprint ? again : undefined;
+  };
+  return { ...snapshot, readAgain };
 }

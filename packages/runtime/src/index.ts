@@ -110,6 +110,9 @@ export {
   type OSThreadStart,
   runOSThread,
 } from './scheduling/os-thread-entry.js';
+export { archiveCandidates, buildArchive } from './build-archive.js';
+export type { ArchiveStore, DynamicArchive } from './snapshot/dynamic-archive.js';
+export type { ImageReader } from './snapshot/image.js';
 export { takeSnapshot } from './snapshot/save.js';
 export { readSnapshot, type Snapshot } from './snapshot/snapshot.js';
 export { arraycopy, clone } from './threads/copying.js';

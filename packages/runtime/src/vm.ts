@@ -13,6 +13,7 @@ import { Universe } from './oops/universe.js';
 import type { OSThreadFactory } from './scheduling/os-thread-entry.js';
 import type { ScheduledRuntime } from './scheduling/os-thread-pool.js';
 import { Scheduler } from './scheduling/scheduler.js';
+import { type ArchiveStore, DynamicArchive } from './snapshot/dynamic-archive.js';
 import { restoreSnapshot } from './snapshot/restore.js';
 import type { Snapshot } from './snapshot/snapshot.js';
 import { Continuations } from './threads/continuations.js';
@@ -49,8 +50,12 @@ export interface VmOptions extends BootSources {
   readonly invocationCounters?: InvocationCounters;
   /** Spares the checks of classes that earlier runs have made. */
   readonly checkedClasses?: CheckedClasses;
+  /** For a VM from a snapshot: the classes that an earlier run of the program has linked. */
+  readonly archiveStore?: ArchiveStore;
   /** An empty arena to use, whose heap region suits `flags`. By default a new one. */
   readonly arena?: Arena;
+  /** Saves what later runs can use. It is called as the VM is disposed of, and may be called sooner. */
+  saveCaches?(): void;
   /** Closes what was opened for this VM, such as its image. */
   onDispose?(): void;
 }
@@ -58,6 +63,7 @@ export interface VmOptions extends BootSources {
 /** One Java virtual machine. Everything hangs from here, so that several can share a process. */
 export class Vm extends Universe implements ScheduledRuntime {
   declare readonly library: ClassLibrary;
+  declare archive: DynamicArchive | undefined;
   /** What new threads run on. */
   readonly interpreter: AbstractInterpreter;
   readonly osThreads: OSThreadFactory | undefined;
@@ -96,7 +102,9 @@ export class Vm extends Universe implements ScheduledRuntime {
     this.invocationCounters = options.invocationCounters;
     this.properties = options.properties ?? new Map();
     this.savedThreads = snapshot?.state.threads;
-    if (snapshot) restoreSnapshot(this, snapshot);
+    const saved = snapshot && restoreSnapshot(this, snapshot);
+    const { archiveStore } = options;
+    this.archive = saved && archiveStore && DynamicArchive.open(this, saved, archiveStore);
     this.interpreter = this.addInterpreter(options.interpreter);
   }
 
@@ -140,6 +148,7 @@ export class Vm extends Universe implements ScheduledRuntime {
     this.jni?.dispose();
     this.jni = undefined;
     this.host.dispose();
+    this.options.saveCaches?.();
     this.options.onDispose?.();
   }
 }

@@ -50,7 +50,7 @@ async function run(commandLine: CommandLine): Promise<number> {
     return (await import('./inspection/debug-command.js')).runInspected(commandLine, host);
   }
   const pacing = new OptimizerPacing();
-  const vm = await prepareVm(commandLine, { host, pacing });
+  const vm = await prepareVm(commandLine, { host, pacing, useArchive: true });
   pacing.watch(vm.scheduler);
   let status = 1;
   try {

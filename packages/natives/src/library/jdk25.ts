@@ -15,7 +15,6 @@ import { laterRelease, moved } from './release.js';
 const CLASS = 'java/lang/Class';
 const modifiersField = javaField(CLASS, 'modifiers');
 const primitiveField = javaField(CLASS, 'primitive');
-const domainField = javaField(CLASS, 'protectionDomain');
 
 const HELPER = 'sun/launcher/LauncherHelper';
 const isStaticMainField = javaField(HELPER, 'isStaticMain');
@@ -52,12 +51,12 @@ export const jdk25 = laterRelease(jdk21, {
     takesArguments: noArgMainField.getStatic(vm) === 0,
   }),
 
+  protectionDomain: javaField(CLASS, 'protectionDomain'),
   fillMirror(klass) {
     const { universe: vm, mirror } = klass;
     fillMirror(klass);
     modifiersField.set(vm, mirror, modifiersOf(klass));
     primitiveField.set(vm, mirror, +klass.isPrimitive);
-    domainField.set(vm, mirror, klass.protectionDomain);
   },
 
   natives: [

@@ -15,6 +15,12 @@ function loadedClassAt(owner: Klass, index: number): Klass | undefined {
   return name === owner.file!.name ? owner : loader.find(name);
 }
 
+function remember(owner: Klass, index: number, klass: Klass): Klass {
+  owner.constants.resolved.set(index, klass);
+  owner.universe.archive?.noteResolved(owner, klass.bottom);
+  return klass;
+}
+
 /** As `resolveClassAt`, if that would neither run Java nor fail. */
 export function classAtHand(thread: JavaThread, owner: Klass, index: number): Klass | undefined {
   const { constants, loader } = owner;
@@ -25,8 +31,7 @@ export function classAtHand(thread: JavaThread, owner: Klass, index: number): Kl
   if (thread.vm.library.checkPackageAccess?.(thread, loader, klass, owner.protectionDomain)) {
     return undefined;
   }
-  constants.resolved.set(index, klass);
-  return klass;
+  return remember(owner, index, klass);
 }
 
 /** Resolves the class at `index` in a class's constant pool (JVMS §5.4.3.1). */
@@ -42,8 +47,7 @@ export function* resolveClassAt(thread: JavaThread, owner: Klass, index: number)
     if (!loader.isBoot) yield* checkPackageAccess(thread, owner, klass);
     const error = classAccessError(owner, klass);
     if (error) throw error;
-    constants.resolved.set(index, klass);
-    return klass;
+    return remember(owner, index, klass);
   } catch (error) {
     throw yield* rememberFailure(thread, owner, index, error);
   }
@@ -69,13 +73,14 @@ export function repeatFailure(thread: JavaThread, { constants }: Klass, key: num
 /** Keeps a LinkageError for `repeatFailure`, and returns what to throw now. */
 export function* rememberFailure(
   thread: JavaThread,
-  { constants, metaspace }: Klass,
+  owner: Klass,
   key: number,
   error: unknown,
 ): Routine<unknown> {
   if (!isThrown(thread.vm, error, 'java/lang/LinkageError')) return error;
   const exception = yield* materialize(thread, error);
-  const failures = (constants.failures ??= new Map());
-  if (!failures.has(key)) failures.set(key, metaspace.newRoot(exception.ref));
+  thread.vm.archive?.noteFailure(owner);
+  const failures = (owner.constants.failures ??= new Map());
+  if (!failures.has(key)) failures.set(key, owner.metaspace.newRoot(exception.ref));
   return new JavaThrowable(exception);
 }

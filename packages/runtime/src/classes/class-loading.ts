@@ -1,5 +1,7 @@
 import { MirrorField } from '@zerospot/arena/constants';
+import type { ClassFile } from '@zerospot/classfile';
 import { basicTypeOf } from '@zerospot/interpreter';
+import type { ClassChecks } from '../oops/class-checks.js';
 import {
   type ClassRequest,
   deriveClass,
@@ -7,8 +9,10 @@ import {
   parseClass,
 } from '../oops/class-definition.js';
 import type { ClassLoaderData } from '../oops/class-loader-data.js';
-import type { Klass } from '../oops/klass.js';
+import type { ClassOrigin, Klass } from '../oops/klass.js';
+import type { Metaspace } from '../oops/metaspace.js';
 import { ARRAY_NAME } from '../oops/system-dictionary.js';
+import type { Universe } from '../oops/universe.js';
 import { isThrown, materialize } from '../threads/exceptions.js';
 import type { JavaThread } from '../threads/java-thread.js';
 import { type Handle, javaLang } from '../utilities/java-error.js';
@@ -64,7 +68,7 @@ function* askLoader(
   const { dictionary, library, objects } = thread.vm;
   const mirror = yield* library.loadClass!(thread, loader, name);
   const klass = mirror === 0 ? undefined : objects.klassOfMirror(mirror);
-  if (klass?.name !== name || !klass.outline) return undefined;
+  if (klass?.name !== name || !klass.isInstanceKlass) return undefined;
   return loader.find(name) ?? dictionary.record(loader, klass);
 }
 
@@ -141,15 +145,36 @@ export function* defineClass(thread: JavaThread, request: ClassRequest): Routine
   }
 }
 
+function parseChecked(
+  vm: Universe,
+  request: ClassRequest,
+  origin: ClassOrigin | undefined,
+): { readonly file: ClassFile; readonly checks: ClassChecks | undefined } {
+  const checks = origin && vm.checkedClasses?.find(origin.source, request.bytes);
+  return { file: parseClass(vm, request, checks), checks };
+}
+
+function metaspaceFor(vm: Universe, request: ClassRequest): Metaspace {
+  const { loader, isHidden, isStrong, nestHost, bytes } = request;
+  const metaspace = isHidden && !isStrong ? vm.metaspaces.newCollectible() : loader.metaspace;
+  metaspace.keepAlive(loader.metaspace);
+  if (nestHost) metaspace.keepAlive(nestHost.metaspace);
+  // Most of what a class costs is its parsed file, on JavaScript's heap.
+  metaspace.charge(4096 + 8 * bytes.length);
+  return metaspace;
+}
+
 function* loadFromBytes(thread: JavaThread, request: ClassRequest): Routine<Klass> {
   const { vm } = thread;
   const { loader, source, bytes, isHidden = false } = request;
   // What a program generates has no URL, and may be made from its data.
   const isFromFile = source?.includes(':') && !isHidden && needsVerification(vm, loader);
-  const checks = isFromFile ? vm.checkedClasses?.find(source!, bytes) : undefined;
-  const file = parseClass(vm, request, checks);
-  const { superName } = file;
-  const name = request.name ?? file.name;
+  const origin = isFromFile ? { source: source!, bytes } : undefined;
+  const dormant = origin && vm.archive?.find(loader, request.name ?? '', origin);
+  let parsed = dormant ? undefined : parseChecked(vm, request, origin);
+  const superName = dormant ? dormant.superclass!.name : parsed!.file.superName;
+  const interfaceNames = dormant?.interfaces.map(({ name }) => name) ?? parsed!.file.interfaceNames;
+  const name = request.name ?? parsed!.file.name;
   const isOfLibrary = loader.isBoot || loader.isPlatform;
   if (!isOfLibrary && name.startsWith('java/')) {
     const packageName = name.slice(0, name.lastIndexOf('/')).replaceAll('/', '.');
@@ -161,52 +186,46 @@ function* loadFromBytes(thread: JavaThread, request: ClassRequest): Routine<Klas
   }
 
   const key = `${loader.id} ${name}`;
-  const isOwnSupertype = !isHidden && (superName === name || file.interfaceNames.includes(name));
+  const isOwnSupertype = !isHidden && (superName === name || interfaceNames.includes(name));
   if (isOwnSupertype || thread.classesBeingDefined.includes(key))
     throw javaLang('ClassCircularityError', name);
   thread.classesBeingDefined.push(key);
   const interfaces: Klass[] = [];
   let superclass: Klass;
   try {
-    for (const each of file.interfaceNames) {
-      interfaces.push(yield* resolveClass(thread, loader, each));
+    for (const each of interfaceNames) {
+      interfaces.push(loader.find(each) ?? (yield* resolveClass(thread, loader, each)));
     }
-    superclass = yield* resolveClass(thread, loader, superName);
+    superclass = loader.find(superName) ?? (yield* resolveClass(thread, loader, superName));
   } finally {
     thread.classesBeingDefined.pop();
   }
 
-  for (const each of [...interfaces, superclass]) {
-    yield* (
-      vm.library.checkPackageAccess?.(thread, loader, each, request.protectionDomain?.ref ?? 0) ??
-      []
-    );
+  const domain = request.protectionDomain;
+  const supertypes = [...interfaces, superclass];
+  for (const each of supertypes) {
+    const check = vm.library.checkPackageAccess?.(thread, loader, each, domain?.ref ?? 0);
+    if (check) yield* check;
   }
 
-  const isPrivileged = isOfLibrary || (request.isPrivileged ?? false);
-  const metaspace =
-    isHidden && !request.isStrong ? vm.metaspaces.newCollectible() : loader.metaspace;
-  metaspace.keepAlive(loader.metaspace);
-  if (request.nestHost) metaspace.keepAlive(request.nestHost.metaspace);
-  // Most of what a class costs is its parsed file, on JavaScript's heap.
-  metaspace.charge(4096 + 8 * bytes.length);
-  const definition = {
-    file,
-    name,
-    loader,
-    metaspace,
-    superclass,
-    interfaces,
-    isHidden,
-    isPrivileged,
-  };
-  const klass = deriveClass(vm, definition, source);
+  let klass = dormant;
+  if (!klass || !vm.archive!.adopt(klass, supertypes, origin)) {
+    parsed ??= parseChecked(vm, request, origin);
+    const isPrivileged = isOfLibrary || (request.isPrivileged ?? false);
+    const metaspace = metaspaceFor(vm, request);
+    const { file, checks } = parsed;
+    klass = deriveClass(
+      vm,
+      { file, name, loader, metaspace, superclass, interfaces, isHidden, isPrivileged },
+      source,
+    );
+    klass.nestHost = request.nestHost;
+    klass.origin = origin;
+    klass.checks = checks;
+  }
   thread.handle(klass.mirror);
-  klass.nestHost = request.nestHost;
-  klass.checks = checks;
-  const domain = request.protectionDomain?.ref ?? 0;
-  vm.arena.storeReference(klass.mirror + MirrorField.protectionDomain, domain);
-  if (domain !== 0) vm.library.fillMirror?.(klass);
+  vm.arena.storeReference(klass.mirror + MirrorField.protectionDomain, domain?.ref ?? 0);
+  vm.library.protectionDomain?.set(vm, klass.mirror, domain?.ref ?? 0);
   if (!isHidden && !loader.isBoot) yield* vm.library.addClass!(thread, klass);
   return klass;
 }

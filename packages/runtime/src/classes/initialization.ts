@@ -1,6 +1,5 @@
 import { BasicType, InitState, KlassField } from '@zerospot/arena/constants';
 import type { Klass } from '../oops/klass.js';
-import { declaresDefaults } from '../oops/method-selection.js';
 import { describeThrowable, isThrown, materialize } from '../threads/exceptions.js';
 import { callJava } from '../threads/java-call.js';
 import type { JavaThread } from '../threads/java-thread.js';
@@ -37,13 +36,15 @@ export function* initializeClass(thread: JavaThread, klass: Klass): Routine {
   try {
     setConstantValues(klass);
     if (!klass.isInterface) {
-      if (klass.superclass) yield* initializeClass(thread, klass.superclass);
+      if (klass.superclass?.isInitialized === false)
+        yield* initializeClass(thread, klass.superclass);
       if (klass.interfaces.length > 0) yield* initializeInterfaces(thread, klass);
     }
-    const initializer = klass.findMethod('<clinit>', '()V');
+    const { initializer } = klass;
     isInInitializer = true;
     if (initializer) yield* callJava(thread, initializer, []);
     outcome = InitState.initialized;
+    vm.archive?.noteInitialized(klass);
   } catch (error) {
     const exception = yield* materialize(thread, error);
     yield* rememberCause(thread, klass, exception);
@@ -63,7 +64,7 @@ function* initializeInterfaces(thread: JavaThread, klass: Klass, seen = new Set<
     if (seen.has(each)) continue;
     seen.add(each);
     if (each.interfaces.length > 0) yield* initializeInterfaces(thread, each, seen);
-    if (!each.isInitialized && declaresDefaults(each)) yield* initializeClass(thread, each);
+    if (!each.isInitialized && each.declaresDefaults) yield* initializeClass(thread, each);
   }
 }
 

@@ -1,4 +1,4 @@
-import { ConstantTag } from '@zerospot/classfile/constants';
+import { ConstantTag, Op } from '@zerospot/classfile/constants';
 import { isTrusted } from '../oops/class-access.js';
 import type { Klass } from '../oops/klass.js';
 import { externalMethodName } from '../oops/method.js';
@@ -12,12 +12,14 @@ import { findNestHosts } from './member-access.js';
 /**
  * Resolves the field or method at `index` into `owner.constants`. If a class must be loaded first, it
  * only gives the routine for that, and is to be called again. Most calls need none, and so make none.
+ *
+ * @param op That of the instruction which names it, if one does.
  */
 export function resolveMemberAt(
   thread: JavaThread,
   owner: Klass,
   index: number,
-  isDispatched: boolean = false,
+  op?: Op,
 ): Routine<unknown> | undefined {
   const { resolved } = owner.constants;
   if (resolved.has(index)) return undefined;
@@ -27,6 +29,7 @@ export function resolveMemberAt(
 
   const isField = tag === ConstantTag.fieldref;
   const isInterface = tag === ConstantTag.interfaceMethodref;
+  const isDispatched = op === Op.invokevirtual || op === Op.invokeinterface;
   if (!isField && klass.isInterface !== isInterface && !isDispatched) {
     const expected = isInterface ? 'Methodref' : 'InterfaceMethodref';
     const method = externalMethodName(klass.externalName, name, descriptor);

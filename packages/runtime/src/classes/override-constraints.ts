@@ -53,9 +53,19 @@ function clashOf({ holder, descriptor }: Method, other: Method): string | undefi
   return constraints.impose(descriptor, holder.loader, other.holder.loader)?.replaceAll('/', '.');
 }
 
+/** False if no supertype of another loader's has a method on whose types two loaders could differ. */
+function hasForeignTypes(klass: Klass): boolean {
+  const isForeign = (each: Klass): boolean => each.loader !== klass.loader && each.mayConstrain;
+  for (let above = klass.superclass; above; above = above.superclass) {
+    if (isForeign(above)) return true;
+  }
+  for (const each of klass.allInterfaces) if (isForeign(each)) return true;
+  return false;
+}
+
 /** JVMS §5.4.2: a method must mean the same by its types as each one in whose place it is selected. */
 export function constrainOverrides(klass: Klass): void {
-  if (klass.loader.isBoot || klass.isInterface) return;
+  if (klass.loader.isBoot || klass.isInterface || !hasForeignTypes(klass)) return;
   for (const [overridden, selected] of foreignOverrides(klass)) {
     const type = clashOf(selected, overridden);
     if (type === undefined) continue;

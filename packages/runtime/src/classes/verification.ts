@@ -1,5 +1,6 @@
 // The verifier sees other classes only through its Hierarchy. So the same bytes and the same answers give
 // the same verdict, and a class that has passed before needs only to have the questions put again.
+import type { Address } from '@zerospot/arena';
 import { type ClassInfo, verifyClass } from '@zerospot/verifier';
 import type { Klass } from '../oops/klass.js';
 import type { JavaThread } from '../threads/java-thread.js';
@@ -21,9 +22,12 @@ interface View extends ClassInfo {
 class Inquiry {
   readonly classes: Klass[] = [];
   readonly numbers = new Map<Klass, number>();
+  /** Those that were asked for by name. */
+  readonly asked: Address[] = [];
 
   /** All that the verifier can tell of a class. Numbers keep apart those that share a name. */
   describe(klass: Klass): string {
+    if (this.classes.length > 0) this.asked.push(klass.address);
     let text = '';
     let at: Klass | undefined = klass;
     for (; at && !this.numbers.has(at); at = at.superclass) {
@@ -57,6 +61,7 @@ function* holdsStill(thread: JavaThread, klass: Klass, transcript: Exchange[]): 
     }
     if (answer !== exchange[2]) return false;
   }
+  klass.verifiedWith = inquiry.asked;
   return true;
 }
 
@@ -96,7 +101,19 @@ function* interrogate(thread: JavaThread, klass: Klass): Routine<Exchange[]> {
       return isSame;
     },
   });
+  klass.verifiedWith = inquiry.asked;
   return transcript;
+}
+
+/** Whether a class's loader gives the very classes that it was verified with. */
+function* hasSameClasses(thread: JavaThread, { loader, verifiedWith }: Klass): Routine<boolean> {
+  for (let index = 0; index < verifiedWith!.length; index++) {
+    const expected = thread.vm.klasses.at(verifiedWith![index]);
+    const found =
+      loader.find(expected.name) ?? (yield* resolveClass(thread, loader, expected.name));
+    if (found !== expected) return false;
+  }
+  return true;
 }
 
 /**
@@ -104,6 +121,7 @@ function* interrogate(thread: JavaThread, klass: Klass): Routine<Exchange[]> {
  * @throws VerificationError
  */
 export function* verify(thread: JavaThread, klass: Klass): Routine {
+  if (klass.verifiedWith && (yield* hasSameClasses(thread, klass))) return;
   const { checks } = klass;
   if (checks?.transcript && (yield* holdsStill(thread, klass, JSON.parse(checks.transcript))))
     return;

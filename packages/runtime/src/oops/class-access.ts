@@ -48,7 +48,8 @@ export function classAccessError(
   role?: string,
 ): JavaError | undefined {
   const target = klass.bottom;
-  if (isTrusted(accessor) || !target.outline || accessor.isInPackageOf(target)) return undefined;
+  if (isTrusted(accessor) || !target.isInstanceKlass || accessor.isInPackageOf(target))
+    return undefined;
   const isPublic = (target.accessFlags & Access.public) !== 0;
   const obstacle = isPublic ? moduleObstacle(accessor, target) : undefined;
   if ((isPublic && obstacle === undefined) || isExempt(accessor)) return undefined;

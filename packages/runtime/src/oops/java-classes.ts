@@ -70,7 +70,9 @@ export interface JavaClasses {
   };
   /** The linkage errors of its release. */
   readonly dialect?: LinkageDialect;
-  /** Sets the declared fields of a new class's `java.lang.Class`, and again once it has a domain. */
+  /** The field of `java.lang.Class` in which the library looks for the domain, if it has one. */
+  readonly protectionDomain?: FieldAccess;
+  /** Sets the declared fields of a new class's `java.lang.Class`. */
   fillMirror?(klass: Klass): void;
   /** Whether a class may use all others and their members. */
   isExemptFromAccessChecks?(klass: Klass): boolean;

@@ -46,6 +46,8 @@ export class KlassTable {
   /** The records of the primitive types, by BasicType. */
   readonly primitives: Address[] = [];
   unloadedCount = 0;
+  /** How many of the ids are those of archived classes that have not been loaded. */
+  dormantCount = 0;
   /** Told of each class just before it is unloaded. */
   readonly unloadListeners: ((klass: Klass) => void)[] = [];
   private readonly freeIds: number[] = [];
@@ -66,7 +68,9 @@ export class KlassTable {
   /** Every class and interface. It is slow, since it revives all that came from a snapshot. */
   all(): Klass[] {
     for (const address of this.restored) this.at(address);
-    return this.byId.filter((klass): klass is Klass => klass?.outline !== undefined);
+    return this.byId.filter(
+      (klass): klass is Klass => !!klass?.isInstanceKlass && !klass.isDormant,
+    );
   }
 
   methodAt(address: Address): Method {
@@ -122,55 +126,55 @@ export class KlassTable {
     };
   }
 
-  classParts(
+  /** Places the fields of a class that has this outline. */
+  layOut(
+    {
+      name,
+      loader,
+      superclass,
+      isPrivileged,
+    }: Pick<KlassParts, 'name' | 'loader' | 'superclass' | 'isPrivileged'>,
     outline: ClassOutline,
-    parts: Pick<
-      KlassParts,
-      'name' | 'file' | 'loader' | 'metaspace' | 'superclass' | 'interfaces' | 'isPrivileged'
-    >,
-  ): KlassParts {
-    const { name, file, loader, metaspace, superclass, interfaces, isPrivileged } = parts;
-    const inheritedEnd = superclass?.layout!.instanceEnd ?? ObjectField.first;
+  ): FieldLayout {
     const isMirror = loader.isBoot && name === 'java/lang/Class';
     const special = this.specialClass(loader, name);
+    const inheritedEnd = superclass?.layout!.instanceEnd ?? ObjectField.first;
     const first = isMirror ? MirrorField.end : (special?.injectedEnd ?? inheritedEnd);
     const { library, flags } = this.universe;
     const contended = (isPrivileged || !flags.restrictContended) && library.contendedAnnotation;
     const padding =
       outline.padding ?? (contended ? contendedPadding(outline as ClassFile, contended) : []);
-    const layout = layOutFields(outline, first, this.mirrorSize, special?.leadingFields, padding);
+    return layOutFields(outline, first, this.mirrorSize, special?.leadingFields, padding);
+  }
+
+  define(definition: ClassDefinition): Klass {
+    const { file, loader, metaspace, superclass, interfaces, isHidden, isPrivileged } = definition;
+    const { i32, metadata } = this.universe.arena;
+    // The metadata's top sets these apart from the names that a snapshot holds.
+    if (isHidden) this.lastSuffix = Math.max(this.lastSuffix + 8, metadata.top * 4);
+    const suffix = isHidden ? `+0x${this.lastSuffix.toString(16).padStart(16, '0')}` : '';
+    const name = (definition.name ?? file.name) + suffix;
+    const isInterface = (file.accessFlags & Access.interface) !== 0;
     // Compilers of old did not mark interfaces abstract.
-    const accessFlags =
-      outline.accessFlags | (outline.accessFlags & Access.interface && Access.abstract);
-    return {
+    const accessFlags = file.accessFlags | (isInterface ? Access.abstract : 0);
+    const layout = this.layOut({ name, loader, superclass, isPrivileged }, file);
+    const parts = {
       name,
       loader,
       metaspace,
       accessFlags,
       superclass,
       interfaces,
-      outline,
       file,
       layout,
       isPrivileged,
     };
-  }
-
-  define(definition: ClassDefinition): Klass {
-    const { file, loader, superclass, isHidden } = definition;
-    const { i32, metadata } = this.universe.arena;
-    // The metadata's top sets these apart from the names that a snapshot holds.
-    if (isHidden) this.lastSuffix = Math.max(this.lastSuffix + 8, metadata.top * 4);
-    const suffix = isHidden ? `+0x${this.lastSuffix.toString(16).padStart(16, '0')}` : '';
-    const name = (definition.name ?? file.name) + suffix;
-    const parts = this.classParts(file, { ...definition, name });
-    const isInterface = (file.accessFlags & Access.interface) !== 0;
     // Every call of a final class's own methods is bound statically.
     const ownEntries = file.accessFlags & Access.final ? 0 : file.methods.length;
     const klass = this.create(parts, {
       flags: isInterface ? KlassFlag.interface : 0,
-      instanceSize: parts.layout!.instanceEnd,
-      referenceOffsets: this.referenceOffsets(parts),
+      instanceSize: layout.instanceEnd,
+      referenceOffsets: this.referenceOffsets(parts, file),
       vtableLength: isInterface ? 0 : vtableEndOf(superclass) + ownEntries,
     });
     i32[klass.address + KlassField.methods] = klass.metaspace.owning(() =>
@@ -185,14 +189,14 @@ export class KlassTable {
 
   /** How many classes have been loaded, those that have been unloaded too. */
   get loadedCount(): number {
-    return this.byId.length - this.freeIds.length + this.unloadedCount;
+    return this.byId.length - this.freeIds.length - this.dormantCount + this.unloadedCount;
   }
 
   /** Forgets classes that are being unloaded. */
   remove(klasses: readonly Klass[]): void {
     const { universe } = this;
     for (const klass of klasses) {
-      if (klass.outline) {
+      if (klass.isInstanceKlass) {
         for (const listener of this.unloadListeners) listener(klass);
         if (universe.flags.verboseClass)
           universe.log('class,unload', `unloading class ${klass.externalName}`);
@@ -204,27 +208,26 @@ export class KlassTable {
     this.unloadedCount += klasses.length;
   }
 
-  /** For a VM that starts from a snapshot with these Klass records. */
-  restore(
-    records: Int32Array,
-    mirrorKlass: Address,
-    mirrorOutline: ClassOutline,
-    revive: (address: Address) => Klass,
-  ): void {
+  /** For a VM that starts from a snapshot with the records of these classes. */
+  restore(records: Address[], mirrorKlass: Address, revive: (address: Address) => Klass): void {
     this.restored = records;
-    this.byId.length = records.length;
-    // V8 would make a dictionary of an array that is mostly holes, when it next grows.
-    this.byId.fill(undefined);
     this.mirrorKlass = mirrorKlass;
-    this.mirrorLayout = layOutFields(mirrorOutline, MirrorField.end, 0);
     this.revive = revive;
+  }
+
+  reserveIds(count: number): void {
+    const first = this.byId.length;
+    this.byId.length += count;
+    // V8 would make a dictionary of an array that is mostly holes, when it next grows.
+    this.byId.fill(undefined, first);
   }
 
   /** The fields of `java.lang.Class`, which are needed before that class can be loaded. */
   private get mirrorFields(): FieldLayout {
-    const { dictionary } = this.universe;
     return (this.mirrorLayout ??= layOutFields(
-      dictionary.bootClassFile('java/lang/Class'),
+      this.mirrorKlass === 0
+        ? this.universe.dictionary.bootClassFile('java/lang/Class')
+        : this.at(this.mirrorKlass).outline!,
       MirrorField.end,
       0,
     ));
@@ -245,12 +248,15 @@ export class KlassTable {
     return loader.isBoot ? this.universe.library.specialClasses.get(name) : undefined;
   }
 
-  private referenceOffsets({ name, loader, superclass, outline, layout }: KlassParts): number[] {
+  private referenceOffsets(
+    { name, loader, superclass, layout }: KlassParts,
+    file: ClassFile,
+  ): number[] {
     const { i32 } = this.universe.arena;
     const inherited = superclass ? i32[superclass.address + KlassField.referenceOffsets] : 0;
     const { untracedFields, injectedReferences = [] } = this.specialClass(loader, name) ?? {};
     const untraced = untracedFields?.map(
-      (field) => layout!.offsets[outline!.fields.findIndex((each) => each.name === field)],
+      (field) => layout!.offsets[file.fields.findIndex((each) => each.name === field)],
     );
     const own = layout!.instanceReferences.filter((offset) => !untraced?.includes(offset));
     return [

@@ -13,11 +13,19 @@ import type { ClassChecks } from './class-checks.js';
 import type { ClassLoaderData } from './class-loader-data.js';
 import { ConstantPoolCache } from './constant-pool-cache.js';
 import { Field, type FieldLayout } from './field.js';
+import { mayConstrain } from './loader-constraints.js';
 import type { Metaspace } from './metaspace.js';
 import { Method } from './method.js';
 import type { ModuleEntry } from './modules.js';
 import type { ClassOutline } from './outline.js';
 import type { Universe } from './universe.js';
+
+/** A file of a class path or of the library's image, and the URL of that jar, folder or module. */
+export interface ClassOrigin {
+  readonly source: string;
+  /** Those of a boot class are not kept. */
+  readonly bytes?: Uint8Array;
+}
 
 /** What a Klass is made from. */
 export interface KlassParts {
@@ -29,11 +37,14 @@ export interface KlassParts {
   readonly accessFlags: number;
   readonly superclass?: Klass;
   readonly interfaces?: readonly Klass[];
-  /** Of a class or interface. */
-  readonly outline?: ClassOutline;
-  /** Or how to get it. */
-  readonly file?: ClassFile | (() => ClassFile);
+  /** Of a class or interface; or how to get it. */
+  readonly file?: ClassFile | ((klass: Klass) => ClassFile);
+  /** How to get the outline, if that is quicker than to parse the file. */
+  readonly outline?: () => ClassOutline;
+  /** These are worked out when first needed, unless they are given. */
   readonly layout?: FieldLayout;
+  readonly initializerIndex?: number;
+  readonly declaresDefaults?: boolean;
   /** Whether the VM's annotations count in it. */
   readonly isPrivileged?: boolean;
   /** Of an array class. */
@@ -51,29 +62,39 @@ export class Klass {
   /** Object for an interface or array; none for Object and the primitives. */
   readonly superclass: Klass | undefined;
   readonly interfaces: readonly Klass[];
-  /** Only a class or interface has one. */
-  readonly outline: ClassOutline | undefined;
-  readonly layout: FieldLayout | undefined;
+  /** Whether it is a class or interface. Only those have a file, an outline and a layout. */
+  readonly isInstanceKlass: boolean;
   readonly component: Klass | undefined;
   readonly isPrivileged: boolean;
   /** As a field descriptor. */
   readonly descriptor: string;
-  /** A method's vtable entry is its index from here, so linking needs no search for overriders. */
-  readonly vtableStart: number;
   /** Set for a hidden nestmate when it is defined, and otherwise on first use (JVMS §5.4.4). */
   nestHost: Klass | undefined = undefined;
   /** Why its claim to a nest failed, for the message of an IllegalAccessError. */
   nestHostError: string | undefined = undefined;
   /** The root of the error that tells why it failed to initialise. */
   initializationError: Address = 0;
-  /** What is remembered of its bytes from run to run, if anything is. */
+  /** Whether it is archived, and its loader has yet to define it. */
+  isDormant = false;
+  /** Where its bytes were found, unless the program has made them. */
+  origin: ClassOrigin | undefined = undefined;
+  /** What is remembered of those bytes from run to run, if anything is. */
   checks: ClassChecks | undefined = undefined;
+  /** The records of the classes that the verifier asked for as it accepted this one, in order. */
+  verifiedWith: readonly Address[] | undefined = undefined;
 
   /** Whether the static fields with a ConstantValue have been given it. */
   hasConstantValues = false;
 
   private source: KlassParts['file'];
-  private readonly methodsByIndex: (Method | undefined)[];
+  private readonly readOutline: KlassParts['outline'];
+  private knownOutline: ClassOutline | undefined = undefined;
+  private knownLayout: FieldLayout | undefined;
+  private knownVtableStart: number | undefined = undefined;
+  private initializerIndex: number | undefined;
+  private hasDefaults: boolean | undefined;
+  private hasConstrainingMethod: boolean | undefined = undefined;
+  private methodsByIndex: (Method | undefined)[] | undefined = undefined;
   private methodIndicesByName: Map<string, number[]> | undefined = undefined;
   private knownPackage: string | undefined = undefined;
   private fieldList: readonly Field[] | undefined = undefined;
@@ -92,20 +113,57 @@ export class Klass {
     this.accessFlags = parts.accessFlags;
     this.superclass = parts.superclass;
     this.interfaces = parts.interfaces ?? [];
-    this.outline = parts.outline;
+    this.isInstanceKlass = parts.file !== undefined;
     this.source = parts.file;
-    // Sized now, or V8 would make a dictionary of it.
-    this.methodsByIndex = new Array<Method | undefined>(parts.outline?.methods.length ?? 0);
-    this.layout = parts.layout;
+    this.readOutline = parts.outline;
+    this.knownLayout = parts.layout;
+    this.initializerIndex = parts.initializerIndex;
+    this.hasDefaults = parts.declaresDefaults;
     this.component = parts.component;
     this.isPrivileged = parts.isPrivileged ?? false;
     this.descriptor = parts.primitiveDescriptor ?? (parts.component ? this.name : `L${this.name};`);
-    this.vtableStart = vtableEndOf(parts.superclass);
   }
 
   get file(): ClassFile | undefined {
-    if (typeof this.source === 'function') this.source = this.source();
+    if (typeof this.source === 'function') this.source = this.source(this);
     return this.source;
+  }
+
+  get outline(): ClassOutline | undefined {
+    return (this.knownOutline ??= this.readOutline?.() ?? this.file);
+  }
+
+  get layout(): FieldLayout | undefined {
+    return (this.knownLayout ??= this.outline && this.universe.klasses.layOut(this, this.outline));
+  }
+
+  /** A method's vtable entry is its index from here, so linking needs no search for overriders. */
+  get vtableStart(): number {
+    return (this.knownVtableStart ??= vtableEndOf(this.superclass));
+  }
+
+  /** Its `<clinit>`. */
+  get initializer(): Method | undefined {
+    this.initializerIndex ??= this.findMethod('<clinit>', '()V')?.index ?? -1;
+    return this.initializerIndex < 0 ? undefined : this.methodAt(this.initializerIndex);
+  }
+
+  /** Whether it is an interface that declares an instance method with a body. */
+  get declaresDefaults(): boolean {
+    return (this.hasDefaults ??=
+      this.isInterface &&
+      this.outline!.methods.some(
+        ({ accessFlags, name }) =>
+          !(accessFlags & (Access.abstract | Access.static)) && name[0] !== '<',
+      ));
+  }
+
+  /** Whether to override one of its own methods could call for a loader constraint (JVMS §5.4.2). */
+  get mayConstrain(): boolean {
+    return (this.hasConstrainingMethod ??= this.outline!.methods.some(
+      ({ accessFlags, descriptor }) =>
+        !(accessFlags & (Access.static | Access.private)) && mayConstrain(descriptor),
+    ));
   }
 
   get flags(): number {
@@ -179,7 +237,9 @@ export class Klass {
 
   /** With slashes; empty for the unnamed package. */
   get packageName(): string {
-    return (this.knownPackage ??= this.bottom.outline ? packageOf(this.bottom.name) : 'java/lang');
+    return (this.knownPackage ??= this.bottom.isInstanceKlass
+      ? packageOf(this.bottom.name)
+      : 'java/lang');
   }
 
   get module(): ModuleEntry {
@@ -222,14 +282,16 @@ export class Klass {
   }
 
   methodAt(index: number): Method {
-    let method = this.methodsByIndex[index];
+    // Sized at once, or V8 would make a dictionary of it.
+    const methods = (this.methodsByIndex ??= new Array<Method>(this.outline!.methods.length));
+    let method = methods[index];
     if (method === undefined) {
       const member = this.outline!.methods[index];
       if (member === undefined) return this.universe.methodHandles.linkerAt(index);
       // Old class files need not mark an initialiser static, and its other flags mean nothing (§4.6).
       const flags = member.name === '<clinit>' ? Access.static : member.accessFlags;
       method = new Method(this, index, member.name, member.descriptor, flags, member);
-      this.methodsByIndex[index] = method;
+      methods[index] = method;
     }
     return method;
   }
@@ -266,6 +328,11 @@ export class Klass {
       this.finalNames = own.length > 0 ? new Set([...inherited, ...names]) : inherited;
     }
     return this.finalNames;
+  }
+
+  /** Its direct superinterfaces and then its superclass, which is the order in which they are loaded. */
+  get supertypes(): Klass[] {
+    return this.superclass ? [...this.interfaces, this.superclass] : [];
   }
 
   /** Every interface that it implements or extends, directly or not. */

@@ -8,9 +8,9 @@ interface Constraint {
   klass: Address;
 }
 
-/** A quick test that is false only if every loader must agree on the classes of a descriptor. */
+/** Whether a descriptor names a class on which two loaders could differ. */
 export function mayConstrain(descriptor: string): boolean {
-  return /L(?!java\/)/.test(descriptor);
+  return /^(?:[^L]|Ljava\/[^;]*;)*L(?!java\/)/.test(descriptor);
 }
 
 /** JVMS §5.3.4: two loaders that share a member must mean the same by the names in its type. */

@@ -33,14 +33,6 @@ function abstractMethodError(receiver: Klass, resolved: Method, selected?: Metho
   );
 }
 
-/** Whether an interface declares an instance method with a body. */
-export function declaresDefaults({ outline }: Klass): boolean {
-  return outline!.methods.some(
-    ({ accessFlags, name }) =>
-      !(accessFlags & (Access.abstract | Access.static)) && name[0] !== '<',
-  );
-}
-
 /**
  * The one default method that `klass` inherits for `resolved`, if there is one. Where default
  * methods are about, HotSpot fills a gap with a method that throws, and so words the error otherwise.
@@ -60,7 +52,7 @@ export function findDefault(
     throw javaLang('IncompatibleClassChangeError', `Conflicting default methods: ${names}`);
   }
   const interfaces = klass.isInterface ? [klass, ...klass.allInterfaces] : [...klass.allInterfaces];
-  if (!interfaces.some(declaresDefaults)) return undefined;
+  if (!interfaces.some(({ declaresDefaults }) => declaresDefaults)) return undefined;
   throw javaLang('AbstractMethodError', `Method ${klass.name}.${name}${descriptor} is abstract`);
 }
 
@@ -139,11 +131,16 @@ export class Selectors {
    */
   meanings: Address[] = [0, 0];
   private readonly byCall = new Map<string, number>();
-  /** How many of `meanings` have been entered in `byCall`. A snapshot's are when first needed. */
-  private indexed = 0;
+  /** The `meanings` that the VM began with. Few are asked for, so a search beats an index. */
+  private restored: Int32Array = new Int32Array(0);
   private readonly free: number[] = [];
 
   constructor(private readonly universe: Universe) {}
+
+  restore(meanings: Int32Array): void {
+    this.restored = meanings;
+    this.meanings = Array.from(meanings);
+  }
 
   /** A new selector, which is freed with `metaspace`. */
   next(metaspace: Metaspace): number {
@@ -175,17 +172,15 @@ export class Selectors {
   }
 
   private selectorOf(named: Klass, resolved: Address): number {
-    const { meanings, byCall } = this;
-    for (; this.indexed < meanings.length; this.indexed += 2) {
-      const method = meanings[this.indexed + 1];
-      if (method !== 0) byCall.set(`${meanings[this.indexed]} ${method}`, this.indexed);
-    }
+    const { meanings, byCall, restored } = this;
     const key = `${named.address} ${resolved}`;
     let selector = byCall.get(key);
-    if (selector === undefined) {
-      byCall.set(key, (selector = this.next(named.metaspace)));
-      [meanings[selector], meanings[selector + 1]] = [named.address, resolved];
-    }
+    if (selector !== undefined) return selector;
+    let at = restored.indexOf(resolved);
+    while (at > 0 && restored[at - 1] !== named.address) at = restored.indexOf(resolved, at + 1);
+    byCall.set(key, (selector = at > 0 ? at - 1 : this.next(named.metaspace)));
+    meanings[selector] = named.address;
+    meanings[selector + 1] = resolved;
     return selector;
   }
 

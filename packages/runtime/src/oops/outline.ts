@@ -8,14 +8,10 @@ export interface MemberOutline {
 }
 
 /**
- * What linking needs to know of a class or interface. A ClassFile is one. A snapshot keeps each
+ * What linking needs to know of a class's members. A ClassFile is one. A snapshot keeps each
  * class's outline, so that most of their files are never parsed again.
  */
 export interface ClassOutline {
-  readonly name: string;
-  readonly accessFlags: number;
-  readonly superName: string | undefined;
-  readonly interfaceNames: readonly string[];
   readonly fields: readonly MemberOutline[];
   readonly methods: readonly MemberOutline[];
   /** A snapshot's copy of `FieldLayout.padding`. */

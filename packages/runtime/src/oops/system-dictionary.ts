@@ -51,6 +51,8 @@ export class SystemDictionary {
     const known = universe.loaders.boot.find(name);
     if (known) return known;
     if (name[0] === '[') return this.findArrayClass(name, (each) => this.findBootClass(each));
+    const archived = this.adoptBootClass(name);
+    if (archived) return archived;
     const found = this.readBootClass(name);
     if (!found) return undefined;
     if (this.loading.has(name)) throw javaLang('ClassCircularityError', name);
@@ -97,6 +99,15 @@ export class SystemDictionary {
     return klass;
   }
 
+  private adoptBootClass(name: string): Klass | undefined {
+    const { archive, loaders } = this.universe;
+    const klass = archive?.find(loaders.boot, name);
+    const load = (each: Klass): Klass => this.bootClass(each.name);
+    if (!klass || !archive!.adopt(klass, klass.supertypes.map(load))) return undefined;
+    this.bootPackageSources.set(klass.packageName, klass.origin!.source);
+    return klass;
+  }
+
   private defineBootClass(name: string, { bytes, source }: FoundFile): Klass {
     const { universe } = this;
     const loader = universe.loaders.boot;
@@ -117,6 +128,7 @@ export class SystemDictionary {
       isPrivileged: true,
     };
     const klass = deriveClass(universe, definition, source);
+    klass.origin = { source };
     this.bootPackageSources.set(klass.packageName, source);
     return klass;
   }

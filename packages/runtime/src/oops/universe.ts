@@ -6,6 +6,7 @@ import type { MethodKind } from '@zerospot/interpreter/constants';
 import type { VmFlags } from '../utilities/flags.js';
 import type { ForeignHeap } from '../utilities/foreign-heap.js';
 import type { Host } from '../host/host.js';
+import type { ArchivedClasses } from './archived-classes.js';
 import type { CheckedClasses } from './class-checks.js';
 import { ClassLoaders } from './class-loader-data.js';
 import type { Field } from './field.js';
@@ -58,6 +59,8 @@ export class Universe {
   unsupportedClass: { readonly name: string; readonly header: Uint8Array } | undefined = undefined;
   /** Spares the checks of classes that earlier runs have made. */
   checkedClasses: CheckedClasses | undefined = undefined;
+  /** Spares the defining, linking and resolving that an earlier run has done. */
+  archive: ArchivedClasses | undefined = undefined;
   /** Takes part in each collection. */
   foreignHeap: ForeignHeap | undefined = undefined;
   /** What the class library keeps for C code, once it has called any. */

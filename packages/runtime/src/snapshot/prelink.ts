@@ -11,11 +11,12 @@ import { linkMethod } from '../traps/method-linker.js';
 import { JavaError } from '../utilities/java-error.js';
 
 /** A step that would throw is left undone, to throw when a program takes it. */
-function attempt(step: () => void): void {
+export function attempt<Result>(step: () => Result): Result | undefined {
   try {
-    step();
+    return step();
   } catch (error) {
     if (!(error instanceof JavaError)) throw error;
+    return undefined;
   }
 }
 

@@ -1,16 +1,10 @@
 import type { Address } from '@zerospot/arena';
 import { Global, KlassField, KlassFlag } from '@zerospot/arena/constants';
-import { parseClassFile } from '@zerospot/classfile';
 import { ClassLoaderData } from '../oops/class-loader-data.js';
-import { Klass } from '../oops/klass.js';
 import { ModuleEntry } from '../oops/modules.js';
-import type { ClassOutline } from '../oops/outline.js';
 import type { Universe } from '../oops/universe.js';
-import { decodeOutline, type SavedOutline } from './outlines.js';
-import type { SavedClass, SavedState, Snapshot } from './snapshot.js';
-
-/** Of the `classes` block. */
-const ROW_UNITS = 3;
+import { SavedClass, SavedClasses } from './saved-classes.js';
+import type { SavedState, Snapshot } from './snapshot.js';
 
 function restoreModules(vm: Universe, { modules, loaders }: SavedState): void {
   const { all } = vm.modules;
@@ -30,55 +24,28 @@ function restoreModules(vm: Universe, { modules, loaders }: SavedState): void {
   });
 }
 
-/** Most classes of a snapshot are never needed by the runtime, so each is revived on demand. */
-function restoreClasses(vm: Universe, state: SavedState, rows: Int32Array): void {
-  const { klasses, dictionary } = vm;
-  const { i32, u8 } = vm.arena;
-  const loader = vm.loaders.boot;
-  state.classes.forEach((entry) => loader.classes.set(entry[0], entry[1]));
+function restoreClasses(vm: Universe, { state, blocks }: Snapshot): SavedClasses {
+  const { i32 } = vm.arena;
+  const saved = new SavedClasses(vm, blocks.classes, state.names);
+  const { records, names } = saved;
+  const { classes } = vm.loaders.boot;
+  const klasses: Address[] = [];
+  for (let id = 0; id < records.length; id++) {
+    if (records[id] === 0) continue;
+    const klass = i32[records[id] + SavedClass.klass];
+    klasses.push(klass);
+    if (!(i32[klass + KlassField.flags] & KlassFlag.hidden)) classes.set(names[id], klass);
+  }
   state.primitives.forEach((address, type) => {
-    if (address !== null) klasses.primitives[type] = address;
+    if (address !== null) vm.klasses.primitives[type] = address;
   });
-
-  const decoder = new TextDecoder();
-  const read = (address: Address): [SavedClass, ClassOutline] => {
-    const row = ROW_UNITS * i32[address + KlassField.id];
-    const json = decoder.decode(u8.slice(rows[row + 1], rows[row + 2]));
-    const [saved, outline] = JSON.parse(json) as [SavedClass, SavedOutline];
-    return [saved, decodeOutline(outline)];
-  };
-  const reviveClass = (address: Address): Klass => {
-    const [{ name, bytes, roots, nestHost }, outline] = read(address);
-    const parts = klasses.classParts(outline, {
-      name,
-      file: () => (bytes ? parseClassFile(u8.slice(...bytes)) : dictionary.bootClassFile(name)),
-      loader,
-      superclass: outline.superName === undefined ? undefined : loader.find(outline.superName),
-      interfaces: outline.interfaceNames.map((each) => loader.find(each)!),
-      isPrivileged: true,
-    });
-    const klass = new Klass(vm, address, parts);
-    klass.hasConstantValues = true;
-    if (nestHost !== undefined)
-      klass.nestHost = nestHost === address ? klass : klasses.at(nestHost);
-    for (const [index, root] of roots ?? []) klass.constants.roots.set(index, root);
-    return klass;
-  };
-  const records = rows.filter((_, index) => index % ROW_UNITS === 0);
-  const mirrorKlass = loader.classes.get('java/lang/Class')!;
-  klasses.restore(records, mirrorKlass, read(mirrorKlass)[1], (address) => {
-    const flags = i32[address + KlassField.flags];
-    if (flags & KlassFlag.primitive) {
-      return new Klass(vm, address, klasses.primitiveParts(klasses.primitives.indexOf(address)));
-    }
-    if (!(flags & KlassFlag.array)) return reviveClass(address);
-    const component = klasses.at(i32[address + KlassField.elementKlass]);
-    return new Klass(vm, address, klasses.arrayParts(component));
-  });
+  vm.klasses.restore(klasses, classes.get('java/lang/Class')!, (address) => saved.revive(address));
+  return saved;
 }
 
 /** Fills a new Universe, which has loaded nothing, from a snapshot. */
-export function restoreSnapshot(vm: Universe, { state, blocks, end }: Snapshot): void {
+export function restoreSnapshot(vm: Universe, snapshot: Snapshot): SavedClasses {
+  const { state, blocks, end } = snapshot;
   const { i32, metadata, immortal } = vm.arena;
   const { blockOffsets, immortalReferences } = blocks;
   vm.heap.restore({ ...state.heap, blockOffsets, immortalReferences });
@@ -90,12 +57,13 @@ export function restoreSnapshot(vm: Universe, { state, blocks, end }: Snapshot):
 
   vm.objects.hashState = Math.imul(vm.objects.hashState | 1, state.hashState);
   vm.strings.archived = blocks.strings.slice();
-  vm.selectors.meanings = Array.from(blocks.selectors);
+  vm.selectors.restore(blocks.selectors.slice());
   restoreModules(vm, state);
-  restoreClasses(vm, state, blocks.classes.slice());
+  const saved = restoreClasses(vm, snapshot);
   for (const [name, source] of state.bootPackageSources) {
     vm.dictionary.bootPackageSources.set(name, source);
   }
   vm.methodHandles.restore(state.linkers);
   i32.fill(0, metadata.top, end);
+  return saved;
 }

@@ -1,34 +1,35 @@
+import type { Address } from '@zerospot/arena';
 import { Global } from '@zerospot/arena/constants';
 import { writeClassFile } from '@zerospot/classfile';
 import { collect } from '../memory/collection.js';
 import type { ClassLoaderData } from '../oops/class-loader-data.js';
 import type { Klass } from '../oops/klass.js';
-import type { Universe } from '../oops/universe.js';
 import type { JavaThread } from '../threads/java-thread.js';
+import { encodeImage } from './image.js';
 import { encodeOutline } from './outlines.js';
 import { prelink } from './prelink.js';
-import { encodeSnapshot, type SavedBytes, type SavedClass, type SavedLoader } from './snapshot.js';
+import { saveBytes, saveClass, SavedClass } from './saved-classes.js';
+import { type SavedLoader, type SavedState, SNAPSHOT_BLOCKS } from './snapshot.js';
 
-function keep({ arena }: Universe, bytes: Uint8Array): SavedBytes {
-  const start = 4 * arena.metadata.allocate(Math.ceil(bytes.length / 4));
-  arena.u8.set(bytes, start);
-  return [start, start + bytes.length];
+function saveBootClass(klass: Klass): Address {
+  const { universe: vm, name, loader, file } = klass;
+  if (!loader.isBoot) throw new Error(`a snapshot cannot hold ${name}: it is no boot class`);
+  if (!file) return 0;
+  const { arena } = vm;
+  const saved = saveClass(klass);
+  const outline = new TextEncoder().encode(JSON.stringify(encodeOutline(klass)));
+  arena.i32[saved + SavedClass.outline] = saveBytes(arena, outline);
+  if (!vm.dictionary.sources.image.find('java.base', `${name}.class`)) {
+    arena.i32[saved + SavedClass.file] = saveBytes(arena, writeClassFile(file));
+  }
+  return saved;
 }
 
-/** The class's row of the `classes` block. */
-function saveClass(klass: Klass): number[] {
-  const { universe: vm, name, address, nestHost, constants, loader, file } = klass;
-  if (!loader.isBoot) throw new Error(`a snapshot cannot hold ${name}: it is no boot class`);
-  if (!file) return [address, 0, 0];
-  const isInImage = vm.dictionary.sources.image.find('java.base', `${name}.class`) !== undefined;
-  const saved: SavedClass = {
-    name,
-    bytes: isInImage ? undefined : keep(vm, writeClassFile(file)),
-    nestHost: klass.isHidden ? nestHost?.address : undefined,
-    roots: constants.roots.size > 0 ? [...constants.roots] : undefined,
-  };
-  const json = JSON.stringify([saved, encodeOutline(klass)]);
-  return [address, ...keep(vm, new TextEncoder().encode(json))];
+/** FNV-1a, a unit at a time. */
+function fingerprintOf(units: Int32Array): number {
+  let hash = units.length;
+  for (let at = 0; at < units.length; at++) hash = Math.imul(hash ^ units[at], 0x0100_0193);
+  return hash;
 }
 
 function saveLoader({ root, unnamedModule, moduleNames, packages }: ClassLoaderData): SavedLoader {
@@ -58,7 +59,7 @@ export function takeSnapshot(
 ): Uint8Array {
   const { vm } = thread;
   const { arena, heap, strings } = vm;
-  const { i32, immortal } = arena;
+  const { i32, immortal, metadata } = arena;
   prelink(thread, preloaded);
 
   const others = [...vm.threads.list.values()].filter((each) => each !== thread);
@@ -70,15 +71,16 @@ export function takeSnapshot(
   collect(vm, { cause: 'Snapshot', full: true });
 
   const { blockOffsets, immortalReferences, ...heapState } = heap.save();
-  const classes = Int32Array.from(vm.klasses.byId.flatMap((klass) => saveClass(klass!)));
-  return encodeSnapshot(arena, {
+  const classes = Int32Array.from(vm.klasses.byId, (klass) => saveBootClass(klass!));
+  return encodeImage(arena, metadata.start, SNAPSHOT_BLOCKS, {
     state: {
       heap: heapState,
       methodHandleForm: i32[Global.methodHandleForm],
       lambdaFormEntry: i32[Global.lambdaFormEntry],
       hashState: vm.objects.hashState,
       primitives: vm.klasses.primitives,
-      classes: [...vm.loaders.boot.classes],
+      fingerprint: fingerprintOf(i32.subarray(metadata.start, metadata.top)),
+      names: vm.klasses.byId.map((klass) => (klass!.isInstanceKlass ? klass!.name : '')),
       loaders: vm.loaders.all.map(saveLoader),
       modules: vm.modules.all.map(({ root, description, reads }) => ({
         root,
@@ -93,7 +95,7 @@ export function takeSnapshot(
       ]),
       threads,
       consultedProperties,
-    },
+    } satisfies SavedState,
     blocks: {
       immortal: i32.subarray(immortal.start, immortal.top),
       objects: i32.subarray(heapState.objects.start, heapState.objects.end),

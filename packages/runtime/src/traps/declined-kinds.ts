@@ -23,6 +23,7 @@ export function withdrawKinds(vm: Universe, kinds: Iterable<MethodKind>): void {
   const { size } = declinedKinds;
   for (const kind of kinds) declinedKinds.add(kind);
   if (declinedKinds.size === size) return;
+  vm.archive?.close();
   const withdraw = (method: Method): void => {
     const isCounted = arena.i32[method.address + MethodField.kind] === MethodKind.counted;
     method.setKind(

@@ -39,7 +39,7 @@ import { javaLang } from '../utilities/java-error.js';
 import type { Routine } from '../utilities/routine.js';
 
 /** A Resolution, and what limits its use. */
-interface Outcome {
+export interface Outcome {
   readonly resolution: Resolution;
   /** The class that the instruction initialises (JVMS §5.5). */
   readonly initializes?: Klass;
@@ -92,15 +92,10 @@ export function resolveAt(
   let outcome: Outcome;
   if (op === Op.invokedynamic) return resolveCallSite(thread, method, bcp, index);
   if (op >= Op.getstatic && op <= Op.invokeinterface) {
-    const isDispatched = op === Op.invokevirtual || op === Op.invokeinterface;
-    const first = resolveMemberAt(thread, holder, index, isDispatched);
+    const first = resolveMemberAt(thread, holder, index, op);
     if (first) return first;
-    const member = holder.constants.resolved.get(index);
-    const found =
-      op <= Op.putfield
-        ? resolveFieldAccess(method, op, index, member as Field)
-        : resolveCall(holder, op, index, member as Method);
-    if (!found) return resolvePolymorphicCall(thread, method, bcp, op, index, member as Method);
+    const found = resolveMemberUse(method, op, index);
+    if (!found) return resolvePolymorphicCall(thread, method, bcp, op, index);
     outcome = found;
   } else if (holder.pool.tag(index) !== ConstantTag.class) {
     const root = rootAtHand(holder, index);
@@ -159,6 +154,14 @@ function resolveConstant(holder: Klass, index: number, root: Address): Resolutio
   return fieldResolution(Op.getstatic, type, copy, false);
 }
 
+/** For a member that has been resolved. Undefined for a signature polymorphic method, but for a linker. */
+export function resolveMemberUse(method: Method, op: Op, index: number): Outcome | undefined {
+  const member = method.holder.constants.resolved.get(index);
+  return op <= Op.putfield
+    ? resolveFieldAccess(method, op, index, member as Field)
+    : resolveCall(method.holder, op, index, member as Method);
+}
+
 function resolveFieldAccess(method: Method, op: Op, index: number, field: Field): Outcome {
   const accessor = method.holder;
   const { holder, isStatic, accessFlags } = field;
@@ -191,7 +194,6 @@ function resolveFieldAccess(method: Method, op: Op, index: number, field: Field)
   };
 }
 
-/** Undefined for a signature polymorphic method, unless it is one of the linkers. */
 function resolveCall(caller: Klass, op: Op, index: number, method: Method): Outcome | undefined {
   const vm = caller.universe;
   const named = namedClassAt(caller, index);
@@ -235,8 +237,8 @@ function* resolvePolymorphicCall(
   bcp: Address,
   op: Op,
   index: number,
-  callee: Method,
 ): Routine {
+  const callee = method.holder.constants.resolved.get(index) as Method;
   const { descriptor } = method.holder.pool.memberReference(index);
   const adapter = yield* linkPolymorphicCall(thread, method.holder, callee, descriptor);
   const words = parameterSlots(descriptor) + (callee.isStatic ? 0 : 1);
@@ -270,7 +272,7 @@ function* resolveCallSite(
   vm.rewriter.resolve(method.address, bcp, resolution);
 }
 
-function resolveClassUse(method: Method, bcp: Address, op: Op, klass: Klass): Outcome {
+export function resolveClassUse(method: Method, bcp: Address, op: Op, klass: Klass): Outcome {
   const { arena, klasses } = klass.universe;
   if (op <= Op.ldc_w) {
     return { resolution: fieldResolution(Op.getstatic, BasicType.object, klass.mirrorRoot, false) };

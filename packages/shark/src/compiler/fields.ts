@@ -25,7 +25,7 @@ export class FieldAccess {
     index: number,
     readonly offset: number,
   ) {
-    const { pool, constants, loader, universe } = holder;
+    const { pool, constants, loader } = holder;
     this.isConstant = op < Op.getstatic;
     if (this.isConstant) {
       const isDynamic = pool.tag(index) === ConstantTag.dynamic;
@@ -35,8 +35,8 @@ export class FieldAccess {
     const { classIndex, name, descriptor } = pool.memberReference(index);
     this.type = basicTypeOf(descriptor);
     this.field = constants.resolved.get(index) as Field | undefined;
-    // A snapshot keeps the rewritten instructions, and not the constants that they came from.
-    if (!this.field && loader === universe.loaders.boot) {
+    // A snapshot or an archive keeps the rewritten instructions, and not the constants that they came from.
+    if (!this.field) {
       const className = pool.className(classIndex);
       const named = className === holder.file!.name ? holder : loader.find(className);
       this.field = named && lookUpField(named, name, descriptor);

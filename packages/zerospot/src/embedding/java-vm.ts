@@ -54,7 +54,7 @@ export async function startVm(options: VmOptions): Promise<JavaVm> {
   const settings = jdkVmOptions(options, warnings);
   const session = new Session();
   const host = new EmbeddedHost(options, session);
-  const vm = await newJdkVm({ ...settings, host });
+  const vm = await newJdkVm({ ...settings, host, useArchive: true });
   if (signal?.aborted) {
     vm.dispose();
     throw signal.reason;

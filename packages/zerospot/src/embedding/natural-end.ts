@@ -57,18 +57,23 @@ export function hasShutdownHooks(vm: Vm): boolean {
   return hooks !== 0 && vm.objects.elements(hooks).some((hook) => hook !== 0);
 }
 
-const listeners = new Set<() => void>();
-const notifyAll = (): void => listeners.forEach((listener) => listener());
+/** What a VM does as its process ends. */
+export interface EndListener {
+  /** Node has nothing left to do, for now. */
+  beforeExit(): void;
+  exit(): void;
+}
 
-/**
- * Calls a function whenever Node has nothing left to do, until the returned one is called. All VMs
- * share one listener, since Node warns of more than ten.
- */
-export function onBeforeExit(listener: () => void): () => void {
-  if (listeners.size === 0) process.on('beforeExit', notifyAll);
+const listeners = new Set<EndListener>();
+const beforeExit = (): void => listeners.forEach((listener) => listener.beforeExit());
+const exit = (): void => listeners.forEach((listener) => listener.exit());
+
+/** Listens until the returned function is called. All VMs share Node's listeners, since it warns of more than ten. */
+export function listenForEnd(listener: EndListener): () => void {
+  if (listeners.size === 0) process.on('beforeExit', beforeExit).on('exit', exit);
   listeners.add(listener);
   return () => {
     listeners.delete(listener);
-    if (listeners.size === 0) process.off('beforeExit', notifyAll);
+    if (listeners.size === 0) process.off('beforeExit', beforeExit).off('exit', exit);
   };
 }

@@ -19,7 +19,7 @@ import { Capture } from './capture.js';
 import { JavaException, VmEndedError } from './errors.js';
 import { describeThrown, type Thrown } from './exceptions.js';
 import { Mistake } from './mistake.js';
-import { hasShutdownHooks, hasUnfinishedWork, isDormant, onBeforeExit } from './natural-end.js';
+import { hasShutdownHooks, hasUnfinishedWork, isDormant, listenForEnd } from './natural-end.js';
 import type { Pressure } from './pressure.js';
 import { textNow } from './printing.js';
 
@@ -258,7 +258,10 @@ export class Session {
   private async drive(vm: Vm, signal: AbortSignal | undefined): Promise<void> {
     const abort = (): void => void this.end(signal!.reason);
     signal?.addEventListener('abort', abort);
-    const stopListening = onBeforeExit(() => this.beforeExit());
+    const stopListening = listenForEnd({
+      beforeExit: () => this.beforeExit(),
+      exit: () => vm.options.saveCaches?.(),
+    });
     try {
       const status = await vm.scheduler.run();
       this.ending ??= { reason: new VmEndedError('exit', status) };

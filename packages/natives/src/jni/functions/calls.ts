@@ -122,7 +122,7 @@ function* callAs(
 }
 
 function* allocate({ thread, vm }: JniEnvironment, klass: Klass): Routine<Handle> {
-  if (klass.accessFlags & Access.abstract || !klass.outline)
+  if (klass.accessFlags & Access.abstract || !klass.isInstanceKlass)
     throw javaLang('InstantiationException', klass.isPrimitive ? undefined : klass.externalName);
   if (klass.name === 'java/lang/Class') throw javaLang('IllegalAccessException', 'java.lang.Class');
   yield* initializeClass(thread, klass);
