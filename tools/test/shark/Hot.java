@@ -34,6 +34,45 @@ public class Hot {
 
     static int depth;
 
+    static final Throwable[] THROWN = {
+        new NumberFormatException(), new IllegalArgumentException(), new IllegalStateException(), new Error(), null, new Exception(),
+    };
+    static int cleanUps;
+
+    static long catchNearby(int which, long kept) throws Throwable {
+        try {
+            synchronized (THROWN) {
+                try {
+                    kept++;
+                    throw THROWN[which];
+                } catch (NumberFormatException e) {
+                    return kept;
+                } catch (IllegalArgumentException | Error e) {
+                    kept *= 3;
+                    if (e instanceof Error) throw e;
+                } finally {
+                    cleanUps++;
+                }
+            }
+        } catch (RuntimeException | Error e) {
+            return kept + e.getClass().getName().length();
+        }
+        return -kept;
+    }
+
+    static void nearbyThrows() {
+        long sum = 0;
+        for (int i = 0; i < WARM + 12; i++) {
+            try {
+                if (i % 5 == 0) throw THROWN[2];
+                sum += catchNearby(i % (i < WARM ? 4 : 6), i);
+            } catch (Throwable e) {
+                sum = 31 * sum + e.getClass().getName().length();
+            }
+        }
+        System.out.println(sum + " " + cleanUps + " " + Thread.holdsLock(THROWN));
+    }
+
     static synchronized long descend(long a, double b) {
         depth++;
         try {
@@ -218,6 +257,7 @@ public class Hot {
 
     public static void main(String[] args) throws Throwable {
         traces();
+        nearbyThrows();
         overflow();
         wrongGuesses();
         callSites();

@@ -22,6 +22,14 @@ export interface BasicBlock {
   assigned: Set<number> | undefined;
 }
 
+/** An entry of the exception table, in instructions. */
+export interface Handler {
+  readonly start: number;
+  readonly end: number;
+  readonly target: number;
+  readonly catchType: number;
+}
+
 const NO_SUCCESSORS: readonly number[] = [];
 
 export const isReturn = (bytecode: Bytecode): boolean =>
@@ -52,6 +60,7 @@ export class Flow {
   /** The local that each instruction reads, and the one that it writes, or -1. */
   private readonly reads: Int32Array;
   private readonly writes: Int32Array;
+  private readonly handlers: readonly Handler[];
   private readonly rowLength: number;
   private readonly live: Int32Array;
   private whole: BasicBlock[] | undefined = undefined;
@@ -69,6 +78,14 @@ export class Flow {
     this.jumps = new Array<undefined>(length);
     this.reads = new Int32Array(length).fill(-1);
     this.writes = new Int32Array(length).fill(-1);
+    const indexAt = (bci: number): number =>
+      bci === method.code!.code.length ? length : this.indexOf(bcpOf(arena, address, bci));
+    this.handlers = method.handlers.map(({ startPc, endPc, handlerPc, catchType }) => ({
+      start: indexAt(startPc),
+      end: indexAt(endPc),
+      target: indexAt(handlerPc),
+      catchType,
+    }));
     this.leaders[0] = this.leaders[length] = 1;
     for (let index = 0; index < length; index++) {
       const bcp = this.bcpAt(index);
@@ -89,7 +106,7 @@ export class Flow {
     }
     this.rowLength = (this.localCount + 31) >> 5;
     this.live = new Int32Array((length + 1) * this.rowLength);
-    this.findLiveLocals(method);
+    this.findLiveLocals();
   }
 
   bcpAt(index: number): Address {
@@ -105,7 +122,12 @@ export class Flow {
     return (this.live[index * this.rowLength + (local >> 5)] & (1 << local)) !== 0;
   }
 
-  /** The blocks of a call of the method. Handlers are left out: an exception leaves compiled code. */
+  /** Those that cover an instruction, in the order in which they are tried. */
+  handlersAt(index: number): Handler[] {
+    return this.handlers.filter(({ start, end }) => index >= start && index < end);
+  }
+
+  /** The blocks of a call of the method. Only an athrow leads to a handler: any other exception leaves compiled code. */
   get blocks(): readonly BasicBlock[] {
     return (this.whole ??= this.order(0, () => true));
   }
@@ -136,9 +158,9 @@ export class Flow {
   private targetsOf(bytecode: Bytecode, index: number): readonly number[] | undefined {
     const { i32 } = this.arena;
     const { family } = bytecodeTraits[bytecode];
-    if (isReturn(bytecode) || bytecode === Bytecode.athrow || bytecode === Bytecode.ret) {
-      return NO_SUCCESSORS;
-    }
+    if (isReturn(bytecode) || bytecode === Bytecode.ret) return NO_SUCCESSORS;
+    if (bytecode === Bytecode.athrow)
+      return [...new Set(this.handlersAt(index).map(({ target }) => target))];
     if (family !== 'branch') return undefined;
     const operand = i32[this.bcpAt(index) + Instruction.b];
     if (bytecode === Bytecode.goto) return [this.indexOf(operand)];
@@ -153,15 +175,8 @@ export class Flow {
     return [...targets];
   }
 
-  private findLiveLocals(method: Method): void {
-    const { live, rowLength, length } = this;
-    const indexAt = (bci: number): number =>
-      bci === method.code!.code.length
-        ? length
-        : this.indexOf(bcpOf(this.arena, method.address, bci));
-    const handlers = method.handlers.map(({ startPc, endPc, handlerPc }) =>
-      [startPc, endPc, handlerPc].map(indexAt),
-    );
+  private findLiveLocals(): void {
+    const { live, rowLength, length, handlers } = this;
     const row = new Int32Array(rowLength);
     const include = (index: number): void => {
       for (let word = 0; word < rowLength; word++) row[word] |= live[index * rowLength + word];
@@ -178,7 +193,7 @@ export class Flow {
         if (written >= 0) row[written >> 5] &= ~(1 << written);
         if (read >= 0) row[read >> 5] |= 1 << read;
         for (const handler of handlers) {
-          if (index >= handler[0] && index < handler[1]) include(handler[2]);
+          if (index >= handler.start && index < handler.end) include(handler.target);
         }
         for (let word = 0; word < rowLength; word++) {
           if (live[index * rowLength + word] !== row[word]) hasChanged = true;

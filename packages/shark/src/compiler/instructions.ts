@@ -132,9 +132,6 @@ export function compileInstruction(scope: Scope, bytecode: Bytecode, a: number, 
       if (a === 2 && !compilation.isExact)
         return scope.push(objects.newMatrix(scope, graph.int(b), scope.popAll([i32, i32])));
       return graph.leave(scope.exit(Reason.slowPath));
-    case Bytecode.athrow:
-      objects.nullCheck(scope, scope.pop(i32));
-      return graph.leave(scope.exit(Reason.throw));
   }
 
   const { family } = bytecodeTraits[bytecode];

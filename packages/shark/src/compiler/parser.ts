@@ -11,7 +11,7 @@ import { leaveNowAndThen, takeRoom, tick } from './fuel.js';
 import type { Jump, KnownField, Loop } from './graph.js';
 import { compileInstruction, resolvedBytecode } from './instructions.js';
 import { Exit, Kind, type Node, type Slot } from './ir.js';
-import { lock, unlock } from './objects.js';
+import { instanceOf, lock, nullCheck, unlock } from './objects.js';
 import { blocksToPeel, WrongInvariant } from './peeling.js';
 import { Scope, wordsFor } from './scope.js';
 
@@ -164,6 +164,7 @@ export class Parser extends Scope {
     const b = i32[bcp + Instruction.b];
     const { family } = bytecodeTraits[bytecode];
     if (isReturn(bytecode)) return this.parseReturn(bytecode, a);
+    if (bytecode === Bytecode.athrow) return this.parseThrow();
     if (family === 'stack') return this.shuffle(bytecode);
     if (family !== 'branch') return compileInstruction(this, bytecode, a, b);
     if (bytecode === Bytecode.goto) return this.branchTo(this.flow.indexOf(b), undefined);
@@ -260,6 +261,26 @@ export class Parser extends Scope {
     }
     if (this.caller) graph.goto(this.returns, [value]);
     else graph.return(value);
+  }
+
+  /** A handler of the same method is a branch, if its class is resolved. Else the runtime unwinds. */
+  private parseThrow(): void {
+    const { graph, compilation, data, flow } = this;
+    const exception = nullCheck(this, this.pop(Type.i32));
+    const branches: [target: number, catches: Node][] = [];
+    for (const { target, catchType } of compilation.isExact ? [] : flow.handlersAt(this.index)) {
+      const caught = data.method.holder.constants.knownClass(catchType);
+      if (catchType !== 0 && !caught) break;
+      branches.push([
+        target,
+        caught ? instanceOf(this, exception, graph.int(caught.address)) : graph.int(1),
+      ]);
+    }
+    const uncaught = this.exit(Reason.throw);
+    this.operandCount = 0;
+    this.push(exception);
+    for (const [target, catches] of branches) if (graph.isReachable) this.follow(target, catches);
+    graph.leave(uncaught);
   }
 
   private isUnreached(target: number): boolean {
