@@ -57,13 +57,20 @@ export class CheckedSource {
     }
   }
 
+  checkRange(position: number, length: number, what: string): void {
+    if (!(position >= 0 && position + length <= this.source.size)) throw this.outside(what);
+    this.checkSize(length, what);
+  }
+
   read(position: number, length: number, what: string): Uint8Array {
-    if (position >= 0 && position + length <= this.source.size) {
-      this.checkSize(length, what);
-      const bytes = this.source.read(position, length);
-      if (bytes.length === length) return bytes;
-    }
-    throw this.error(`${what} lies outside the file, which may be truncated`);
+    this.checkRange(position, length, what);
+    const bytes = this.source.read(position, length);
+    if (bytes.length !== length) throw this.outside(what);
+    return bytes;
+  }
+
+  private outside(what: string): ArchiveError {
+    return this.error(`${what} lies outside the file, which may be truncated`);
   }
 }
 

@@ -65,15 +65,14 @@ export interface JImageResource {
   read(): Uint8Array;
 }
 
-/** Reads a JDK's `lib/modules`. Opening reads the index and decodes none of it. */
+/** Reads a JDK's `lib/modules`. The first search reads the index, and decodes none of the rest. */
 export class JImage {
   readonly #file: CheckedSource;
   readonly #tableLength: number;
-  readonly #tables: DataView;
-  readonly #locations: Uint8Array;
-  readonly #strings: Uint8Array;
+  readonly #stringsStart: number;
   readonly #dataStart: number;
   readonly #packageModules = new Map<string, string>();
+  #parts: { tables: DataView; locations: Uint8Array; strings: Uint8Array } | undefined;
 
   /** Opens the image at `path`. */
   static open(path: string, files: FileSystem = nodeFileSystem): JImage {
@@ -94,13 +93,9 @@ export class JImage {
     }
 
     this.#tableLength = header.getUint32(Header.tableLength, true);
-    const locationsStart = this.#tableLength * 8;
-    const stringsStart = locationsStart + header.getUint32(Header.locationsSize, true);
-    const indexSize = stringsStart + header.getUint32(Header.stringsSize, true);
-    const index = file.read(Header.size, indexSize, 'the index');
-    this.#tables = viewOf(index);
-    this.#locations = index.subarray(locationsStart, stringsStart);
-    this.#strings = index.subarray(stringsStart);
+    this.#stringsStart = this.#tableLength * 8 + header.getUint32(Header.locationsSize, true);
+    const indexSize = this.#stringsStart + header.getUint32(Header.stringsSize, true);
+    file.checkRange(Header.size, indexSize, 'the index');
     this.#dataStart = Header.size + indexSize;
   }
 
@@ -159,10 +154,20 @@ export class JImage {
     this.#file.source.close();
   }
 
+  get #index() {
+    if (this.#parts) return this.#parts;
+    const index = this.#file.read(Header.size, this.#dataStart - Header.size, 'the index');
+    return (this.#parts = {
+      tables: viewOf(index),
+      locations: index.subarray(this.#tableLength * 8, this.#stringsStart),
+      strings: index.subarray(this.#stringsStart),
+    });
+  }
+
   #lookUp(name: string): Location | undefined {
     const length = this.#tableLength;
     if (length === 0) return undefined;
-    const redirect = this.#tables.getInt32((hash(name, HASH_MULTIPLIER) % length) * 4, true);
+    const redirect = this.#index.tables.getInt32((hash(name, HASH_MULTIPLIER) % length) * 4, true);
     if (redirect === 0) return undefined;
     const slot = redirect < 0 ? -1 - redirect : hash(name, redirect) % length;
     if (slot >= length) throw this.#file.error(`the index has no slot ${slot}`);
@@ -174,9 +179,9 @@ export class JImage {
   }
 
   #location(slot: number): Location {
-    const bytes = this.#locations;
+    const bytes = this.#index.locations;
     const location: Location = [0, 0, 0, 0, 0, 0, 0, 0];
-    let position = this.#tables.getUint32((this.#tableLength + slot) * 4, true);
+    let position = this.#index.tables.getUint32((this.#tableLength + slot) * 4, true);
     for (let count = 0; count <= Attribute.size && position < bytes.length; count++) {
       const tag = bytes[position++];
       const kind: Attribute = tag >> 3;
@@ -198,7 +203,7 @@ export class JImage {
 
   /** Decodes modified UTF-8 (JVMS §4.4.7) up to its NUL. */
   #string(offset: number): string {
-    const bytes = this.#strings;
+    const bytes = this.#index.strings;
     const end = Math.min(bytes.length, offset + 0x10000);
     let text = '';
     for (let position = offset; position < end;) {
