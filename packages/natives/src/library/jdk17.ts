@@ -66,7 +66,7 @@ export const jdk17: JdkLibrary = {
 };
 
 /** Its natives, for a VM that is to have only some of them. They bring the library along. */
-export const jdkNatives: readonly NativeTable[] = jdk17.natives.map((table) => ({
+export const jdkNatives: readonly NativeTable[] = /* @__PURE__ */ jdk17.natives.map((table) => ({
   ...table,
   library: jdk17,
 }));

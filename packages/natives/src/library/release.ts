@@ -77,18 +77,31 @@ function bindingsOf(library: ClassLibrary, className: string): NativeTable['meth
   return Object.assign({}, ...tables.reverse().map(({ methods }) => methods));
 }
 
+/** A run uses one release and few of its classes, so this works out the bindings when they are sought. */
+function derived(className: string, derive: () => NativeTable['methods']): NativeTable {
+  let methods: NativeTable['methods'] | undefined;
+  return {
+    className,
+    get methods() {
+      return (methods ??= derive());
+    },
+  };
+}
+
 /** All that a library binds in one class, for another class that has taken those methods over. */
 export function moved(library: ClassLibrary, from: string, to: string): NativeTable {
-  return { className: to, methods: bindingsOf(library, from) };
+  return derived(to, () => bindingsOf(library, from));
 }
 
 /** The bindings of the methods with these names, for methods whose names have gained a `0`. */
 export function suffixed(library: ClassLibrary, className: string, names: string): NativeTable {
-  const wanted = names.split(/\s+/);
-  const entries = Object.entries(bindingsOf(library, className))
-    .filter(([key]) => wanted.includes(key.slice(0, key.indexOf('('))))
-    .map(([key, binding]) => [key.replace('(', '0('), binding]);
-  return { className, methods: Object.fromEntries(entries) };
+  return derived(className, () => {
+    const wanted = names.split(/\s+/);
+    const entries = Object.entries(bindingsOf(library, className))
+      .filter(([key]) => wanted.includes(key.slice(0, key.indexOf('('))))
+      .map(([key, binding]) => [key.replace('(', '0('), binding]);
+    return Object.fromEntries(entries);
+  });
 }
 
 /** What a library binds a native to, for a native with another descriptor that does the same. */
