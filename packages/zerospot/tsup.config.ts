@@ -1,32 +1,46 @@
 import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { basename } from 'node:path';
 import { defineConfig, type Options } from 'tsup';
 import { buildId } from '../../tools/config/tsup.build-id.js';
 import { commonJs } from '../../tools/config/tsup.commonjs.js';
+import { deferNativeTables, deferParts } from '../../tools/config/tsup.deferral.js';
 import { embedding } from '../../tools/config/tsup.embedding.js';
 import { dispatchLoop } from '../cpp-interpreter/build/index.js';
 
 // Each bundle is made from every package's source, so that offsets and opcodes are inlined throughout.
-const shared: Options = {
+const shared = {
   target: 'node20',
   noExternal: [/^@zerospot\//],
   define: { BUILD_ID: JSON.stringify(buildId()) },
+  plugins: [commonJs],
   esbuildPlugins: [dispatchLoop, embedding],
   esbuildOptions(options) {
     options.conditions = ['source'];
   },
+} satisfies Options;
+
+/** The script must throw the very classes that the package exports, so `loadBundle` is handed them. */
+const sharedErrors: NonNullable<Options['esbuildPlugins']>[number] = {
+  name: 'shared-errors',
+  setup(build) {
+    build.onResolve({ filter: /^\.\/errors\.js$/ }, ({ resolveDir }) =>
+      resolveDir.endsWith('embedding') ? { path: 'shared:errors', external: true } : undefined,
+    );
+  },
 };
 
-/** Makes the launcher what start.ts loads fastest: one function expression, all in ASCII. */
+/** Makes a bundle what `loadBundle` loads fastest: one function expression, all in ASCII. */
 const asScript: NonNullable<Options['plugins']>[number] = {
   name: 'as-script',
-  renderChunk(code, { path }) {
-    if (basename(path) !== 'main.cjs') return undefined;
+  renderChunk(code) {
     const escape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-    const ascii = code
+    const body = deferNativeTables(code)
       .replace(/[\u0080-\uffff]/g, escape)
-      .replaceAll('await import(', 'await __import(');
-    return { code: `(function (module, require, __filename, __import) {${ascii}\n})` };
+      .replaceAll('await import(', 'await __import(')
+      // V8 would make a hidden class for each module's name.
+      .replace(/(__(?:esm|commonJS)\(\{\s*)"[^"]*"/g, '$1evaluate')
+      // Each `import *` would copy all of the module's exports.
+      .replace(/__toESM\((require\("fs"\)), 1\)/g, '$1');
+    return { code: `(function (module, require, __filename, __import) {${body}\n})` };
   },
 };
 
@@ -46,12 +60,18 @@ export default defineConfig([
     ...shared,
     entry: {
       start: 'src/start.ts',
-      main: 'src/main.ts',
+      'zerospot-loader': 'src/bundle-loader.ts',
       'switch-backend': 'src/switch-backend.ts',
       'os-thread-main': '../node-host/src/os-thread-main.ts',
     },
     format: 'cjs',
-    plugins: [commonJs, asScript],
   },
-  { ...shared, entry: ['src/index.ts'], format: ['esm', 'cjs'], plugins: [commonJs] },
+  {
+    ...shared,
+    entry: { main: 'src/bundle.ts' },
+    format: 'cjs',
+    plugins: [commonJs, asScript],
+    esbuildPlugins: [sharedErrors, deferParts, ...shared.esbuildPlugins],
+  },
+  { ...shared, entry: ['src/index.ts'], format: ['esm', 'cjs'] },
 ]);

@@ -11,6 +11,8 @@ export const commonJs: NonNullable<Options['plugins']>[number] = {
     if (this.format !== 'cjs') return undefined;
     return {
       code: code
+        // This spares a start the loading of `node:url`.
+        .replace(/(createRequire\)?)\(__importMetaUrl\)/g, '$1(__filename)')
         // tsup's own shim fails under jsdom, and in a folder whose name has a `#`.
         .replaceAll('__importMetaUrl', 'require("node:url").pathToFileURL(__filename).href')
         // Jest refuses `import()` by default, and these packages can be required.

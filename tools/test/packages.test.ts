@@ -194,6 +194,27 @@ describe('installed together', () => {
     },
   );
 
+  test.each(['esm', 'cjs'] as const)("createVm works in a user's own %s bundle", async (format) => {
+    const contents = `const { createVm, JavaException } = require('zerospot');
+      createVm().then((vm) => vm.class('java.lang.Integer').parseInt('x'))
+        .catch((error) => console.log(error instanceof JavaException, error.className));`;
+    const outfile = join(cwd, `bundled/program.${format === 'esm' ? 'mjs' : 'cjs'}`);
+    buildSync({
+      stdin: {
+        contents:
+          format === 'esm'
+            ? contents.replace(/const (.*) = require\((.*)\)/, 'import $1 from $2')
+            : contents,
+        resolveDir: cwd,
+      },
+      bundle: true,
+      platform: 'node',
+      format,
+      outfile,
+    });
+    expect(await node(cwd, outfile)).toBe('true java.lang.NumberFormatException\n');
+  });
+
   test('the examples of docs/stacks.md run', () =>
     runExamples(read(repositoryRoot, 'docs/stacks.md'), cwd));
 

@@ -178,12 +178,39 @@ describe('the cache', () => {
       const nap = [backend, '-cp', compileJava({ 'Nap.java': source }), 'Nap'];
       for (const path of cached('launcher')) fs.rmSync(path);
       expect(await launch(nap)).toEqual({ stdout: '', stderr: '', status: 0 });
-      const [path] = cached('launcher');
+      const [path] = cached('~launcher');
       const { ino } = fs.statSync(path);
       await launch(nap);
       expect(fs.statSync(path).ino).toBe(ino);
     },
   );
+
+  test('gains the bytecode that a later program needs, and then stays as it is', async () => {
+    const status = () => fs.statSync(cached('~launcher-v')[0]);
+    for (const path of cached('launcher')) fs.rmSync(path);
+    await launch(['-Xint', '-version']);
+    const { size } = status();
+    await launch(['-Xint', ...program]);
+    expect(status().size).toBeGreaterThan(size);
+    await launch(['-Xint', ...program]);
+    const { ino } = status();
+    await launch(['-Xint', '-version']);
+    await launch(['-Xint', ...program]);
+    expect(status().ino).toBe(ino);
+  });
+
+  test("keeps V8's bytecode for createVm, whose errors are still the package's", async () => {
+    const script = `const { createVm, JavaException } = require(process.argv[1]);
+      createVm().then((vm) => vm.class('java.lang.Integer').parseInt('x'))
+        .catch((error) => console.log(error instanceof JavaException));`;
+    const args = ['--eval', script, join(launcherPath, '../../dist/index.js')];
+    const embed = () => run(process.execPath, args, { env: { XDG_CACHE_HOME: scratch } });
+    await embed();
+    const [path] = cached('~embedding');
+    const { ino } = fs.statSync(path);
+    expect(await embed()).toEqual({ stdout: 'true\n', stderr: '', status: 0 });
+    expect(fs.statSync(path).ino).toBe(ino);
+  });
 
   test('is made again when its files are damaged or cut short', async () => {
     const whole = fs.readFileSync(snapshot);

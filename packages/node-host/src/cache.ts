@@ -12,6 +12,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
+import { prefault } from './linux/pages.js';
 
 /** A digest of the source, put in by the bundler. */
 declare const BUILD_ID: string;
@@ -22,11 +23,13 @@ interface Kind {
   readonly separator: string;
   readonly files: number;
   readonly bytes: number;
+  hasBeenWritten?: true;
 }
 
 const KINDS = {
   startUp: { separator: '-', files: 32, bytes: 1 << 30 },
   archives: { separator: '=', files: 128, bytes: 256 << 20 },
+  bytecode: { separator: '~', files: 32, bytes: 64 << 20 },
   classes: { separator: '+', files: 1024, bytes: 64 << 20 },
 };
 
@@ -39,9 +42,11 @@ const CHECKSUM_BYTES = 4;
  * every failure here is a miss.
  */
 export class UserCache {
+  /** @param prepare Called before so many bytes are read to a place. */
   constructor(
     private readonly directory: string,
     private readonly kind: Kind,
+    private readonly prepare?: (place: Uint8Array, bytes: number) => void,
   ) {}
 
   /**
@@ -55,6 +60,7 @@ export class UserCache {
       const { uid, mode, size } = fstatSync(descriptor);
       if (process.getuid && (uid !== process.getuid() || (mode & 0o022) !== 0)) return undefined;
       const contents = (place ?? Buffer.allocUnsafeSlow(size)).subarray(0, size - CHECKSUM_BYTES);
+      if (place) this.prepare?.(place, size);
       const stored = new Uint32Array(1);
       readvSync(descriptor, [contents, stored]);
       if (stored[0] === checksum(contents, identity)) return contents;
@@ -75,6 +81,11 @@ export class UserCache {
     return this.write(new Uint8Array(bytes), () => {});
   }
 
+  /** Whether this JavaScript thread has put a file of this kind here. */
+  get hasBeenWritten(): boolean {
+    return this.kind.hasBeenWritten ?? false;
+  }
+
   set(key: string, contents: Uint8Array, identity: string = key): void {
     this.setAll([{ key, contents, identity }]);
   }
@@ -84,6 +95,7 @@ export class UserCache {
       const trailer = new Uint8Array(Uint32Array.of(checksum(contents, identity)).buffer);
       this.write(Buffer.concat([contents, trailer]), (temporary) => {
         renameSync(temporary, this.pathOf(key));
+        this.kind.hasBeenWritten = true;
         if (index === files.length - 1) this.prune();
       });
     }
@@ -128,13 +140,19 @@ function checksum(contents: Uint8Array, identity: string): number {
   return crc32(contents, crc32(BUILD_ID + identity));
 }
 
-/** The cache under `XDG_CACHE_HOME`, the home directory or, for a user with neither, `TMPDIR`. */
-export function userCache(kind: keyof typeof KINDS = 'startUp'): UserCache {
+function cacheDirectory(): string {
   const { XDG_CACHE_HOME, HOME, USERPROFILE, TMPDIR } = process.env;
   const home = HOME || USERPROFILE;
   const base = XDG_CACHE_HOME || (home && join(home, '.cache'));
-  const root = base
-    ? join(base, 'zerospot')
-    : join(TMPDIR || '/tmp', `zerospot-${process.getuid?.()}`);
-  return new UserCache(root, KINDS[kind]);
+  return base ? join(base, 'zerospot') : join(TMPDIR || '/tmp', `zerospot-${process.getuid?.()}`);
+}
+
+/** The cache under `XDG_CACHE_HOME`, the home directory or, for a user with neither, `TMPDIR`. */
+export function userCache(kind: keyof typeof KINDS = 'startUp'): UserCache {
+  return new UserCache(cacheDirectory(), KINDS[kind], prefault);
+}
+
+/** The part of it for V8's bytecode, which is read before libc can be called. */
+export function bytecodeCache(): UserCache {
+  return new UserCache(cacheDirectory(), KINDS.bytecode);
 }

@@ -2,7 +2,7 @@ import type * as JdkFetch from './jdk-fetch.js';
 
 export { BackendError } from './backend-error.js';
 export { type Backend, isBuiltIn, loadBuiltInBackend } from './backends.js';
-export { userCache } from './cache.js';
+export { bytecodeCache, userCache } from './cache.js';
 export { NodeHost, type NodeHostOptions } from './host/node-host.js';
 export { findJdk, installedJdks, type Jdk, JdkNotFoundError, releaseOf } from './jdk.js';
 /** Puts the data files of a Linux JDK where `findJdk` finds them, from conda-forge or else from Adoptium. */

@@ -1,8 +1,10 @@
 import type { JavaVm, VmOptions } from './embedding/api.js';
-import { startVm } from './embedding/java-vm.js';
+import { loadVmStarter, type VmStarter } from './vm-starter.js';
 
 export type * from './embedding/api.js';
 export { JavaException, VmEndedError } from './embedding/errors.js';
+
+let startVm: VmStarter | undefined;
 
 /**
  * Starts a Java virtual machine in this process. It is no security sandbox: Java code has all of
@@ -13,6 +15,6 @@ export { JavaException, VmEndedError } from './embedding/errors.js';
  * const gson = await vm.class('com.google.gson.Gson').new();
  * console.log(await gson.toJson([1, 'two']));
  */
-export function createVm(options: VmOptions = {}): Promise<JavaVm> {
-  return startVm(options);
+export async function createVm(options: VmOptions = {}): Promise<JavaVm> {
+  return (startVm ??= loadVmStarter())(options);
 }

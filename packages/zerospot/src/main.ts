@@ -23,6 +23,9 @@ import {
 } from './launcher/index.js';
 import { OptimizerPacing } from './optimizer-pacing.js';
 
+/** Told that a VM has run, other than under a debugging tool, and how many classes it has loaded. */
+type OnRun = (classCount: number) => void;
+
 /** What a shell sees when HotSpot aborts: 128 plus SIGABRT. */
 const FATAL_STATUS = 134;
 
@@ -31,7 +34,7 @@ function say(stream: OutputStream, lines: readonly string[]): void {
   for (const line of lines) console[stream === 'stdout' ? 'log' : 'error']('%s', line);
 }
 
-async function run(commandLine: CommandLine): Promise<number> {
+async function run(commandLine: CommandLine, onRun: OnRun): Promise<number> {
   const { action, flags } = commandLine;
   if (action.kind === 'help') {
     say(action.stream, [action.text.trimEnd()]);
@@ -60,6 +63,7 @@ async function run(commandLine: CommandLine): Promise<number> {
     if (advice) say('stderr', [advice]);
     vm.dispose();
     pacing.end();
+    onRun(vm.klasses.loadedCount);
   }
 }
 
@@ -96,10 +100,8 @@ function report(error: unknown, suspect: string | undefined): number {
 
 /**
  * The `zerospot` command. Returns its exit status.
- *
- * @param onSuccess Called once a Java program has run on our own interpreters, and ended well.
  */
-export async function main(onSuccess: () => void): Promise<number> {
+export async function main(onRun: OnRun): Promise<number> {
   let suspect: string | undefined;
   try {
     const release = (): number => releaseOf(findJdk().version);
@@ -112,8 +114,7 @@ export async function main(onSuccess: () => void): Promise<number> {
     say('stderr', commandLine.warnings);
     const backends = commandLine.compareSides ?? [commandLine.vm.interpreter];
     suspect = backends.find((backend) => backend !== 'shark' && !isBuiltIn(backend))?.toString();
-    const status = await run(commandLine);
-    if (status === 0 && commandLine.action.kind === 'run' && !suspect) onSuccess();
+    const status = await run(commandLine, onRun);
     exitDespiteLookups(status);
     return status;
   } catch (error) {

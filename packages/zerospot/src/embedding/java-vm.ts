@@ -47,14 +47,23 @@ function jdkVmOptions(options: VmOptions, warnings: string[]): JdkVmOptions {
   };
 }
 
-export async function startVm(options: VmOptions): Promise<JavaVm> {
+/** @param onRun Told how many classes the VM has loaded, when it or its process ends. */
+export async function startVm(
+  options: VmOptions,
+  onRun?: (classCount: number) => void,
+): Promise<JavaVm> {
   const { budget, signal } = options;
   if (budget !== undefined && !(budget >= 0)) throw new RangeError(`Invalid budget: ${budget}`);
   const warnings: string[] = [];
   const settings = jdkVmOptions(options, warnings);
   const session = new Session();
   const host = new EmbeddedHost(options, session);
-  const vm = await newJdkVm({ ...settings, host, useArchive: true });
+  const vm = await newJdkVm({
+    ...settings,
+    host,
+    useArchive: true,
+    onSavingCaches: (vm) => onRun?.(vm.klasses.loadedCount),
+  });
   if (signal?.aborted) {
     vm.dispose();
     throw signal.reason;
