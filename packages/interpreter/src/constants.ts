@@ -41,7 +41,8 @@ export enum Bytecode {
   /**
    * Stands for every instruction that names a class, member or object until it is rewritten. If
    * the cache entry has a resolved Bytecode, and its guard is 0 or has this thread as `initThread`,
-   * run that Bytecode on this record. Otherwise `Trap.resolve`. In the cache entry, 0 means none.
+   * run that Bytecode on this record. Otherwise `Trap.resolve`. In the cache entry, 0 means none,
+   * and A is then the index of the constant, or newarray's type.
    */
   resolve = 0,
   /** `Trap.returned`, with the result left on the stack. It is never noticed. */

@@ -80,8 +80,9 @@ export class Rewriter {
         op >= Op.ireturn && op <= Op.return
           ? this.translateReturn(op, resultType, unlocks, source)
           : this.translate(op, bytes, bci, source.code.pool);
-      if (bytecode === Bytecode.resolve && this.rewrites) {
-        const known = source.knownResolution(op, resolvedOperand(bytes, bci));
+      if (bytecode === Bytecode.resolve) {
+        this.a = resolvedOperand(bytes, bci);
+        const known = this.rewrites ? source.knownResolution(op, this.a) : undefined;
         if (known !== undefined) bytecode = this.emit(known.bytecode, known.a, known.b);
       }
       i32[bcp] = (bytecode << Instruction.plainShift) | (this.a << Instruction.aShift);

@@ -92,8 +92,7 @@ export function buildArchive(run: Vm, snapshot: Snapshot): Uint8Array {
   twins.copyLoaders();
   // All methods are linked before any constant is resolved, or they would take it as known.
   for (const [klass, twin] of pairs) twins.link(klass, twin);
-  for (const [klass, twin] of pairs)
-    archiveSites(klass.address, twin.address, twin.outline!.methods.length);
+  for (const [klass, twin] of pairs) archiveSites(klass.address, twin.address, twin.methodCount);
   for (const saved of snapshotClasses) {
     const klass = i32[saved + SavedClass.klass];
     if (run.arena.i32[klass + KlassField.initState] === InitState.loaded) continue;

@@ -6,7 +6,7 @@ import { outsideNatives } from '../outside.js';
 import { reflectiveNatives } from '../reflective.js';
 import { invokeUpcalls } from './invoke-upcalls.js';
 import { javaClasses } from './java-classes.js';
-import { checkPackageAccess } from './package-access.js';
+import { checkPackageAccess, hasSecurityManager } from './package-access.js';
 import { classVersionOf, type JdkLibrary } from './release.js';
 import { threadProtocol } from './threads.js';
 
@@ -22,6 +22,7 @@ export const jdk17: JdkLibrary = {
   invoke: invokeUpcalls,
   threads: threadProtocol,
   checkPackageAccess,
+  delegatesUnseen: (vm, loader) => loader.isBuiltIn && !hasSecurityManager(vm),
   findNative,
   hasThreadHolder: false,
   canonicalPathsClimbAboveRoot: true,

@@ -38,6 +38,7 @@ export const jdk25 = laterRelease(jdk21, {
   canonicalPathsClimbAboveRoot: false,
   // The security manager is gone, and so are the accessors that reflection generated.
   checkPackageAccess: undefined,
+  delegatesUnseen: (_vm, loader) => loader.isBuiltIn,
   isExemptFromAccessChecks: undefined,
   dialect: {
     ...jdk21.dialect,

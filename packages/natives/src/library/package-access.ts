@@ -2,16 +2,22 @@ import type { Ref } from '@zerospot/arena';
 import {
   type ClassLoaderData,
   JavaCalls,
+  javaField,
   type JavaThread,
   type Klass,
   type Routine,
+  type Universe,
 } from '@zerospot/runtime';
 
 const DESCRIPTOR = '(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V';
 
+const managerField = javaField('java/lang/System', 'security');
+
+export function hasSecurityManager(vm: Universe): boolean {
+  return managerField.getStatic(vm) !== 0;
+}
+
 class PackageChecks {
-  /** Where `System.security` lies. */
-  managerAddress = 0;
   /** The threads that are asking. The manager's own code must resolve its classes unasked. */
   readonly asking = new Set<JavaThread>();
   private readonly allowed = new WeakMap<ClassLoaderData, Map<number, WeakSet<Klass>>>();
@@ -54,12 +60,8 @@ export function checkPackageAccess(
     return undefined;
   const { vm } = thread;
   const checks = vm.attachment(PackageChecks);
-  if (checks.managerAddress === 0) {
-    const system = vm.dictionary.bootClass('java/lang/System');
-    checks.managerAddress = system.mirror + system.findField('security')!.offset;
-  }
   const allowed = checks.allowedTo(loader, vm.objects.identityHash(domain));
-  if (vm.arena.i32[checks.managerAddress] === 0) allowed.add(bottom);
+  if (!hasSecurityManager(vm)) allowed.add(bottom);
   if (allowed.has(bottom) || checks.asking.has(thread)) return undefined;
   return ask(thread, [loader.object, bottom.mirror, domain], () => allowed.add(bottom));
 }

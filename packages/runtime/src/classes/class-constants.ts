@@ -4,15 +4,17 @@ import { isThrown, materialize } from '../threads/exceptions.js';
 import type { JavaThread } from '../threads/java-thread.js';
 import { JavaError, JavaThrowable } from '../utilities/java-error.js';
 import type { Routine } from '../utilities/routine.js';
-import { checkPackageAccess, resolveClass } from './class-loading.js';
+import { checkPackageAccess, classOf, resolveClass } from './class-loading.js';
 
 /** The class that a constant names, if `owner`'s loader has it already. */
 function loadedClassAt(owner: Klass, index: number): Klass | undefined {
   const { loader, universe } = owner;
   const name = owner.pool.className(index);
-  if (name[0] === '[') return universe.dictionary.findArrayClass(name, (each) => loader.find(each));
+  if (name[0] === '[') {
+    return universe.dictionary.findArrayClass(name, (each) => classOf(universe, loader, each));
+  }
   // A hidden class is in no loader's table, yet may name itself.
-  return name === owner.file!.name ? owner : loader.find(name);
+  return name === owner.file!.name ? owner : classOf(universe, loader, name);
 }
 
 function remember(owner: Klass, index: number, klass: Klass): Klass {

@@ -18,6 +18,14 @@ import type { JavaThread } from '../threads/java-thread.js';
 import { type Handle, javaLang } from '../utilities/java-error.js';
 import type { Routine } from '../utilities/routine.js';
 
+/** The class that a loader has under this name, or is sure to give without a trace if it is asked. */
+export function classOf(vm: Universe, loader: ClassLoaderData, name: string): Klass | undefined {
+  const known = loader.find(name);
+  if (known || !name.startsWith('java/') || !vm.library.delegatesUnseen?.(vm, loader)) return known;
+  const klass = vm.loaders.boot.find(name);
+  return klass && vm.dictionary.record(loader, klass);
+}
+
 /** A class or array class as `Class.forName` finds it: what the loader throws is let through. */
 export function* findClass(
   thread: JavaThread,
@@ -31,7 +39,7 @@ export function* findClass(
     const element = className ? yield* findClass(thread, loader, className) : undefined;
     return dictionary.findArrayClass(name, () => element);
   }
-  const known = loader.find(name);
+  const known = classOf(thread.vm, loader, name);
   if (known) return known;
   if (loader.isReflection) return yield* findClass(thread, loader.parent, name);
 
@@ -93,7 +101,7 @@ export function* resolveClass(
 ): Routine<Klass> {
   let klass: Klass | undefined;
   try {
-    klass = loader.find(name) ?? (yield* findClass(thread, loader, name));
+    klass = classOf(thread.vm, loader, name) ?? (yield* findClass(thread, loader, name));
   } catch (error) {
     if (!isThrown(thread.vm, error, 'java/lang/ClassNotFoundException')) throw error;
     throw javaLang('NoClassDefFoundError', name, yield* materialize(thread, error));
@@ -150,7 +158,12 @@ function parseChecked(
   request: ClassRequest,
   origin: ClassOrigin | undefined,
 ): { readonly file: ClassFile; readonly checks: ClassChecks | undefined } {
-  const checks = origin && vm.checkedClasses?.find(origin.source, request.bytes);
+  const checks =
+    origin &&
+    (vm.checkedClasses?.find(origin.source, request.bytes) ?? {
+      isWellFormed: false,
+      transcript: '',
+    });
   return { file: parseClass(vm, request, checks), checks };
 }
 
@@ -194,9 +207,9 @@ function* loadFromBytes(thread: JavaThread, request: ClassRequest): Routine<Klas
   let superclass: Klass;
   try {
     for (const each of interfaceNames) {
-      interfaces.push(loader.find(each) ?? (yield* resolveClass(thread, loader, each)));
+      interfaces.push(classOf(vm, loader, each) ?? (yield* resolveClass(thread, loader, each)));
     }
-    superclass = loader.find(superName) ?? (yield* resolveClass(thread, loader, superName));
+    superclass = classOf(vm, loader, superName) ?? (yield* resolveClass(thread, loader, superName));
   } finally {
     thread.classesBeingDefined.pop();
   }

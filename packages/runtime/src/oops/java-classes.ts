@@ -1,6 +1,7 @@
 import type { Ref } from '@zerospot/arena';
 import type { KlassFlag } from '@zerospot/arena/constants';
 import type { MethodKind } from '@zerospot/interpreter/constants';
+import type { ClassLoaderData } from './class-loader-data.js';
 import type { FieldAccess, JavaField } from './java-field.js';
 import type { Klass } from './klass.js';
 import type { Universe } from './universe.js';
@@ -74,6 +75,8 @@ export interface JavaClasses {
   readonly protectionDomain?: FieldAccess;
   /** Sets the declared fields of a new class's `java.lang.Class`. */
   fillMirror?(klass: Klass): void;
+  /** Whether a loader would pass a name in `java` to the boot loader, with no code of the program's to see it. */
+  delegatesUnseen?(universe: Universe, loader: ClassLoaderData): boolean;
   /** Whether a class may use all others and their members. */
   isExemptFromAccessChecks?(klass: Klass): boolean;
 }

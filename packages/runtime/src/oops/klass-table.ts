@@ -166,6 +166,7 @@ export class KlassTable {
       superclass,
       interfaces,
       file,
+      methodCount: file.methods.length,
       layout,
       isPrivileged,
     };

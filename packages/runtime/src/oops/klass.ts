@@ -17,7 +17,7 @@ import { mayConstrain } from './loader-constraints.js';
 import type { Metaspace } from './metaspace.js';
 import { Method } from './method.js';
 import type { ModuleEntry } from './modules.js';
-import type { ClassOutline } from './outline.js';
+import type { ClassOutline, MemberOutline } from './outline.js';
 import type { Universe } from './universe.js';
 
 /** A file of a class path or of the library's image, and the URL of that jar, folder or module. */
@@ -39,6 +39,7 @@ export interface KlassParts {
   readonly interfaces?: readonly Klass[];
   /** Of a class or interface; or how to get it. */
   readonly file?: ClassFile | ((klass: Klass) => ClassFile);
+  readonly methodCount?: number;
   /** How to get the outline, if that is quicker than to parse the file. */
   readonly outline?: () => ClassOutline;
   /** These are worked out when first needed, unless they are given. */
@@ -52,6 +53,13 @@ export interface KlassParts {
   /** Of a primitive type, or void. */
   readonly primitiveDescriptor?: string;
 }
+
+const INITIALIZER: MemberOutline = {
+  name: '<clinit>',
+  descriptor: '()V',
+  accessFlags: Access.static,
+  vmAnnotations: [],
+};
 
 /** A class, interface, array class or primitive type. Its mutable state lies in its record. */
 export class Klass {
@@ -68,6 +76,8 @@ export class Klass {
   readonly isPrivileged: boolean;
   /** As a field descriptor. */
   readonly descriptor: string;
+  /** A method's vtable entry is its index from here, so linking needs no search for overriders. */
+  readonly vtableStart: number;
   /** Set for a hidden nestmate when it is defined, and otherwise on first use (JVMS §5.4.4). */
   nestHost: Klass | undefined = undefined;
   /** Why its claim to a nest failed, for the message of an IllegalAccessError. */
@@ -90,11 +100,10 @@ export class Klass {
   private readonly readOutline: KlassParts['outline'];
   private knownOutline: ClassOutline | undefined = undefined;
   private knownLayout: FieldLayout | undefined;
-  private knownVtableStart: number | undefined = undefined;
   private initializerIndex: number | undefined;
   private hasDefaults: boolean | undefined;
   private hasConstrainingMethod: boolean | undefined = undefined;
-  private methodsByIndex: (Method | undefined)[] | undefined = undefined;
+  private readonly methodsByIndex: (Method | undefined)[];
   private methodIndicesByName: Map<string, number[]> | undefined = undefined;
   private knownPackage: string | undefined = undefined;
   private fieldList: readonly Field[] | undefined = undefined;
@@ -116,12 +125,15 @@ export class Klass {
     this.isInstanceKlass = parts.file !== undefined;
     this.source = parts.file;
     this.readOutline = parts.outline;
+    // Sized now, or V8 would make a dictionary of it.
+    this.methodsByIndex = new Array<Method | undefined>(parts.methodCount ?? 0);
     this.knownLayout = parts.layout;
     this.initializerIndex = parts.initializerIndex;
     this.hasDefaults = parts.declaresDefaults;
     this.component = parts.component;
     this.isPrivileged = parts.isPrivileged ?? false;
     this.descriptor = parts.primitiveDescriptor ?? (parts.component ? this.name : `L${this.name};`);
+    this.vtableStart = vtableEndOf(parts.superclass);
   }
 
   get file(): ClassFile | undefined {
@@ -137,15 +149,15 @@ export class Klass {
     return (this.knownLayout ??= this.outline && this.universe.klasses.layOut(this, this.outline));
   }
 
-  /** A method's vtable entry is its index from here, so linking needs no search for overriders. */
-  get vtableStart(): number {
-    return (this.knownVtableStart ??= vtableEndOf(this.superclass));
+  get methodCount(): number {
+    return this.methodsByIndex.length;
   }
 
   /** Its `<clinit>`. */
   get initializer(): Method | undefined {
     this.initializerIndex ??= this.findMethod('<clinit>', '()V')?.index ?? -1;
-    return this.initializerIndex < 0 ? undefined : this.methodAt(this.initializerIndex);
+    if (this.initializerIndex < 0) return undefined;
+    return this.methodAt(this.initializerIndex, INITIALIZER);
   }
 
   /** Whether it is an interface that declares an instance method with a body. */
@@ -281,12 +293,12 @@ export class Klass {
     return (this.outline?.methods ?? []).map((_, index) => this.methodAt(index));
   }
 
-  methodAt(index: number): Method {
-    // Sized at once, or V8 would make a dictionary of it.
-    const methods = (this.methodsByIndex ??= new Array<Method>(this.outline!.methods.length));
+  /** @param known Spares the reading of the outline. */
+  methodAt(index: number, known?: MemberOutline): Method {
+    const methods = this.methodsByIndex;
     let method = methods[index];
     if (method === undefined) {
-      const member = this.outline!.methods[index];
+      const member = known ?? this.outline!.methods[index];
       if (member === undefined) return this.universe.methodHandles.linkerAt(index);
       // Old class files need not mark an initialiser static, and its other flags mean nothing (§4.6).
       const flags = member.name === '<clinit>' ? Access.static : member.accessFlags;
@@ -374,7 +386,7 @@ export class Klass {
 
 /** How many vtable entries a class's subclasses inherit. */
 export function vtableEndOf(klass: Klass | undefined): number {
-  return klass ? klass.vtableStart + klass.outline!.methods.length : 0;
+  return klass ? klass.vtableStart + klass.methodCount : 0;
 }
 
 /** The package of a class, by its internal name: `java/lang`, or empty for the unnamed one. */

@@ -6,8 +6,9 @@ import type { Klass } from '../oops/klass.js';
 import type { Method } from '../oops/method.js';
 import { fillVtableEntry } from '../oops/method-selection.js';
 import type { JavaThread } from '../threads/java-thread.js';
-import { resolveAt } from '../traps/instruction-resolver.js';
+import { resolveSite } from '../traps/instruction-resolver.js';
 import { linkMethod } from '../traps/method-linker.js';
+import { Site } from '../traps/site.js';
 import { JavaError } from '../utilities/java-error.js';
 
 /** A step that would throw is left undone, to throw when a program takes it. */
@@ -28,7 +29,8 @@ function resolveInstructions(thread: JavaThread, method: Method): void {
   const end = start + i32[address + MethodField.cacheOffset];
   for (let bcp = start; bcp < end; bcp += Instruction.units) {
     // A routine would load a class or run Java, and is not begun.
-    if (u8[bcp * 4 + 1] === Bytecode.resolve) attempt(() => resolveAt(thread, method, bcp, false));
+    if (u8[bcp * 4 + 1] !== Bytecode.resolve) continue;
+    attempt(() => resolveSite(thread, new Site(vm, address, bcp), false));
   }
 }
 

@@ -72,7 +72,7 @@ export function saveClass(klass: Klass): Address {
     arena,
     interfaces.map(({ address }) => address),
   );
-  i32[saved + SavedClass.methodCount] = klass.outline!.methods.length;
+  i32[saved + SavedClass.methodCount] = klass.methodCount;
   i32[saved + SavedClass.initializerIndex] = klass.initializer?.index ?? -1;
   i32[saved + SavedClass.declaresDefaults] = +klass.declaresDefaults;
   i32[saved + SavedClass.hasConstantValues] = +klass.hasConstantValues;
@@ -132,6 +132,7 @@ export class SavedClasses {
       superclass: superclass === 0 ? undefined : klasses.at(superclass),
       interfaces: listAt(i32, i32[saved + SavedClass.interfaces]).map((each) => klasses.at(each)),
       file: (self) => this.fileOf(self, i32[saved + SavedClass.file]),
+      methodCount: i32[saved + SavedClass.methodCount],
       outline: outline === 0 ? undefined : () => this.outlineAt(outline),
       initializerIndex: i32[saved + SavedClass.initializerIndex],
       declaresDefaults: i32[saved + SavedClass.declaresDefaults] !== 0,

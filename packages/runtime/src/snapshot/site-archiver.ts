@@ -1,7 +1,7 @@
 import type { Address } from '@zerospot/arena';
 import { MethodField } from '@zerospot/arena/constants';
-import { Access, ConstantTag, Op } from '@zerospot/classfile/constants';
-import { guardOf, resolutionAt, resolvedOperand } from '@zerospot/interpreter';
+import { Access, ConstantTag } from '@zerospot/classfile/constants';
+import { guardOf, resolutionAt } from '@zerospot/interpreter';
 import { Bytecode, Instruction } from '@zerospot/interpreter/constants';
 import { classAtHand } from '../classes/class-constants.js';
 import { findSignaturePolymorphic } from '../classes/link-resolver.js';
@@ -13,11 +13,13 @@ import type { Method } from '../oops/method.js';
 import type { Universe } from '../oops/universe.js';
 import type { JavaThread } from '../threads/java-thread.js';
 import { type Outcome, resolveClassUse, resolveMemberUse } from '../traps/instruction-resolver.js';
+import { Site } from '../traps/site.js';
 import { INITIALIZED, PendingSitesBuilder } from './pending-sites.js';
 import { attempt } from './prelink.js';
 
 /** What an instruction becomes once the class that it names has been resolved. */
-interface Prospect extends Outcome {
+interface Prospect {
+  readonly outcome: Outcome;
   readonly named: Klass;
 }
 
@@ -57,15 +59,16 @@ export class SiteArchiver {
   }
 
   private resolve(record: Address, bcp: Address): void {
-    const { klasses, rewriter } = this.thread.vm;
-    const method = klasses.methodAt(record);
-    const prospect = this.prospectAt(method, bcp);
+    const { vm } = this.thread;
+    const site = new Site(vm, record, bcp);
+    const prospect = this.prospectOf(site);
     if (!prospect) return;
-    const { resolution, initializes, named } = prospect;
+    const { named } = prospect;
+    const { resolution, initializes } = prospect.outcome;
     const guard = initializes && !initializes.isInitialized ? initializes.address : 0;
     if (guard !== 0) this.pending.add(guard, INITIALIZED, record, bcp, resolution, guard);
 
-    const { holder } = method;
+    const { holder } = site;
     const isSure =
       named === holder ||
       named.isPrimitive ||
@@ -73,39 +76,32 @@ export class SiteArchiver {
     if (!isSure)
       this.pending.add(named.address, this.sourceOf(holder), record, bcp, resolution, guard);
     // The snapshot's own code is not saved again.
-    else if (record >= this.snapshotEnd) rewriter.resolve(record, bcp, resolution, guard);
+    else if (record >= this.snapshotEnd) vm.rewriter.resolve(record, bcp, resolution, guard);
   }
 
-  private prospectAt(method: Method, bcp: Address): Prospect | undefined {
+  private prospectOf(site: Site): Prospect | undefined {
     const { prospects } = this;
-    if (method.holder !== this.owner) prospects.clear();
-    this.owner = method.holder;
-    const bytes = method.code!.code;
-    const bci = method.bciAt(bcp);
-    const op: Op = bytes[bci];
-    const index = resolvedOperand(bytes, bci);
-    const key = (index << 8) | op;
+    if (site.holder !== this.owner) prospects.clear();
+    this.owner = site.holder;
+    const key = (site.index << 8) | site.op;
     if (prospects.has(key)) return prospects.get(key);
-    const prospect = attempt(() =>
-      op >= Op.getstatic && op <= Op.invokeinterface
-        ? this.memberUse(method, op, index)
-        : this.classUse(method, bcp, op, index),
-    );
-    if (!prospect?.isForThisSiteOnly) prospects.set(key, prospect);
+    const prospect = attempt(() => (site.namesMember ? this.memberUse(site) : this.classUse(site)));
+    if (!prospect?.outcome.isForThisSiteOnly) prospects.set(key, prospect);
     return prospect;
   }
 
   /** Any other constant is an object, which each run must make for itself. */
-  private classUse(method: Method, bcp: Address, op: Op, index: number): Prospect | undefined {
-    if (op === Op.newarray || method.holder.pool.tag(index) !== ConstantTag.class) return undefined;
-    const named = classAtHand(this.thread, method.holder, index);
-    return named && { ...resolveClassUse(method, bcp, op, named), named: named.bottom };
+  private classUse(site: Site): Prospect | undefined {
+    const { holder, index } = site;
+    const named =
+      holder.pool.tag(index) === ConstantTag.class && classAtHand(this.thread, holder, index);
+    return named ? { outcome: resolveClassUse(site, named), named: named.bottom } : undefined;
   }
 
   /** Undefined where to resolve the member does more than to resolve its class. */
-  private memberUse(method: Method, op: Op, index: number): Prospect | undefined {
+  private memberUse(site: Site): Prospect | undefined {
     const { thread } = this;
-    const owner = method.holder;
+    const { holder: owner, op, index } = site;
     const { classIndex, name, descriptor } = owner.pool.memberReference(index);
     const named = classAtHand(thread, owner, classIndex);
     if (!named || findSignaturePolymorphic(named, name)) return undefined;
@@ -117,7 +113,7 @@ export class SiteArchiver {
     if (holder.loader !== owner.loader && mayConstrain(descriptor)) return undefined;
     const host = accessFlags & Access.private && holder !== owner && owner.nestHost;
     if (host && host !== owner && host !== named) return undefined;
-    const outcome = resolveMemberUse(method, op, index);
-    return outcome && { ...outcome, named: named.bottom };
+    const outcome = resolveMemberUse(site);
+    return outcome && { outcome, named: named.bottom };
   }
 }

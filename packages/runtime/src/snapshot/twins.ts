@@ -60,7 +60,7 @@ export class Twins {
   link(klass: Klass, twin: Klass): void {
     const { i32 } = this.run.arena;
     const records = i32[klass.address + KlassField.methods];
-    for (let index = 0; index < klass.outline!.methods.length; index++) {
+    for (let index = 0; index < klass.methodCount; index++) {
       if (i32[i32[records + index] + MethodField.kind] === MethodKind.unlinked) continue;
       linkMethod(this.vm, twin.methodAt(index).address);
     }

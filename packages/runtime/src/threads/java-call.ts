@@ -1,8 +1,8 @@
 import type { Address, Ref } from '@zerospot/arena';
-import { BasicType, Global } from '@zerospot/arena/constants';
+import { BasicType, Global, MethodField } from '@zerospot/arena/constants';
 import type { JavaValue } from '@zerospot/interpreter';
 import { FakeStubFrame } from '@zerospot/zero-stack';
-import { EntryFrameField, FrameField } from '@zerospot/zero-stack/constants';
+import { EntryFrameField, FrameField, FrameType } from '@zerospot/zero-stack/constants';
 import type { Method } from '../oops/method.js';
 import { type Handle, JavaThrowable } from '../utilities/java-error.js';
 import { type Routine, Suspension } from '../utilities/routine.js';
@@ -28,6 +28,15 @@ export function argumentValue(argument: JavaArgument): JavaValue {
   return typeof argument === 'boolean' ? +argument : argument;
 }
 
+/** Whether the stack is empty, or this frame is a native's: one whose method has no code. */
+function isCallersFrame(i32: Int32Array, frame: Address): boolean {
+  return (
+    frame === 0 ||
+    (i32[frame + FrameField.frameType] === FrameType.interpreter &&
+      i32[i32[frame + FrameField.method] + MethodField.code] === 0)
+  );
+}
+
 /**
  * Builds an EntryFrame, and waits until the interpreter has returned to it.
  *
@@ -42,7 +51,7 @@ export function* callJava<Result extends JavaValue = number>(
   const { stack, callWrappers } = thread;
   const { address, parameterTypes, resultType } = method;
   thread.reserveStack(ENTRY_WORDS + 2 * values.length);
-  const lacksFrame = stack.topFrameAddress !== 0 && !thread.isInNative;
+  const lacksFrame = !isCallersFrame(thread.vm.arena.i32, stack.topFrameAddress);
   if (lacksFrame) FakeStubFrame.build(stack);
   const index = callWrappers.push({ method, exception: 0 }) - 1;
   thread.interpreter.callStub(stack, index, address, parameterTypes, values.map(argumentValue));

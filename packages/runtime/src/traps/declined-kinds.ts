@@ -32,7 +32,7 @@ export function withdrawKinds(vm: Universe, kinds: Iterable<MethodKind>): void {
   };
   for (const klass of vm.klasses.all()) {
     const records = arena.i32[klass.address + KlassField.methods];
-    for (let index = 0; index < klass.outline!.methods.length; index++) {
+    for (let index = 0; index < klass.methodCount; index++) {
       if (arena.i32[records + index] !== 0) withdraw(klass.methodAt(index));
     }
   }

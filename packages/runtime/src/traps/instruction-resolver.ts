@@ -9,7 +9,6 @@ import {
   guardOf,
   newArrayResolution,
   type Resolution,
-  resolvedOperand,
   typeCheckResolution,
 } from '@zerospot/interpreter';
 import { Bytecode, Instruction } from '@zerospot/interpreter/constants';
@@ -37,6 +36,7 @@ import type { Method } from '../oops/method.js';
 import type { JavaThread } from '../threads/java-thread.js';
 import { javaLang } from '../utilities/java-error.js';
 import type { Routine } from '../utilities/routine.js';
+import { Site } from './site.js';
 
 /** A Resolution, and what limits its use. */
 export interface Outcome {
@@ -56,16 +56,17 @@ export function knownResolution(klass: Klass, op: Op, operand: number): Resoluti
 
 /** Serves `Trap.resolve`. The instruction is then tried again, and traps again if more is to be done. */
 export function resolveInstruction(thread: JavaThread): Routine<unknown> | undefined {
-  const { arena, klasses, rewriter } = thread.vm;
+  const { vm } = thread;
+  const { arena } = vm;
   const frame = thread.stack.topFrameAddress;
   const record = arena.i32[frame + FrameField.method];
   const bcp = arena.i32[frame + FrameField.bcp];
   const guard = guardOf(arena, record, bcp);
-  if (guard === 0) return resolveAt(thread, klasses.methodAt(record), bcp, true);
+  if (guard === 0) return resolveSite(thread, new Site(vm, record, bcp), true);
   if (arena.i32[guard + KlassField.initState] !== InitState.initialized) {
-    return initializeClass(thread, klasses.at(guard));
+    return initializeClass(thread, vm.klasses.at(guard));
   }
-  rewriter.liftGuard(record, bcp);
+  vm.rewriter.liftGuard(record, bcp);
   return undefined;
 }
 
@@ -75,39 +76,37 @@ export function resolveInstruction(thread: JavaThread): Routine<unknown> | undef
  *
  * @param isNext Whether the thread is about to run it.
  */
-export function resolveAt(
+export function resolveSite(
   thread: JavaThread,
-  method: Method,
-  bcp: Address,
+  site: Site,
   isNext: boolean,
 ): Routine<unknown> | undefined {
-  const { holder } = method;
-  const bytes = method.code!.code;
-  const bci = method.bciAt(bcp);
-  const op: Op = bytes[bci];
-  const index = resolvedOperand(bytes, bci);
+  if (site.isResolved) return undefined;
+  const { holder, op, index } = site;
   const known = knownResolution(holder, op, index);
-  if (known) return void thread.vm.rewriter.resolve(method.address, bcp, known);
+  if (known) return void thread.vm.rewriter.resolve(site.record, site.bcp, known);
 
-  let outcome: Outcome;
-  if (op === Op.invokedynamic) return resolveCallSite(thread, method, bcp, index);
-  if (op >= Op.getstatic && op <= Op.invokeinterface) {
+  let outcome: Outcome | undefined;
+  if (op === Op.invokedynamic) return resolveCallSite(thread, site);
+  if (site.namesMember) {
+    const { classIndex } = holder.pool.memberReference(index);
+    if (!classAtHand(thread, holder, classIndex)) return resolveClassAt(thread, holder, classIndex);
+    if (site.isResolved) return undefined;
     const first = resolveMemberAt(thread, holder, index, op);
     if (first) return first;
-    const found = resolveMemberUse(method, op, index);
-    if (!found) return resolvePolymorphicCall(thread, method, bcp, op, index);
-    outcome = found;
+    outcome = resolveMemberUse(site);
+    if (!outcome) return resolvePolymorphicCall(thread, site);
   } else if (holder.pool.tag(index) !== ConstantTag.class) {
     const root = rootAtHand(holder, index);
     if (root === undefined) return resolveRootAt(thread, holder, index);
     outcome = { resolution: resolveConstant(holder, index, root) };
   } else {
     const klass = classAtHand(thread, holder, index);
-    if (klass) outcome = resolveClassUse(method, bcp, op, klass);
+    if (klass) outcome = resolveClassUse(site, klass);
     else if (isNext && testsNull(thread, holder, op, index)) return skipTypeTest(thread);
     else return resolveClassAt(thread, holder, index);
   }
-  rewriteTo(method, bcp, op, index, outcome);
+  rewriteTo(site, outcome);
   return undefined;
 }
 
@@ -129,17 +128,14 @@ function skipTypeTest(thread: JavaThread): undefined {
 }
 
 function rewriteTo(
-  { holder, address }: Method,
-  bcp: Address,
-  op: Op,
-  index: number,
+  { holder, record, bcp, op, index }: Site,
   { resolution, initializes, isForThisSiteOnly }: Outcome,
 ): void {
   const guard = initializes && !initializes.isInitialized ? initializes.address : 0;
   if (guard === 0 && !isForThisSiteOnly) {
     holder.constants.instructions.set((index << 8) | op, resolution);
   }
-  holder.universe.rewriter.resolve(address, bcp, resolution, guard);
+  holder.universe.rewriter.resolve(record, bcp, resolution, guard);
 }
 
 function resolveConstant(holder: Klass, index: number, root: Address): Resolution {
@@ -155,15 +151,15 @@ function resolveConstant(holder: Klass, index: number, root: Address): Resolutio
 }
 
 /** For a member that has been resolved. Undefined for a signature polymorphic method, but for a linker. */
-export function resolveMemberUse(method: Method, op: Op, index: number): Outcome | undefined {
-  const member = method.holder.constants.resolved.get(index);
-  return op <= Op.putfield
-    ? resolveFieldAccess(method, op, index, member as Field)
-    : resolveCall(method.holder, op, index, member as Method);
+export function resolveMemberUse(site: Site): Outcome | undefined {
+  const member = site.holder.constants.resolved.get(site.index);
+  return site.op <= Op.putfield
+    ? resolveFieldAccess(site, member as Field)
+    : resolveCall(site, member as Method);
 }
 
-function resolveFieldAccess(method: Method, op: Op, index: number, field: Field): Outcome {
-  const accessor = method.holder;
+function resolveFieldAccess(site: Site, field: Field): Outcome {
+  const { holder: accessor, op, index } = site;
   const { holder, isStatic, accessFlags } = field;
   const kind = op <= Op.putstatic ? 'static' : 'non-static';
   const describe = (): string =>
@@ -174,6 +170,7 @@ function resolveFieldAccess(method: Method, op: Op, index: number, field: Field)
   const writesFinal =
     (op === Op.putstatic || op === Op.putfield) && (accessFlags & Access.final) !== 0;
   if (writesFinal) {
+    const { method } = site;
     const initializer = isStatic ? '<clinit>' : '<init>';
     const fault =
       holder !== accessor
@@ -194,7 +191,7 @@ function resolveFieldAccess(method: Method, op: Op, index: number, field: Field)
   };
 }
 
-function resolveCall(caller: Klass, op: Op, index: number, method: Method): Outcome | undefined {
+function resolveCall({ holder: caller, op, index }: Site, method: Method): Outcome | undefined {
   const vm = caller.universe;
   const named = namedClassAt(caller, index);
   const { descriptor } = caller.pool.memberReference(index);
@@ -231,48 +228,38 @@ function resolveCall(caller: Klass, op: Op, index: number, method: Method): Outc
   return call(Bytecode.fast_invokevirtual, method.vtableOffset);
 }
 
-function* resolvePolymorphicCall(
-  thread: JavaThread,
-  method: Method,
-  bcp: Address,
-  op: Op,
-  index: number,
-): Routine {
-  const callee = method.holder.constants.resolved.get(index) as Method;
-  const { descriptor } = method.holder.pool.memberReference(index);
-  const adapter = yield* linkPolymorphicCall(thread, method.holder, callee, descriptor);
+function* resolvePolymorphicCall(thread: JavaThread, site: Site): Routine {
+  const { holder, index } = site;
+  const callee = holder.constants.resolved.get(index) as Method;
+  const { descriptor } = holder.pool.memberReference(index);
+  const adapter = yield* linkPolymorphicCall(thread, holder, callee, descriptor);
   const words = parameterSlots(descriptor) + (callee.isStatic ? 0 : 1);
-  const resolution = callResolution(Bytecode.fast_invokehandle, words, adapter);
-  rewriteTo(method, bcp, op, index, { resolution });
+  rewriteTo(site, { resolution: callResolution(Bytecode.fast_invokehandle, words, adapter) });
 }
 
 /** Each invokedynamic instruction links, or fails, once for all threads (JVMS §5.4.3.6). */
-function* resolveCallSite(
-  thread: JavaThread,
-  method: Method,
-  bcp: Address,
-  index: number,
-): Routine {
+function* resolveCallSite(thread: JavaThread, { holder, record, bcp, index }: Site): Routine {
   const { vm } = thread;
   const linked = bcp + Instruction.b;
-  repeatFailure(thread, method.holder, -bcp);
+  repeatFailure(thread, holder, -bcp);
   let adapter: Address;
   try {
-    adapter = yield* linkCallSite(thread, method.holder, index);
+    adapter = yield* linkCallSite(thread, holder, index);
   } catch (error) {
     adapter = vm.arena.i32[linked];
-    if (adapter === 0) throw yield* rememberFailure(thread, method.holder, -bcp, error);
+    if (adapter === 0) throw yield* rememberFailure(thread, holder, -bcp, error);
   }
-  repeatFailure(thread, method.holder, -bcp);
+  repeatFailure(thread, holder, -bcp);
   const resolution = callResolution(
     Bytecode.fast_invokedynamic,
     0,
     vm.arena.i32[linked] || adapter,
   );
-  vm.rewriter.resolve(method.address, bcp, resolution);
+  vm.rewriter.resolve(record, bcp, resolution);
 }
 
-export function resolveClassUse(method: Method, bcp: Address, op: Op, klass: Klass): Outcome {
+export function resolveClassUse(site: Site, klass: Klass): Outcome {
+  const { op } = site;
   const { arena, klasses } = klass.universe;
   if (op <= Op.ldc_w) {
     return { resolution: fieldResolution(Op.getstatic, BasicType.object, klass.mirrorRoot, false) };
@@ -280,6 +267,7 @@ export function resolveClassUse(method: Method, bcp: Address, op: Op, klass: Kla
   if (op === Op.anewarray)
     return { resolution: newArrayResolution(arena, klasses.arrayOf(klass).address) };
   if (op === Op.multianewarray) {
+    const { method, bcp } = site;
     const a = method.code!.code[method.bciAt(bcp) + 3];
     const resolution = { bytecode: Bytecode.fast_multianewarray, a, b: klass.address };
     return { resolution, isForThisSiteOnly: true };
