@@ -132,6 +132,18 @@ describe('a JavaScript error in a native', () => {
 });
 
 describe('bad input', () => {
+  test('a working directory that has been removed', async () => {
+    const script = 'mkdir gone && cd gone && rmdir ../gone && exec "$0" "$1" -cp . Main';
+    const { status, stdout } = await run('sh', ['-c', script, process.execPath, launcherPath], {
+      cwd,
+    });
+    expect([status, ...stdout.split('\n').slice(0, 2)]).toEqual([
+      1,
+      'Error occurred during initialization of VM',
+      'java.lang.Error: Properties init: Could not determine current working directory.',
+    ]);
+  });
+
   test('a string that is too long for JavaScript is an OutOfMemoryError', async () => {
     const { stdout, status } = await runZerospot([...FAULTS, 'huge']);
     expect(stdout).toMatch(/^java.lang.OutOfMemoryError: Requested string length exceeds VM limit/);

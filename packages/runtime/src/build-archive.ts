@@ -110,7 +110,7 @@ export function buildArchive(run: Vm, snapshot: Snapshot): Uint8Array {
     names: added.map((klass) => (klass.isInstanceKlass ? klass.name : '')),
     provenances: added.map((klass) => (klass.isInstanceKlass ? provenanceOf(klass) : null)),
     sources,
-    candidateCount: candidates.length,
+    refusedCount: candidates.length - pairs.length,
   };
   const arrays = added.filter(({ component }) => component && component.address < metadataStart);
   const blocks = {

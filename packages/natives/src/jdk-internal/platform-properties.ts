@@ -1,4 +1,4 @@
-import { natives, type Vm } from '@zerospot/runtime';
+import { javaLang, natives, type Vm } from '@zerospot/runtime';
 import { pathSeparatorOf, shownPath } from '../library/release.js';
 import { Environment } from '../system/environment.js';
 
@@ -8,6 +8,9 @@ const RAW = 'jdk/internal/util/SystemProps$Raw';
 function platformProperties(vm: Vm): Record<string, string | undefined> {
   const { host } = vm;
   const platform = host.platform();
+  if (platform.workingDirectory === undefined) {
+    throw javaLang('Error', 'Properties init: Could not determine current working directory.');
+  }
   const environment = vm.attachment(Environment);
   const { display, format } = environment.locales;
   const ofTerminal = (stream: number): string | undefined =>

@@ -145,9 +145,17 @@ export class NodeHost implements Host {
       supplementaryGroups: process.getgroups?.() ?? [],
       userName: user?.username,
       userHome: user && (IS_WINDOWS ? fromPath(toText(user.homedir)) : user.homedir),
-      workingDirectory: this.paths.realPath('.'),
+      workingDirectory: this.workingDirectory(),
       temporaryDirectory: IS_WINDOWS ? fromPath(builtin('os').tmpdir()) : undefined,
     };
+  }
+
+  private workingDirectory(): ByteString | undefined {
+    try {
+      return this.paths.realPath('.');
+    } catch {
+      return undefined;
+    }
   }
 
   environment(): readonly ByteString[] {

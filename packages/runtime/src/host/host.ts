@@ -27,7 +27,8 @@ export interface Platform {
   readonly supplementaryGroups: readonly number[];
   readonly userName: ByteString | undefined;
   readonly userHome: ByteString | undefined;
-  readonly workingDirectory: ByteString;
+  /** Undefined if it has been removed. */
+  readonly workingDirectory: ByteString | undefined;
   /** If it is not `/tmp`. */
   readonly temporaryDirectory?: ByteString;
 }

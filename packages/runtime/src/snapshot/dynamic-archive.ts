@@ -22,8 +22,8 @@ export interface ArchiveState {
   readonly provenances: readonly (Provenance | null)[];
   /** The jars, folders and modules. Code from each has a protection domain of its own. */
   readonly sources: readonly string[];
-  /** How many classes the run had that could have been archived. */
-  readonly candidateCount: number;
+  /** How many of the run's candidates could not be archived. */
+  readonly refusedCount: number;
 }
 
 export const ARCHIVE_BLOCKS = [
@@ -54,9 +54,8 @@ export interface ArchiveStore {
 
 /** A program's classes as an earlier run left them: HotSpot's dynamic archive, on top of the snapshot. */
 export class DynamicArchive implements ArchivedClasses {
-  readonly candidateCount: number;
-  /** How many classes it had, but not as they are now. */
-  staleCount = 0;
+  /** For how many of this run's classes a new archive would be no better. */
+  settledCount: number;
   private readonly sites: PendingSites;
   private readonly idsByName = new Map<string, number>();
   private readonly state: ArchiveState;
@@ -82,7 +81,7 @@ export class DynamicArchive implements ArchivedClasses {
   ) {
     const { i32, immortal } = vm.arena;
     this.state = state;
-    this.candidateCount = state.candidateCount;
+    this.settledCount = state.refusedCount;
     this.sites = new PendingSites(vm, blocks.chains.slice());
     i32.set(blocks.immortal, immortal.allocate(blocks.immortal.length));
     vm.heap.immortalReferences.set(blocks.immortalReferences);
@@ -110,25 +109,21 @@ export class DynamicArchive implements ArchivedClasses {
         ? origin.source === state.sources[provenance[0]] &&
           this.store.digest(origin.bytes!) === provenance[2]
         : loader.isBoot);
-    if (isSame) return klass;
-    this.staleCount++;
-    return undefined;
+    return isSame ? klass : undefined;
   }
 
   adopt(klass: Klass, supertypes: readonly Klass[], origin?: ClassOrigin): boolean {
     const { loader, name } = klass;
     if (loader.classes.has(name)) return false;
-    if (klass.supertypes.some((each, index) => each !== supertypes[index])) {
-      this.staleCount++;
-      return false;
-    }
+    if (klass.supertypes.some((each, index) => each !== supertypes[index])) return false;
     this.vm.dictionary.record(loader, klass);
     const provenance = this.provenanceOf(klass)!;
     klass.origin = origin ?? { source: this.state.sources[provenance[0]] };
     if (origin) klass.checks = { isWellFormed: provenance[3], transcript: '' };
     klass.isDormant = false;
     this.vm.klasses.dormantCount--;
-    // Code from its own source will need neither its loader nor leave to use it.
+    this.settledCount++;
+    // Code from its own source needs neither a loader's answer nor a security manager's.
     this.noteResolved(klass, klass);
     return true;
   }
