@@ -61,7 +61,6 @@ export default defineConfig([
     entry: {
       start: 'src/start.ts',
       'zerospot-loader': 'src/bundle-loader.ts',
-      'switch-backend': 'src/switch-backend.ts',
       'os-thread-main': '../node-host/src/os-thread-main.ts',
     },
     format: 'cjs',

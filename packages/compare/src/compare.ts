@@ -14,14 +14,9 @@ import { type OnProgress, Replayer } from './replays.js';
 /**
  * Makes a VM on a Host, with its main thread started but not yet run. It is called several times,
  * and must make the same VM each time, one that keeps all its threads on the VM thread.
- * `isTimed` says that this one's speed will be reported. If it has a compiler, that must keep in
- * lockstep, and compile or inline only what `mayCompile` picks.
+ * If it has a compiler, that must keep in lockstep, and compile or inline only what `mayCompile` picks.
  */
-export type VmFactory = (
-  host: Host,
-  isTimed: boolean,
-  mayCompile: MethodFilter,
-) => Vm | Promise<Vm>;
+export type VmFactory = (host: Host, mayCompile: MethodFilter) => Vm | Promise<Vm>;
 
 /** What to compare. */
 export interface CompareOptions {
@@ -65,7 +60,7 @@ async function measure(
     activity: 'counting' | 'timing',
     run: (vm: Vm, onProgress: OnProgress) => Result,
   ): Promise<Result> {
-    const vm = await vms[side](recording.replay(), activity === 'timing', () => true);
+    const vm = await vms[side](recording.replay(), () => true);
     try {
       withdrawKinds(vm, declinedKinds);
       const status = `${activity} on ${names[side]}`;
@@ -116,10 +111,10 @@ export async function compare(options: CompareOptions): Promise<Comparison> {
     use: (pair: Pair) => Result | Promise<Result>,
     leaderHost: Host = recording.replay(),
   ): Promise<Result> {
-    const leader = await vms[0](leaderHost, false, compiled.mayCompile);
+    const leader = await vms[0](leaderHost, compiled.mayCompile);
     let follower: Vm | undefined;
     try {
-      follower = await vms[1](recording.replay(), false, compiled.mayCompile);
+      follower = await vms[1](recording.replay(), compiled.mayCompile);
       return await use(new Pair([leader, follower]));
     } finally {
       follower?.dispose();

@@ -2,15 +2,16 @@ import { dirname } from 'node:path';
 import type * as Tree from 'acorn';
 import { parse } from 'acorn';
 import { build, type Plugin } from 'esbuild';
+import { compile } from 'watr';
 import { Emitter } from './emitter.js';
-import { calleeOf, Inliner, nameOf, type Source, statementsOf } from './inliner.js';
+import { calleeOf, groupsOf, Inliner, nameOf, type Source, statementsOf } from './inliner.js';
+import * as wat from './wat.js';
 
 /** What the build needs to know of the interpreter, besides the text of its loop. */
 export interface Facts {
   readonly fusions: readonly { name: string; bytecode: number; parts: number[][] }[];
   readonly names: Readonly<Record<number, string>>;
   readonly instructionUnits: number;
-  readonly offsetOfB: number;
   readonly proceed: number;
 }
 
@@ -19,19 +20,19 @@ const FACTS = `
   import { Message } from './messages.js';
   export { fusions } from './fusions.js';
   export const names = Bytecode, proceed = Message.proceed;
-  export const instructionUnits = Instruction.units, offsetOfB = Instruction.b;`;
+  export const instructionUnits = Instruction.units;`;
 
-/** Makes one function of the loop, for V8's sake, with a case for each fused form. */
+/** Makes one WebAssembly function of the loop, with a case for each fused form. */
 export const dispatchLoop: Plugin = {
   name: 'dispatch-loop',
   setup({ onLoad }) {
     onLoad({ filter: /cpp-interpreter.src.bytecode-interpreter\.ts$/ }, async ({ path }) => ({
-      contents: buildLoop(...(await readLoop(dirname(path)))),
+      contents: wrapLoop(buildLoop(...(await readLoop(dirname(path))))),
     }));
   },
 };
 
-/** The loop's three files as one JavaScript module, in which every enum member is a number. */
+/** The loop's files as one JavaScript module, in which every enum member is a number. */
 export async function readLoop(folder: string): Promise<[text: string, facts: Facts]> {
   const bundle = async (contents: string): Promise<string> => {
     const { outputFiles } = await build({
@@ -39,7 +40,6 @@ export async function readLoop(folder: string): Promise<[text: string, facts: Fa
       bundle: true,
       format: 'esm',
       conditions: ['source'],
-      external: ['./notice.js'],
       write: false,
     });
     return outputFiles[0].text;
@@ -48,15 +48,13 @@ export async function readLoop(folder: string): Promise<[text: string, facts: Fa
   return [await bundle(`export * from './bytecode-interpreter.js'`), facts];
 }
 
-/** Gives the module back with a new body for `interpret`. The functions that it inlines go unused. */
+/** Translates `interpret`, with all that it calls, to a module in WebAssembly's text format. */
 export function buildLoop(text: string, facts: Facts): string {
   const functions = new Map<string, Tree.Function>();
-  const registers: string[] = [];
   for (const node of parse(text, { ecmaVersion: 'latest', sourceType: 'module' }).body) {
     if (node.type === 'FunctionDeclaration') functions.set(node.id.name, node);
     for (const { id, init } of node.type === 'VariableDeclaration' ? node.declarations : []) {
-      if (!init) registers.push(nameOf(id));
-      else if (init.type === 'ArrowFunctionExpression') functions.set(nameOf(id), init);
+      if (init?.type === 'ArrowFunctionExpression') functions.set(nameOf(id), init);
     }
   }
   const bodyOf = (name: string): Tree.Statement[] => statementsOf(functions.get(name)!.body);
@@ -73,33 +71,43 @@ export function buildLoop(text: string, facts: Facts): string {
     return out.lines.flat().join('\n');
   };
 
-  const dispatch = bodyOf('execute')[0] as Tree.SwitchStatement;
-  let loop = `switch (opcode) {\n${casesOf(dispatch, source, facts)}\n}`;
+  let loop = casesOf(bodyOf('execute')[0] as Tree.SwitchStatement, source, facts);
   for (const label of labels) {
     const names = functions.get(label)!.params.map(nameOf);
-    const scope = new Map(names.map((name) => [name, `${label}$${name}`]));
-    loop = `${label}: {\n${loop}\n}\n{\n${copy(bodyOf(label).slice(givesUp(label) ? 1 : 0), scope)}\n}`;
+    const scope = new Map(names.map((name) => [name, wat.get(`$${label}.${name}`)]));
+    loop = `block $${label}\n${loop}\nend\n${copy(bodyOf(label).slice(givesUp(label) ? 1 : 0), scope)}`;
   }
 
   const made = bodyOf('createBytecodeInterpreter').at(-1) as Tree.ReturnStatement;
-  const { body } = made.argument as Tree.FunctionExpression;
-  const start = copy(body.body.slice(0, -1));
-  const variables = new Set([...registers, ...(start + loop).match(/\w*\$\w+/g)!]);
-  return `${text.slice(0, body.start)}{
-    let ${[...variables].join(', ')};
-    ${start}
-    for (;;) {
-      const b = i32[bcp + ${facts.offsetOfB}];
+  const { params, body } = made.argument as Tree.FunctionExpression;
+  const code = `${copy(body.body.slice(1, -1))}
+    loop $dispatch
       ${loop}
-    }
-  }${text.slice(body.end)}`;
+    end unreachable`;
+  const locals = new Set(code.match(/(?<=local\.set )[$\w.]+/g));
+  return `(module
+    (import "world" "memory" (memory 1 32768 shared))
+    (import "world" "entryOf" (func $entryOf (param i32) (result i32)))
+    (import "world" "isHandled" (func $isHandled (param i32) (result i32)))
+    (func $interpret (export "interpret")
+      ${params.map((each) => `(param $${nameOf(each)} i32)`).join(' ')} (result i32)
+      ${Array.from(locals, (name) => `(local ${name} ${wat.typeOf(name)})`).join(' ')}
+      ${code}))`;
+}
+
+/** The JavaScript that stands in for bytecode-interpreter.ts. */
+export function wrapLoop(text: string): string {
+  return `let module;
+    export function createBytecodeInterpreter({ memory }, customs) {
+      module ??= new WebAssembly.Module(new Uint8Array([${compile(text)}]));
+      return new WebAssembly.Instance(module, { world: { memory, ...customs } }).exports.interpret;
+    }`;
 }
 
 /** The switch's own cases, and then each fused form: the cases of its parts, one after the other. */
-function casesOf({ cases }: Tree.SwitchStatement, source: Source, facts: Facts): string {
-  const bodies = new Map<number, Tree.Statement[]>();
+function casesOf(dispatch: Tree.SwitchStatement, source: Source, facts: Facts): string {
   const join = (name: string, parts: Tree.Statement[][]): string => {
-    const out = new Emitter(facts.offsetOfB);
+    const out = new Emitter();
     const inliner = new Inliner(source, out, parts.length > 1);
     try {
       for (const part of parts.slice(0, -1)) {
@@ -112,29 +120,19 @@ function casesOf({ cases }: Tree.SwitchStatement, source: Source, facts: Facts):
     } catch (cause) {
       throw new Error(`In the case of ${name}: ${(cause as Error).message}`, { cause });
     }
-    return `/* case ${name} */ {\n${out.lines.flat().join('\n')}\n}`;
+    return `(; case ${name} ;)\n${out.lines.flat().join('\n')}`;
   };
 
-  let group: number[] = [];
-  const plain = cases.map(({ test, consequent }) => {
-    const bytecode = (test as Tree.Literal | null)?.value as number;
-    const [label, name] = test
-      ? [`case ${bytecode}:`, facts.names[bytecode]]
-      : ['default:', 'rest'];
-    group.push(bytecode);
-    if (consequent.length === 0) return `${label} /* case ${name} */`;
-    const body = consequent.flatMap(statementsOf);
-    for (const each of group) bodies.set(each, body);
-    group = [];
-    return `${label} ${join(name, [body])}`;
-  });
-  const fused = facts.fusions.map(({ name, bytecode, parts }) => {
-    const shared = parts.map((part) => {
-      const body = bodies.get(part[0]);
-      if (body && part.every((each) => bodies.get(each) === body)) return body;
+  const groups = groupsOf(dispatch);
+  const [, rest] = groups.pop()!;
+  const cases = groups.map(([keys, body]): wat.Case => [keys, join(facts.names[keys[0]], [body])]);
+  for (const { name, bytecode, parts } of facts.fusions) {
+    const bodies = parts.map((part) => {
+      const group = groups.find(([keys]) => part.every((each) => keys.includes(each)));
+      if (group) return group[1];
       throw new Error(`Each part of ${name} must name one case of the switch`);
     });
-    return `case ${bytecode}: ${join(name, shared)}`;
-  });
-  return [...plain, ...fused].join('\n');
+    cases.push([[bytecode], join(name, bodies)]);
+  }
+  return wat.jumpTable(wat.get('$opcode'), cases, join('rest', [rest]));
 }

@@ -1,5 +1,6 @@
 import type * as Tree from 'acorn';
-import { type Emitter, isRelative, type Value, type View, widths } from './emitter.js';
+import { type Emitter, isRelative, type Value, widthOf } from './emitter.js';
+import * as wat from './wat.js';
 
 /** The loop's source, as JavaScript in which every enum member is a number. */
 export interface Source {
@@ -21,8 +22,17 @@ export const statementsOf = (node: Tree.AnyNode): Tree.Statement[] =>
 export const calleeOf = (node?: Tree.AnyNode | null): string =>
   node?.type === 'CallExpression' ? nameOf(node.callee) : '';
 
+/** The cases of a switch, with those that share a body as one. The default has no keys. */
+export function groupsOf({ cases }: Tree.SwitchStatement): [keys: number[], Tree.Statement[]][] {
+  const keys: number[] = [];
+  return cases.flatMap(({ test, consequent }) => {
+    if (test) keys.push((test as Tree.Literal).value as number);
+    return consequent.length === 0 ? [] : [[keys.splice(0), consequent.flatMap(statementsOf)]];
+  });
+}
+
 /**
- * Copies statements to an Emitter, with each call inlined and each `return continuation()` made a
+ * Translates statements for an Emitter, with each call inlined and each `return continuation()` made a
  * jump. It knows only as much JavaScript as the loop uses, and refuses the rest.
  */
 export class Inliner {
@@ -46,38 +56,47 @@ export class Inliner {
       case 'BlockStatement':
         return void this.statements(node.body, scope);
       case 'ExpressionStatement':
-        return this.emit(this.value(node.expression, scope));
+        return void this.value(node.expression, scope);
       case 'VariableDeclaration':
         for (const { id, init } of node.declarations) {
           const name = nameOf(id) || this.refuse(id, 'a pattern');
           const value = this.value(init!, scope);
-          scope.set(name, node.kind === 'const' ? out.hold(value) : out.newVariable());
-          if (node.kind !== 'const') this.emit(`${scope.get(name)} = ${out.code(value)}`);
+          scope.set(name, node.kind === 'const' ? out.hold(value) : out.keep(out.code(value)));
         }
         return;
       case 'IfStatement': {
         const { test, consequent, alternate } = node;
         const isQuiet = this.isQuiet(consequent) && this.isQuiet(alternate);
-        this.block(`if (${this.test(test, scope, isQuiet)})`, [consequent], scope, isQuiet);
-        return alternate ? this.block('else', [alternate], scope, isQuiet) : undefined;
+        out.lines.push(`${this.test(test, scope, isQuiet)} if`);
+        this.block([consequent], scope, isQuiet);
+        if (alternate) {
+          out.lines.push('else');
+          this.block([alternate], scope, isQuiet);
+        }
+        return void out.lines.push('end');
       }
       case 'ForStatement': {
         const inner = new Map(scope);
         const isQuiet = this.isQuiet(node.body);
         if (node.init) this.statement(node.init, inner);
         if (!isQuiet) out.settle();
-        const [test, update] = [node.test!, node.update!].map((part) => this.alone(part, inner));
-        return this.block(`for (; ${test}; ${update})`, [node.body], inner, isQuiet);
+        out.lines.push(`loop ${this.alone(node.test!, inner)} if`);
+        this.block([node.body], inner, isQuiet);
+        this.value(node.update!, inner);
+        return void out.lines.push('(br 1) end end');
       }
-      case 'SwitchStatement':
-        out.lines.push(`switch (${this.test(node.discriminant, scope, false)}) {`);
-        for (const { test, consequent } of node.cases)
-          this.block(test ? `case ${this.alone(test, scope)}:` : 'default:', consequent, scope);
-        return void out.lines.push('}');
+      case 'SwitchStatement': {
+        const key = this.test(node.discriminant, scope, false);
+        const cases = groupsOf(node).map(([keys, body]): wat.Case => {
+          const start = out.lines.length;
+          this.block(body, scope);
+          return [keys, out.lines.splice(start).flat().join('\n')];
+        });
+        return void out.lines.push(wat.jumpTable(key, cases));
+      }
       case 'BreakStatement':
-        // Straight there: if the cases merged first, V8 would keep fewer registers across `next`.
         out.settle();
-        return this.emit('break next');
+        return void out.lines.push('(br $next)');
       case 'ReturnStatement':
         if (this.depth > 0) this.refuse(node, 'an early return from an inlined function');
         return this.return(node.argument!, scope);
@@ -96,7 +115,7 @@ export class Inliner {
     return !/\w\(|\b(sp|bcp|break|return)\b/.test(text.replace(exits, ''));
   }
 
-  /** Settles before a choice, so that a path that the warm-up does not take is a bare jump. */
+  /** Settles before a choice, so that every path starts from the same state. */
   private test(node: Tree.Expression, scope: Scope, isQuiet: boolean): string {
     const { out } = this;
     const value = this.value(node, scope);
@@ -106,13 +125,11 @@ export class Inliner {
     return out.code(held);
   }
 
-  private block(head: string, body: Tree.Statement[], scope: Scope, isQuiet = false): void {
+  private block(body: Tree.Statement[], scope: Scope, isQuiet = false): void {
     const { out } = this;
     const { hasMoved, hasStored } = out;
-    out.lines.push(`${head} {`);
     this.statements(body, scope);
     if (!isQuiet) out.settle();
-    out.lines.push('}');
     const leaves = body.flatMap(statementsOf).at(-1)?.type === 'ReturnStatement';
     if (leaves) Object.assign(out, { hasMoved, hasStored });
   }
@@ -124,19 +141,19 @@ export class Inliner {
       const value = this.value(node, scope);
       const code = out.code(out.hold(value));
       out.settle();
-      return this.emit(value === source.proceed ? 'continue' : `return ${code}`);
+      return void out.lines.push(value === source.proceed ? '(br $dispatch)' : `(return ${code})`);
     }
     const label = calleeOf(node);
     const givesUp = source.givingUp.has(label);
     if (givesUp && (out.hasMoved || (this.isFused && out.hasStored)))
       this.refuse(node, 'giving up after a change');
-    if (givesUp && this.isFused) return this.emit('break unfused');
+    if (givesUp && this.isFused) return void out.lines.push('(br $unfused)');
     (node as Tree.CallExpression).arguments.forEach((argument, index) => {
       const code = out.code(this.value(argument, scope));
-      this.emit(`${label}$${nameOf(target.params[index])} = ${code}`);
+      out.lines.push(wat.set(`$${label}.${nameOf(target.params[index])}`, code));
     });
     if (!givesUp) out.settle();
-    this.emit(`break ${label}`);
+    out.lines.push(`(br $${label})`);
   }
 
   private value(node: Tree.AnyNode, scope: Scope): Value {
@@ -144,98 +161,100 @@ export class Inliner {
     const code = (part: Tree.AnyNode): string => out.code(this.value(part, scope));
     switch (node.type) {
       case 'Literal':
-        return typeof node.value === 'number' ? node.value : node.raw!;
+        return typeof node.value === 'number' ? node.value : wat.constant(node.value as bigint);
       case 'Identifier': {
         const { name } = node;
-        if (scope.has(name) || (name !== 'sp' && name !== 'bcp')) return scope.get(name) ?? name;
+        if (scope.has(name) || (name !== 'sp' && name !== 'bcp'))
+          return scope.get(name) ?? wat.get(`$${name}`);
         return { kind: 'relative', register: name, offset: out.behind[name] };
       }
-      case 'MemberExpression': {
-        if (!node.computed) return `${code(node.object)}.${nameOf(node.property)}`;
-        const place = this.place(node, scope);
-        return place ? out.load(...place) : `${code(node.object)}[${code(node.property)}]`;
-      }
+      case 'MemberExpression':
+        return out.load(...this.place(node, scope));
       case 'UnaryExpression': {
         const value = this.value(node.argument, scope);
         if (node.operator === 'void') return value;
         if (node.operator === '-' && typeof value === 'number') return -value;
-        return `(${node.operator} ${out.code(value)})`;
+        if (node.operator !== '-' && node.operator !== '!') this.refuse(node, 'this operator');
+        return wat.unary(node.operator, out.code(value));
       }
       case 'BinaryExpression':
-        return this.binary(node.operator, this.value(node.left, scope), node.right, scope);
-      case 'LogicalExpression':
-        return `(${code(node.left)} ${node.operator} ${this.alone(node.right, scope)})`;
-      case 'ConditionalExpression':
-        return `(${code(node.test)} ? ${this.alone(node.consequent, scope)} : ${this.alone(node.alternate, scope)})`;
-      case 'CallExpression':
-        if (this.source.functions.has(calleeOf(node))) return this.inline(node, scope);
-        return `${code(node.callee)}(${node.arguments.map(code).join(', ')})`;
-      case 'UpdateExpression': {
-        const variable = this.variable(node.argument, scope);
-        return node.prefix ? `(${node.operator}${variable})` : `(${variable}${node.operator})`;
+        return this.binary(
+          node.operator,
+          this.value(node.left, scope),
+          this.value(node.right, scope),
+        );
+      case 'LogicalExpression': {
+        const [left, right] = [code(node.left), this.alone(node.right, scope)];
+        if (node.operator === '&&') return wat.choice(left, right, wat.constant(0));
+        return wat.choice(left, wat.constant(1), right);
       }
+      case 'ConditionalExpression':
+        return wat.choice(
+          code(node.test),
+          this.alone(node.consequent, scope),
+          this.alone(node.alternate, scope),
+        );
+      case 'CallExpression': {
+        const name = this.source.text.slice(node.callee.start, node.callee.end);
+        const primitive = wat.primitives[name];
+        if (!primitive && this.source.functions.has(name)) return this.inline(node, scope);
+        return `(${primitive ?? `call $${name}`} ${node.arguments.map(code).join(' ')})`;
+      }
+      case 'UpdateExpression':
+        return this.assign(node.argument, node.operator[0], () => 1, scope);
       case 'AssignmentExpression':
-        return this.assign(node, scope);
+        return this.assign(
+          node.left,
+          node.operator.slice(0, -1),
+          () => this.value(node.right, scope),
+          scope,
+        );
       default:
         return this.refuse(node, 'this expression');
     }
   }
 
-  private binary(operator: string, left: Value, node: Tree.AnyNode, scope: Scope): Value {
-    const right = this.value(node, scope);
+  private binary(operator: string, left: Value, right: Value): Value {
     if (typeof right === 'number' && (operator === '+' || operator === '-')) {
       const offset = operator === '+' ? right : -right;
       if (isRelative(left)) return { ...left, offset: left.offset + offset };
       if (offset === 0) return left;
+      if (typeof left !== 'number') return wat.plus(this.out.code(left), offset);
     }
     if (typeof left === 'number' && typeof right === 'number' && operator === '*')
       return left * right;
-    return `(${this.out.code(left)} ${operator} ${this.out.code(right)})`;
+    return wat.binary(operator, this.out.code(left), this.out.code(right));
   }
 
   /** The view and the address of `i32[address]`, `f64[address >> 1]` and the like. */
-  private place(node: Tree.AnyNode, scope: Scope): [View, Value] | undefined {
-    if (node.type !== 'MemberExpression' || !(nameOf(node.object) in widths)) return undefined;
-    const view = nameOf(node.object) as View;
+  private place(node: Tree.MemberExpression, scope: Scope): [wat.View, Value] {
+    const view = nameOf(node.object);
+    if (!wat.isView(view)) return this.refuse(node, 'this property');
     const index = node.property;
-    if (widths[view] === 1) return [view, this.value(index, scope)];
+    if (widthOf(view) === 1) return [view, this.value(index, scope)];
     const isHalved = index.type === 'BinaryExpression' && index.operator === '>>';
     if (isHalved && this.value(index.right, scope) === 1)
       return [view, this.value(index.left, scope)];
     return this.refuse(node, 'an index of 8 bytes that is not `address >> 1`');
   }
 
-  /** The code of something that is about to be changed in place. */
-  private variable(node: Tree.AnyNode, scope: Scope): string {
-    this.out.hasStored ||= !scope.has(nameOf(node));
-    if (node.type === 'ObjectPattern') return this.source.text.slice(node.start, node.end);
-    const place = this.place(node, scope);
-    const value = place ? place[1] : this.value(node, scope);
-    if (isRelative(value) || (!place && typeof value !== 'string'))
-      this.refuse(node, 'this change in place');
-    return this.out.code(place ? this.out.load(...place) : value);
-  }
-
-  private assign({ left, operator, right }: Tree.AssignmentExpression, scope: Scope): Value {
+  /** An assignment, which may be a compound one. It has no value. */
+  private assign(
+    target: Tree.AnyNode,
+    operator: string,
+    operand: () => Value,
+    scope: Scope,
+  ): Value {
     const { out } = this;
-    const register = nameOf(left);
-    if (register === 'sp' || register === 'bcp') {
-      const isSum = right.type === 'BinaryExpression' && right.operator === '+';
-      if (operator !== '=')
-        out.move(
-          register,
-          this.binary(operator.slice(0, -1), this.value(left, scope), right, scope),
-          0,
-        );
-      else if (isSum && right.right.type === 'Literal')
-        out.move(register, this.value(right.left, scope), right.right.value as number);
-      else out.move(register, this.value(right, scope), 0);
-      return '';
+    const place = target.type === 'MemberExpression' ? this.place(target, scope) : undefined;
+    const old = place ? out.load(...place) : this.value(target, scope);
+    const value = operator ? this.binary(operator, old, operand()) : operand();
+    if (place) out.store(...place, value);
+    else if (isRelative(old)) out.move(old.register, value);
+    else {
+      out.hasStored ||= !scope.has(nameOf(target));
+      out.lines.push(`${out.code(value)} ${out.code(old).replace('local.get', 'local.set')}`);
     }
-    const place = operator === '=' ? this.place(left, scope) : undefined;
-    if (!place)
-      return `(${this.variable(left, scope)} ${operator} ${out.code(this.value(right, scope))})`;
-    out.store(...place, this.value(right, scope));
     return '';
   }
 
@@ -263,10 +282,6 @@ export class Inliner {
     const before = state();
     const code = this.out.code(this.value(node, scope));
     return state() === before ? code : this.refuse(node, 'this call under a condition');
-  }
-
-  private emit(statement: Value): void {
-    if (statement !== '') this.out.lines.push(`${this.out.code(statement)};`);
   }
 
   private refuse(node: Tree.Node, what: string): never {

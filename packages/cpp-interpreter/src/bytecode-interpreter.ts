@@ -8,10 +8,10 @@ import {
 import { type Dispatch, Message } from './messages.js';
 // prettier-ignore
 import {
-  beginInstruction, byteElement, drop, field, firstProbe, i8, i16, i32, intElement, isOutside, klassOf,
-  lengthOf, loadRegisters, local, longAt, longElement, opcode, operandA, operandB, peekHighHalf,
-  peekInt, peekLong, peekLowHalf, plainBytecode, popDouble, popFloat, popFrame, popInt, popLong, popRef,
-  powersOfTwo, pushDouble, pushFloat, pushInt, pushLong, pushRef, receiver, setInt, setLongAt,
+  attach, beginInstruction, byteElement, type Customs, drop, field, firstProbe, i8, i16, i32, intElement,
+  isNotBelow, isOutside, klassOf, lengthOf, loadRegisters, local, longAt, longElement, opcode, operandA,
+  operandB, peekInt, peekLong, plainBytecode, popDouble, popFloat, popFrame, popInt, popLong, popRef,
+  pushDouble, pushFloat, pushInt, pushLong, pushRef, receiver, setInt, setLongAt, shiftRightUnsigned,
   shortElement, signedOperandA, staticField, storeReference, thread, u16,
 } from './registers.js';
 
@@ -19,9 +19,8 @@ import {
  * Runs one instruction (JVMS §6.5). A case ends with `break` to go on at the next one, or returns a
  * continuation. What is rare goes to `slowPath`.
  *
- * This code runs as it stands, slowly. The build inlines it into `interpret`, and adds a case for
- * each fused form, made from those of its parts: see "The build step" in the README. One operation
- * that has never run makes V8 compile all of that anew, so `warmUp` must reach each.
+ * This code runs as it stands, slowly. The build inlines it into `interpret`, adds a case for each
+ * fused form, and translates that to WebAssembly: see "The build step" in the README.
  */
 function execute(): number {
   switch (opcode) {
@@ -196,17 +195,19 @@ function execute(): number {
     case Bytecode.idiv: {
       const divisor = popInt();
       if (divisor === 0) return trap(Trap.divideByZero);
-      pushInt((popInt() / divisor) | 0);
+      const dividend = popInt();
+      // WebAssembly faults on MIN_VALUE / -1. Java wraps, and so does negation.
+      pushInt(divisor === -1 ? -dividend : dividend / divisor);
       break;
     }
     case Bytecode.irem: {
       const divisor = popInt();
       if (divisor === 0) return trap(Trap.divideByZero);
-      pushInt((popInt() % divisor) | 0);
+      pushInt(popInt() % divisor);
       break;
     }
     case Bytecode.ineg:
-      pushInt(0 - popInt());
+      pushInt(-popInt());
       break;
     case Bytecode.iand:
       pushInt(popInt() & popInt());
@@ -246,14 +247,15 @@ function execute(): number {
       pushLong(popLong() * popLong());
       break;
     case Bytecode.ldiv: {
-      if (isZeroOrMinusOne(peekHighHalf(), peekLowHalf())) return slowPath();
       const divisor = popLong();
-      pushLong(popLong() / divisor);
+      if (divisor === 0n) return trap(Trap.divideByZero);
+      const dividend = popLong();
+      pushLong(divisor === -1n ? -dividend : dividend / divisor);
       break;
     }
     case Bytecode.lrem: {
-      if (isZeroOrMinusOne(peekHighHalf(), peekLowHalf())) return slowPath();
       const divisor = popLong();
+      if (divisor === 0n) return trap(Trap.divideByZero);
       pushLong(popLong() % divisor);
       break;
     }
@@ -267,26 +269,18 @@ function execute(): number {
       pushLong(popLong() ^ popLong());
       break;
     case Bytecode.lshl: {
-      const count = popInt();
-      pushLong(popLong() * powersOfTwo[count & 63]);
+      const count = BigInt(popInt() & 63);
+      pushLong(popLong() << count);
       break;
     }
     case Bytecode.lshr: {
-      const count = popInt();
-      const high = peekHighHalf();
-      const low = peekLowHalf();
-      drop(2);
-      if ((count & 32) !== 0) pushLong(BigInt(high >> count));
-      else pushLong(BigInt(high) * powersOfTwo[32 - (count & 31)] + BigInt(low >>> count));
+      const count = BigInt(popInt() & 63);
+      pushLong(popLong() >> count);
       break;
     }
     case Bytecode.lushr: {
-      const count = popInt();
-      const high = peekHighHalf();
-      const low = peekLowHalf();
-      drop(2);
-      if ((count & 32) !== 0) pushLong(BigInt(high >>> count));
-      else pushLong(BigInt(high >>> 0) * powersOfTwo[32 - (count & 31)] + BigInt(low >>> count));
+      const count = BigInt(popInt() & 63);
+      pushLong(shiftRightUnsigned(popLong(), count));
       break;
     }
 
@@ -347,17 +341,14 @@ function execute(): number {
       pushInt((popInt() << 16) >> 16);
       break;
     case Bytecode.l2i: {
-      const low = peekLowHalf();
+      const low = peekInt();
       drop(2);
       pushInt(low);
       break;
     }
-    case Bytecode.l2d: {
-      const value = peekHighHalf() * 0x1_0000_0000 + (peekLowHalf() >>> 0);
-      drop(2);
-      pushDouble(value);
+    case Bytecode.l2d:
+      pushDouble(Number(popLong()));
       break;
-    }
     case Bytecode.f2d:
       pushDouble(popFloat());
       break;
@@ -454,7 +445,7 @@ function execute(): number {
       const table = operandB();
       const index = (popInt() - i32[table + SwitchTable.low]) | 0;
       let entry = SwitchTable.entries + index;
-      if (index >= i32[table + SwitchTable.count] || index < 0) entry = SwitchTable.default;
+      if (isNotBelow(index, i32[table + SwitchTable.count])) entry = SwitchTable.default;
       return jump(i32[table + entry]);
     }
     case Bytecode.lookupswitch: {
@@ -656,8 +647,6 @@ const compareNaNLess = (left: number, right: number): number =>
   left > right ? 1 : left >= right ? 0 : -1;
 const compareNaNGreater = (left: number, right: number): number =>
   left < right ? -1 : left <= right ? 0 : 1;
-/** One overflow, of MIN_VALUE / -1, would make V8 give up on 64-bit division for good. */
-const isZeroOrMinusOne = (high: number, low: number): boolean => high === low && low >> 31 === low;
 /** Whether an object's class has the Klass B at the offset A of its display. Null's has not. */
 const isInDisplay = (object: Ref): boolean => i32[klassOf(object) + operandA()] === operandB();
 
@@ -668,23 +657,15 @@ const isInDisplay = (object: Ref): boolean => i32[klassOf(object) + operandA()] 
 export type BytecodeInterpreter = (
   thread: Address,
   dispatch: Dispatch,
+  isCustom: boolean,
   builtIn: Bytecode,
 ) => number;
 
 /** Makes the dispatch loop for an arena. */
-export function createBytecodeInterpreter(
-  arena: Arena,
-  entries: Uint8Array,
-  handled: Uint8Array,
-): BytecodeInterpreter {
-  const { i8, u8, i16, u16, i32, f32, f64, i64 } = arena;
-  // V8 shifts a BigInt quickly only by a constant, so long shifts multiply.
-  const powersOfTwo = new BigInt64Array(64).map((_, exponent) => 1n << BigInt(exponent));
-  // As constants of a closure, read before the loop, their addresses and lengths become immediates.
-  const views = { i8, u8, i16, u16, i32, f32, f64, i64, powersOfTwo, arena, entries, handled };
-
-  return function interpret(threadRecord, dispatch, builtIn) {
-    loadRegisters(views, threadRecord, dispatch, builtIn);
+export function createBytecodeInterpreter(arena: Arena, customs: Customs): BytecodeInterpreter {
+  return function interpret(threadRecord, how, asks, builtIn) {
+    attach(arena, customs);
+    loadRegisters(threadRecord, how, asks, builtIn);
     for (;;) {
       beginInstruction();
       const outcome = execute();

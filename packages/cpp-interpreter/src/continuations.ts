@@ -16,10 +16,10 @@ import {
 } from '@zerospot/interpreter/constants';
 import { FrameField } from '@zerospot/zero-stack/constants';
 import { Dispatch, Message } from './messages.js';
-import { notice } from './notice.js';
+import { countInstruction } from './counting.js';
 // prettier-ignore
 import {
-  arena, bcp, byteElement, dispatch, drop, dropUnits, entries, fetchNext, frame, handled, i32,
+  bcp, budget, byteElement, dispatch, drop, dropUnits, askEntry, fetchNext, frame, i32, isCustom, askIfHandled,
   lengthOf, longAt, opcode, operandB, peekInt, plainBytecode, popDouble, popRef, pushDouble,
   pushFrame, pushInt, pushLong, saveRegisters, setBcp, setOpcode, sp, spendTick, thread, u8, undoPops,
 } from './registers.js';
@@ -39,14 +39,20 @@ export function lookCloser(): number {
   setOpcode(plainBytecode());
   if (dispatch === Dispatch.normal && opcode !== Bytecode.resolve)
     return leave(Message.chooseOpcodes);
-  if (dispatch === Dispatch.noticing && !notice(arena, thread, frame, bcp)) return leave(Trap.step);
+  if (dispatch === Dispatch.noticing && opcode !== Bytecode.return_to_runtime) {
+    if (i32[thread + ThreadField.noticed] !== 0) i32[thread + ThreadField.noticed] = 0;
+    else if (i32[thread + ThreadField.steps] === 0) return leave(Trap.step);
+    else countInstruction();
+  }
   if (opcode === Bytecode.resolve) {
     const entry = bcp + i32[i32[frame + FrameField.method] + MethodField.cacheOffset];
     const resolved = i32[entry] >>> CacheEntry.resolvedShift;
     const guard = i32[entry + CacheEntry.guard];
     if (i32[guard + KlassField.initThread] === thread || guard === 0) setOpcode(resolved);
   }
-  if (handled[opcode] !== 0) return leave(Message.handler + opcode);
+  if (isCustom) {
+    if (askIfHandled()) return leave(Message.handler + opcode);
+  }
   if (opcode === Bytecode.resolve) return leave(Trap.resolve);
   return Message.proceed;
 }
@@ -65,13 +71,15 @@ export function jump(target: Address): number {
 
 /** Enters a Method by its kind. The arguments are on the stack. */
 export function invoke(method: Address): number {
-  let entry: MethodKind = entries[i32[method + MethodField.kind]];
+  let entry: MethodKind = i32[method + MethodField.kind];
+  if (isCustom) entry = askEntry(entry);
   if (entry === MethodKind.zerolocals) return enterBytecodes(method, entry);
   if (entry === MethodKind.counted) {
     const count = i32[method + MethodField.invocationCount];
     if (count !== i32[method + MethodField.invocationLimit]) {
       i32[method + MethodField.invocationCount] = count + 1;
-      entry = entries[i32[method + MethodField.countedKind]];
+      entry = i32[method + MethodField.countedKind];
+      if (isCustom) entry = askEntry(entry);
     }
   }
   switch (entry) {
@@ -129,11 +137,12 @@ function enterBytecodes(method: Address, entry: MethodKind): number {
 }
 
 function tick(): number {
-  if (spendTick() <= 0) return leave(Trap.poll);
+  spendTick();
+  if (budget <= 0) return leave(Trap.poll);
   return resume();
 }
 
-/** Goes on at bcp. Every common way round the loop ends in `next`, so V8 puts that right before the top. */
+/** Goes on at bcp. Every common way round the loop ends in `next`, which lies right before the top. */
 function resume(): number {
   setBcp(bcp - Instruction.units);
   return next();

@@ -1,5 +1,4 @@
 import type { Address, Arena } from '@zerospot/arena';
-import { ThreadField } from '@zerospot/arena/constants';
 import { AbstractInterpreter, type Fusion, methodKindTraits } from '@zerospot/interpreter';
 import { Bytecode, type MethodKind, type Trap } from '@zerospot/interpreter/constants';
 import { type BytecodeInterpreter, createBytecodeInterpreter } from './bytecode-interpreter.js';
@@ -10,24 +9,15 @@ import { Dispatch, Message } from './messages.js';
 import { enterMethod } from './method-entries.js';
 import { lockMethod } from './monitors.js';
 import { runSlowPath } from './slow-paths.js';
-import { warmUp } from './warm-up.js';
 
 /** For a `CppInterpreter`. */
 export interface CppInterpreterOptions {
   /** Functions that run some Bytecodes in place of their cases. With any, nothing is fused. */
   readonly handlers?: Handlers;
-  /**
-   * For a host that keeps the JavaScript engine from optimising the loop in short programs: called
-   * once, when the program proves to be a long one. The loop's warm-up then waits for this too.
-   */
-  readonly onHot?: () => void;
 }
 
-/** Some 400,000 bytecodes, or 10 ms before the loop is optimised. Hello World takes a quarter. */
-const COLD_TICKS = 25_000;
-
 /**
- * The switch interpreter. It needs only typed arrays, so it runs wherever JavaScript does.
+ * The switch interpreter. It has no machine code of its own, so it runs on any processor and in browsers.
  *
  * As in HotSpot's Zero port, this class is the frame manager: it runs BytecodeInterpreter's loop,
  * and serves what the loop leaves to it. An entry is named by the MethodKind that it was made for.
@@ -35,54 +25,35 @@ const COLD_TICKS = 25_000;
 export class CppInterpreter extends AbstractInterpreter<MethodKind> {
   readonly name = 'CppInterpreter';
   override readonly fusions: readonly Fusion[];
-  /** The entry table, in the form that the loop reads fastest. */
-  private readonly entries = new Uint8Array(methodKindTraits.length);
   private readonly handlers: ReadonlyMap<Bytecode, Handler>;
   /** The dispatch while safepoints are ignored. */
   private readonly quietDispatch: Dispatch;
   private readonly loop: BytecodeInterpreter;
   private readonly fuser = new Fuser(this.arena);
-  private coldTicks: number;
-  private isWarm = false;
+  /** Whether there are handlers, or an entry has been replaced. */
+  private isCustom: boolean;
 
-  constructor(
-    arena: Arena,
-    private readonly options: CppInterpreterOptions = {},
-  ) {
+  constructor(arena: Arena, options: CppInterpreterOptions = {}) {
     super(arena);
-    methodKindTraits.forEach((_, kind) => this.setEntryForKind(kind, kind));
+    methodKindTraits.forEach((_, kind) => super.setEntryForKind(kind, kind));
     this.handlers = handlersByBytecode(options.handlers ?? {});
     this.quietDispatch = this.handlers.size > 0 ? Dispatch.handling : Dispatch.normal;
     this.fusions = this.handlers.size > 0 ? [] : fusions;
-    const handled = new Uint8Array(256);
-    for (const bytecode of this.handlers.keys()) handled[bytecode] = 1;
-    this.loop = createBytecodeInterpreter(arena, this.entries, handled);
-    this.coldTicks = options.onHot ? COLD_TICKS : 0;
+    this.isCustom = this.handlers.size > 0;
+    this.loop = createBytecodeInterpreter(arena, {
+      // A method may have been given the kind before it was declined.
+      entryOf: (kind) => this.entryForKind(kind) ?? methodKindTraits[kind].fallback!,
+      isHandled: (bytecode) => this.handlers.has(bytecode),
+    });
   }
 
   protected execute(thread: Address): Trap {
-    return this.isWarm ? this.manageFrames(thread) : this.executeCold(thread);
-  }
-
-  private executeCold(thread: Address): Trap {
-    const { i32 } = this.arena;
-    if (this.coldTicks <= 0 && warmUp(this.arena, this.loop)) {
-      this.isWarm = true;
-      this.options.onHot?.();
-    }
-    const budget = i32[thread + ThreadField.budget];
-    const trap = this.manageFrames(thread);
-    this.coldTicks -= budget - i32[thread + ThreadField.budget];
-    return trap;
-  }
-
-  private manageFrames(thread: Address): Trap {
-    const { arena, loop, handlers } = this;
+    const { arena, loop, handlers, isCustom } = this;
     const dispatch = this.noticing ? Dispatch.noticing : this.quietDispatch;
-    let outcome = loop(thread, dispatch, Bytecode.resolve);
+    let outcome = loop(thread, dispatch, isCustom, Bytecode.resolve);
     while (outcome >= Message.proceed) {
       if (outcome === Message.proceed) {
-        outcome = loop(thread, dispatch, Bytecode.resolve);
+        outcome = loop(thread, dispatch, isCustom, Bytecode.resolve);
       } else if (outcome === Message.lockMethod) {
         outcome = lockMethod(arena, thread);
       } else if (outcome === Message.chooseOpcodes) {
@@ -95,7 +66,7 @@ export class CppInterpreter extends AbstractInterpreter<MethodKind> {
       } else {
         const bytecode = outcome - Message.handler;
         outcome = runHandler(arena, thread, bytecode, handlers.get(bytecode)!);
-        if (outcome === Message.builtIn) outcome = loop(thread, dispatch, bytecode);
+        if (outcome === Message.builtIn) outcome = loop(thread, dispatch, isCustom, bytecode);
       }
     }
     return outcome;
@@ -106,7 +77,6 @@ export class CppInterpreter extends AbstractInterpreter<MethodKind> {
       throw new RangeError(`${entry} is not an entry of the CppInterpreter`);
     }
     super.setEntryForKind(kind, entry);
-    // A method may have been given the kind before it was declined.
-    this.entries[kind] = entry ?? methodKindTraits[kind].fallback!;
+    this.isCustom = true;
   }
 }

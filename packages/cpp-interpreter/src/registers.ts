@@ -9,39 +9,71 @@ import {
   StackField,
   ThreadField,
 } from '@zerospot/arena/constants';
-import { type Bytecode, Instruction } from '@zerospot/interpreter/constants';
+import { Bytecode, Instruction, type MethodKind } from '@zerospot/interpreter/constants';
 import { FrameField, FrameType, Word } from '@zerospot/zero-stack/constants';
 import type { Dispatch } from './messages.js';
 
 // The registers of the dispatch loop, and the words that its cases are written in. The build makes
 // each variable here a local of the loop, and inlines each function.
 
-/** What one loop works on. `entries` has each MethodKind's entry, and `handled` a flag for each Bytecode. */
-export type Views = Pick<Arena, 'i8' | 'u8' | 'i16' | 'u16' | 'i32' | 'f32' | 'f64' | 'i64'> &
-  Readonly<{ arena: Arena; entries: Uint8Array; handled: Uint8Array; powersOfTwo: BigInt64Array }>;
+/** How an interpreter's owner has changed it. The loop asks only if it is told that there are changes. */
+export interface Customs {
+  entryOf(kind: MethodKind): MethodKind;
+  isHandled(bytecode: Bytecode): boolean;
+}
 
 export let i8: Int8Array, u8: Uint8Array, i16: Int16Array, u16: Uint16Array, i32: Int32Array;
-export let f32: Float32Array, f64: Float64Array, i64: BigInt64Array, powersOfTwo: BigInt64Array;
-export let arena: Arena, entries: Uint8Array, handled: Uint8Array;
+export let f32: Float32Array, f64: Float64Array, i64: BigInt64Array;
+export let entryOf: Customs['entryOf'], isHandled: Customs['isHandled'];
 
 export let thread: Address, frame: Address, locals: Address, sp: Address, bcp: Address;
-export let opcode: number, dispatch: Dispatch;
-let opcodeMask: number, budget: number, spBeforeInstruction: Address;
+export let opcode: number, dispatch: Dispatch, isCustom: boolean, budget: number;
+let opcodeMask: number, spBeforeInstruction: Address;
 
-export function loadRegisters(views: Views, record: Address, how: Dispatch, first: Bytecode): void {
-  ({ i8, u8, i16, u16, i32, f32, f64, i64, powersOfTwo, arena, entries, handled } = views);
-  // Without `| 0`, V8 would keep an argument, and all that it flows into, tagged.
-  thread = record | 0;
-  dispatch = how | 0;
+/** Built, the loop imports these instead. */
+export function attach(arena: Arena, customs: Customs): void {
+  ({ i8, u8, i16, u16, i32, f32, f64, i64 } = arena);
+  ({ entryOf, isHandled } = customs);
+}
+
+export function loadRegisters(
+  record: Address,
+  how: Dispatch,
+  asks: boolean,
+  first: Bytecode,
+): void {
+  thread = record;
+  dispatch = how;
+  isCustom = asks;
   opcodeMask = how & 0xff;
+  restoreRegisters();
+  // No thread runs this instruction, so it can stand for "enter the callee".
+  if (i32[thread + ThreadField.callee] !== 0) bcp = Global.callStubCode;
+  opcode = first === Bytecode.resolve ? i32[bcp] & opcodeMask : first;
+}
+
+export function restoreRegisters(): void {
   sp = i32[thread + StackField.sp];
   frame = i32[thread + StackField.topFrame];
   bcp = i32[frame + FrameField.bcp];
   locals = i32[frame + FrameField.locals];
   budget = i32[thread + ThreadField.budget];
-  // No thread runs this instruction, so it can stand for "enter the callee".
-  if (i32[thread + ThreadField.callee] !== 0) bcp = Global.callStubCode;
-  opcode = first | 0 || i32[bcp] & opcodeMask;
+}
+
+// V8 keeps in memory, all the time, a variable that is live across any call. So none is, across these.
+
+export function askEntry(kind: MethodKind): MethodKind {
+  saveRegisters();
+  const entry = entryOf(kind);
+  restoreRegisters();
+  return entry;
+}
+
+export function askIfHandled(): boolean {
+  saveRegisters();
+  const answer = isHandled(opcode);
+  restoreRegisters();
+  return answer;
 }
 
 export function saveRegisters(): void {
@@ -53,12 +85,19 @@ export function saveRegisters(): void {
 
 export const setBcp = (address: Address): void => void (bcp = address);
 export const setOpcode = (bytecode: Bytecode): void => void (opcode = bytecode);
-export const spendTick = (): number => --budget;
+export const spendTick = (): void => void budget--;
 
 export function fetchNext(): void {
-  bcp = (bcp + Instruction.units) | 0;
+  bcp += Instruction.units;
   opcode = i32[bcp] & opcodeMask;
 }
+
+// What JavaScript has no operator for, and WebAssembly has.
+
+/** Compares as unsigned, so that it holds for a negative index too. */
+export const isNotBelow = (index: number, limit: number): boolean => index >>> 0 >= limit;
+export const shiftRightUnsigned = (value: bigint, count: bigint): bigint =>
+  BigInt.asUintN(64, value) >> count;
 
 // The instruction. `Bytecode` says what A and B mean for each.
 
@@ -81,8 +120,7 @@ export const setLongAt = (address: Address, value: bigint): void =>
   void (i64[address >> 1] = value);
 export const klassOf = (object: Ref): Address => i32[object + ObjectField.klass];
 export const lengthOf = (array: Ref): number => i32[array + ArrayField.length];
-export const isOutside = (array: Ref, index: number): boolean =>
-  index < 0 || index >= lengthOf(array);
+export const isOutside = (array: Ref, index: number): boolean => isNotBelow(index, lengthOf(array));
 /** Where an element lies, by its size: in `i8`, in `i16`, and as an address. */
 export const byteElement = (array: Ref, index: number): number =>
   ((array + ArrayField.elements) << 2) + index;
@@ -92,10 +130,7 @@ export const intElement = (array: Ref, index: number): Address =>
   array + index + ArrayField.elements;
 export const longElement = (array: Ref, index: number): Address =>
   array + (index << 1) + ArrayField.elements;
-/**
- * Where the search of a class's selector table starts. It ends at any falsy key, since a forged
- * reference outside the arena reads as undefined.
- */
+/** Where the search of a class's selector table starts. It ends at a key of 0. */
 export const firstProbe = (klass: Address, selector: number): Address =>
   (selector & i32[klass + KlassField.selectorMask]) + i32[klass + KlassField.selectorTable];
 
@@ -111,9 +146,6 @@ export const drop = (words: number): void => void (sp += words * Word.units);
 export const dropUnits = (units: number): void => void (sp += units);
 export const peekInt = (depth: number = 0): number => i32[sp + depth * Word.units];
 export const peekLong = (): bigint => i64[sp >> 1];
-/** The halves of the long on top, which need no BigInt. */
-export const peekLowHalf = (): number => i32[sp];
-export const peekHighHalf = (): number => i32[sp + 1];
 export const setInt = (depth: number, value: number): void =>
   void (i32[sp + depth * Word.units] = value);
 

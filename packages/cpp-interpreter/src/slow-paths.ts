@@ -41,12 +41,6 @@ export function runSlowPath(arena: Arena, thread: Address, opcode: number): numb
       i32[frame + FrameField.bcp] = target;
       return target <= bcp ? tick(arena, thread) : Message.proceed;
     }
-    case Bytecode.ldiv:
-    case Bytecode.lrem:
-      if (top === 0) return Trap.divideByZero;
-      // The divisor is -1.
-      i64[(sp + 2 * Word.units) >> 1] *= opcode === Bytecode.ldiv ? -1n : 0n;
-      return advanceDropping(arena, thread, 2);
     case Bytecode.athrow:
       return top === 0 ? Trap.nullPointer : raise(arena, thread, Trap.athrow, top);
     case Bytecode.monitorenter:

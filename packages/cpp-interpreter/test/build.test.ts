@@ -10,18 +10,22 @@ const fuse = (sequence) => {
   const parts = sequence.split(' ').map((part) => part.split('|').map((name) => Bytecode[name]));
   return buildLoop(text, { ...facts, fusions: [{ name: 'mine', bytecode: 255, parts }] });
 };
-const caseOf = (sequence) => /case mine \*\/ \{([^]*?)break next/.exec(fuse(sequence))[1];
+const caseOf = (sequence) => /case mine ;\)([^]*?)\(br \$next\)/.exec(fuse(sequence))[1];
 
 test('what one part pushes and the next pops does not touch the stack', () => {
   expect(caseOf('iload iload imul istore')).not.toContain('sp');
 });
 
 test.each([
-  ['iadd ifeq', /\(\$\d \| 0\) === 0/],
-  ['fadd f2d', /Math\.fround\(\$\d\)/],
-  ['ladd lcmp', /BigInt\.asIntN\(64, \$\d\)/],
+  ['i2d dneg', '(f64.neg (f64.convert_i32_s'],
+  ['i2f f2d', '(f64.promote_f32 (f32.demote_f64 (f64.convert_i32_s'],
+  ['fadd f2d', '(f64.promote_f32 (f32.demote_f64 (local.get'],
 ])('and is narrowed as the stack would narrow it: %s', (sequence, narrowing) => {
-  expect(caseOf(sequence)).toMatch(narrowing);
+  expect(caseOf(sequence)).toContain(narrowing);
+});
+
+test('the dispatch is one jump table, with a place for every opcode', () => {
+  expect(buildLoop(text, facts)).toMatch(/\(br_table (\d+ ){257}\(local.get \$opcode\)\)/);
 });
 
 test.each([

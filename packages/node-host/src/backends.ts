@@ -20,16 +20,6 @@ export interface BackendOptions {
   readonly writePerfMap?: boolean;
 }
 
-/** Lets the owner of the process choose how V8 optimises the switch interpreter's loop, and Shark's code. */
-export interface Pacing {
-  /** The interpreter is about to be made. */
-  holdBack(): void;
-  /** It has run long enough to be worth optimising. */
-  release(): void;
-  /** Shark is about to hand V8 a module. */
-  tuneForShark?(): void;
-}
-
 /** Whether a backend is one of zerospot's own. */
 export function isBuiltIn(backend: Backend): backend is BuiltInBackend {
   return backend === undefined || backend === 'template' || backend === 'zero';
@@ -56,7 +46,6 @@ function appendToPerfMap(lines: string): void {
 export async function loadBuiltInBackend(
   backend: BuiltInBackend,
   options: BackendOptions = {},
-  pacing?: Pacing,
 ): Promise<InterpreterFactory> {
   if (backend !== 'zero') {
     const { TemplateInterpreter, whyUnavailable } = await import('@zerospot/template-interpreter');
@@ -76,8 +65,5 @@ export async function loadBuiltInBackend(
     }
   }
   const { CppInterpreter } = await import('@zerospot/cpp-interpreter');
-  return (arena) => {
-    pacing?.holdBack();
-    return new CppInterpreter(arena, { onHot: pacing && (() => pacing.release()) });
-  };
+  return (arena) => new CppInterpreter(arena);
 }

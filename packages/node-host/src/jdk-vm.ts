@@ -15,13 +15,7 @@ import {
 } from '@zerospot/runtime';
 import { type SharkOptions, startShark, withShark } from '@zerospot/shark';
 import { CachedArchive } from './archives.js';
-import {
-  type Backend,
-  type BackendOptions,
-  isBuiltIn,
-  loadBuiltInBackend,
-  type Pacing,
-} from './backends.js';
+import { type Backend, type BackendOptions, isBuiltIn, loadBuiltInBackend } from './backends.js';
 import { CachedClassChecks } from './checked-classes.js';
 import { NodeHost } from './host/node-host.js';
 import { IS_WINDOWS } from './host/system.js';
@@ -41,7 +35,6 @@ export interface JdkVmOptions extends Partial<
   /** If given, Shark compiles the hot methods, unless `invocationCounters` has the counters. */
   readonly shark?: SharkOptions;
   readonly backendOptions?: BackendOptions;
-  readonly pacing?: Pacing;
   /** By default, what `findJdk` finds. */
   readonly jdk?: Jdk;
   /** Directories and jars: those of `-Xbootclasspath/a`, and of `--patch-module` by module. */
@@ -64,12 +57,12 @@ Without Node's option --disable-wasm-trap-handler, each VM needs 8 GiB more of t
 type Interpreters = Pick<VmOptions, 'interpreter' | 'osThreads'>;
 
 async function loadInterpreters(
-  { interpreter: backend, backendOptions: options, pacing }: JdkVmOptions,
+  { interpreter: backend, backendOptions: options }: JdkVmOptions,
   hasShark: boolean,
   locate: (thread: Address) => string,
 ): Promise<Interpreters> {
   if (isBuiltIn(backend)) {
-    const interpreter = await loadBuiltInBackend(backend, options, pacing);
+    const interpreter = await loadBuiltInBackend(backend, options);
     return { interpreter, osThreads: workerThreads({ name: backend, options }, hasShark) };
   }
   const { guard } = await import('./backend-guard.js');
@@ -169,7 +162,7 @@ export function newJdkVm(options: JdkVmOptions = {}): Promise<Vm> {
 }
 
 async function assemble(options: JdkVmOptions): Promise<Vm> {
-  const { jdk = findJdk(), interpreter: backend, pacing } = options;
+  const { jdk = findJdk(), interpreter: backend } = options;
   const shark = options.invocationCounters ? undefined : options.shark;
   const { interpreter, osThreads } = await loadInterpreters(options, !!shark, (address) => {
     const thread = [...vm.threads.list.values()].find((each) => each.address === address)!;
@@ -177,20 +170,12 @@ async function assemble(options: JdkVmOptions): Promise<Vm> {
   });
   // Other runs will trust the snapshot, so a backend from outside never takes part in making it.
   const snapshot = await obtainSnapshot(jdk, options, async (neutral) => {
-    const interpreter = await loadBuiltInBackend(
-      backend === 'zero' ? 'zero' : undefined,
-      {},
-      pacing,
-    );
+    const interpreter = await loadBuiltInBackend(backend === 'zero' ? 'zero' : undefined);
     return openVm(jdk, { ...neutral, interpreter });
   });
   const backends = { interpreter: shark ? withShark(interpreter) : interpreter, osThreads };
   const useArchive = options.useArchive && isBuiltIn(backend);
   const vm: Vm = openVm(jdk, { ...options, ...backends, useArchive }, snapshot);
-  const onModule: SharkOptions['onModule'] = (...module) => {
-    pacing?.tuneForShark?.();
-    return shark?.onModule?.(...module);
-  };
-  if (shark) startShark(vm, { ...shark, onModule });
+  if (shark) startShark(vm, shark);
   return vm;
 }

@@ -21,7 +21,6 @@ import {
   type OutputStream,
   parseCommandLine,
 } from './launcher/index.js';
-import { OptimizerPacing } from './optimizer-pacing.js';
 
 /** Told that a VM has run, other than under a debugging tool, and how many classes it has loaded. */
 type OnRun = (classCount: number) => void;
@@ -52,9 +51,7 @@ async function run(commandLine: CommandLine, onRun: OnRun): Promise<number> {
   if (commandLine.deterministicSeed !== undefined || debugFlagsOn(flags).length > 0) {
     return (await import('./inspection/debug-command.js')).runInspected(commandLine, host);
   }
-  const pacing = new OptimizerPacing();
-  const vm = await prepareVm(commandLine, { host, pacing, useArchive: true });
-  pacing.watch(vm.scheduler);
+  const vm = await prepareVm(commandLine, { host, useArchive: true });
   let status = 1;
   try {
     return (status = await vm.scheduler.run());
@@ -62,7 +59,6 @@ async function run(commandLine: CommandLine, onRun: OnRun): Promise<number> {
     const advice = status === 1 ? adviceOnVersions(vm) : undefined;
     if (advice) say('stderr', [advice]);
     vm.dispose();
-    pacing.end();
     onRun(vm.klasses.loadedCount);
   }
 }

@@ -7,7 +7,16 @@ import {
   buildLoop,
   dispatchLoop,
   readLoop,
+  wrapLoop,
 } from '../../../packages/cpp-interpreter/build/index.js';
+import {
+  binary,
+  constant,
+  get,
+  load,
+  plus,
+  store,
+} from '../../../packages/cpp-interpreter/build/wat.js';
 import { embedding } from '../../config/tsup.embedding.js';
 
 // Builds with a fault in one backend. The source is patched on its way into a bundle, so the product
@@ -33,10 +42,19 @@ function patchOf({ backend, bytecode, isOnlyFused = false }: PlantedFault) {
   }
   const name = bytecode === 'putfield' ? 'fast_lputfield' : bytecode;
   if (backend === 'zero') {
-    const operand = { isub: 'i32[sp + 2]', iinc_goto: 'i32[locals + b]' }[bytecode] ?? 'i32[sp]';
-    // The built loop names each case in a comment. dup2_x1 is one of the rare ones outside it.
-    const label = bytecode === 'dup2_x1' ? 'case Bytecode.dup2_x1:' : `/* case ${name} */`;
-    return { filter: /cpp-interpreter.src.*\.ts$/, find: label, put: `${label} ${operand} ^= 1;` };
+    const filter = /cpp-interpreter.src.*\.ts$/;
+    // dup2_x1 is one of the rare ones outside the loop.
+    const rare = 'case Bytecode.dup2_x1:';
+    if (bytecode === 'dup2_x1') return { filter, find: rare, put: `${rare} i32[sp] ^= 1;` };
+    const local = binary('+', get('$locals'), load('i32', plus(get('$bcp'), 1)));
+    const place = { isub: plus(get('$sp'), 2), iinc_goto: local }[bytecode] ?? get('$sp');
+    // The built loop names each case in a comment.
+    const find = `(; case ${name} ;)`;
+    return {
+      filter,
+      find,
+      put: find + store('i32', place, binary('^', load('i32', place), constant(1))),
+    };
   }
   const flip = {
     isub: 'masm.xorl(plantedRax, 1)',
@@ -62,11 +80,13 @@ function plant(fault: PlantedFault): NonNullable<Options['esbuildPlugins']>[numb
     name: 'planted-fault',
     setup({ onLoad, onEnd }) {
       onLoad({ filter }, async ({ path }) => {
-        const source = path.endsWith('bytecode-interpreter.ts')
+        const isLoop = path.endsWith('bytecode-interpreter.ts');
+        const source = isLoop
           ? buildLoop(...(await readLoop(dirname(path))))
           : readFileSync(path, 'utf8');
         isPlanted ||= source.includes(find);
-        return { contents: imports + source.replaceAll(find, put), loader: 'ts' };
+        const planted = imports + source.replaceAll(find, () => put);
+        return { contents: isLoop ? wrapLoop(planted) : planted, loader: 'ts' };
       });
       onEnd(() => {
         if (!isPlanted) throw new Error(`"${find}" is no longer in ${filter}`);

@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import {
   type Both,
   compare,
@@ -9,25 +8,12 @@ import {
   repeatable,
   type VmFactory,
 } from '@zerospot/compare';
-import type { InterpreterFactory } from '@zerospot/interpreter';
 import { isBuiltIn, type JdkVmOptions } from '@zerospot/node-host';
 import type { MethodFilter } from '@zerospot/runtime';
 import { prepareForLockstep, type SharkOptions } from '@zerospot/shark';
 import { prepareVm } from '../launch.js';
 import type { CommandLine } from '../launcher/index.js';
 import { sharkOptions } from '../launcher/shark-options.js';
-
-/**
- * V8 specialises the switch loop for its arena only while its code has made one interpreter. To be
- * as fast as in a plain run, one that is timed needs a copy of the code to itself.
- */
-function freshSwitchBackend(): InterpreterFactory {
-  const load = createRequire(import.meta.url);
-  const path = load.resolve('./switch-backend.cjs');
-  const { CppInterpreter } = load(path) as typeof import('../switch-backend.js');
-  delete load.cache[path];
-  return (arena) => new CppInterpreter(arena);
-}
 
 function inLockstep(commandLine: CommandLine, mayCompile: MethodFilter): SharkOptions {
   const options = sharkOptions(commandLine);
@@ -56,9 +42,8 @@ export async function compareProgram(
   }
   const vmOn =
     (side: string): VmFactory =>
-    async (vmHost, isTimed, compileOnly) => {
-      const backend = side === 'shark' ? commandLine.vm.interpreter : side;
-      const interpreter = isTimed && backend === 'zero' ? freshSwitchBackend() : backend;
+    async (vmHost, compileOnly) => {
+      const interpreter = side === 'shark' ? commandLine.vm.interpreter : side;
       const shark = side === 'shark' ? inLockstep(commandLine, compileOnly) : undefined;
       const vm = await prepareVm(
         commandLine,

@@ -1,0 +1,121 @@
+// Expressions in WebAssembly's text format. A number of the source is an int32, a bigint is an int64,
+// and only what involves a float or a double is a float64. A boolean is an int32, 0 or 1.
+
+export type Type = 'i32' | 'i64' | 'f64';
+
+/** The arena's views: what a load from each gives, and how its load and store instructions end. */
+const views = {
+  i8: { type: 'i32', shift: 0, load: '8_s', store: '8' },
+  u8: { type: 'i32', shift: 0, load: '8_u', store: '8' },
+  i16: { type: 'i32', shift: 1, load: '16_s', store: '16' },
+  u16: { type: 'i32', shift: 1, load: '16_u', store: '16' },
+  // These are indexed in units, the wide ones too.
+  i32: { type: 'i32', shift: 2, load: '', store: '' },
+  i64: { type: 'i64', shift: 2, load: '', store: '' },
+  f32: { type: 'f32', shift: 2, load: '', store: '' },
+  f64: { type: 'f64', shift: 2, load: '', store: '' },
+} as const;
+export type View = keyof typeof views;
+export const isView = (name: string): name is View => name in views;
+
+// prettier-ignore
+const operators: Readonly<Record<string, string>> = {
+  '+': 'add', '-': 'sub', '*': 'mul', '/': 'div_s', '%': 'rem_s',
+  '&': 'and', '|': 'or', '^': 'xor', '<<': 'shl', '>>': 'shr_s', '>>>': 'shr_u',
+  '===': 'eq', '!==': 'ne', '<': 'lt_s', '<=': 'le_s', '>': 'gt_s', '>=': 'ge_s',
+};
+
+/** The functions that are one instruction each. */
+export const primitives: Readonly<Record<string, string>> = {
+  BigInt: 'i64.extend_i32_s',
+  Number: 'f64.convert_i64_s',
+  'Math.abs': 'f64.abs',
+  'Math.imul': 'i32.mul',
+  'Math.sqrt': 'f64.sqrt',
+  isNotBelow: 'i32.ge_u',
+  shiftRightUnsigned: 'i64.shr_u',
+};
+
+/** An expression shows its type in its first words, and a variable in its name. */
+export const typeOf = (code: string): Type =>
+  (/^\(?(?:if \(result |local\.get )?\$?([if]64)(?!\.(eq|ne|[lg][te])[ _])/.exec(code)?.[1] ??
+    'i32') as Type;
+
+export function constant(value: number | bigint): string {
+  if (typeof value === 'bigint') return `(i64.const ${value})`;
+  return `(${value === (value | 0) ? 'i32' : 'f64'}.const ${value})`;
+}
+
+export const get = (variable: string): string => `(local.get ${variable})`;
+export const set = (variable: string, code: string): string => `(local.set ${variable} ${code})`;
+
+function convert(code: string, type: Type | 'f32'): string {
+  if (type === 'f32') return `(f32.demote_f64 ${convert(code, 'f64')})`;
+  const from = typeOf(code);
+  if (from === type) return code;
+  if (from === 'i64' || type === 'i64') throw new Error(`cannot mix a bigint and a number`);
+  return `(${type === 'f64' ? 'f64.convert_i32_s' : 'i32.trunc_sat_f64_s'} ${code})`;
+}
+
+export function unary(operator: '!' | '-', code: string): string {
+  if (operator === '!') return `(i32.eqz ${code})`;
+  const type = typeOf(code);
+  return type === 'f64' ? `(f64.neg ${code})` : `(${type}.sub (${type}.const 0) ${code})`;
+}
+
+export function binary(operator: string, left: string, right: string): string {
+  const type = typeOf(left) === 'i32' ? typeOf(right) : typeOf(left);
+  const name = type === 'f64' ? operators[operator].replace('_s', '') : operators[operator];
+  return `(${type}.${name} ${convert(left, type)} ${convert(right, type)})`;
+}
+
+export const plus = (code: string, offset: number): string =>
+  offset === 0 ? code : binary('+', code, constant(offset));
+
+/** Undoes `plus`. */
+export function splitSum(code: string): [base: string, offset: number] {
+  const sum = /^\(i32\.add (.*) \(i32\.const (-?\d+)\)\)$/.exec(code);
+  return sum ? [sum[1], Number(sum[2])] : [code, 0];
+}
+
+export const choice = (test: string, ifSo: string, ifNot: string): string =>
+  `(if (result ${typeOf(ifSo)}) ${test} (then ${ifSo}) (else ${ifNot}))`;
+
+/** The operand of a load or a store. Its offset cannot be negative. */
+function address(view: View, index: string): string {
+  const { shift } = views[view];
+  const [base, offset] = splitSum(index);
+  const bytes = offset << shift;
+  const scaled = shift === 0 ? base : binary('<<', base, constant(shift));
+  return bytes < 0 ? plus(scaled, bytes) : `offset=${bytes} ${scaled}`;
+}
+
+const widen = (view: View, code: string): string =>
+  view === 'f32' ? `(f64.promote_f32 ${code})` : code;
+
+export const load = (view: View, index: string): string =>
+  widen(view, `(${views[view].type}.load${views[view].load} ${address(view, index)})`);
+
+export function store(view: View, index: string, code: string): string {
+  const { type, store } = views[view];
+  return `(${type}.store${store} ${address(view, index)} ${convert(code, type)})`;
+}
+
+/** What a store to a view and a load from it would make of a value. */
+export const narrow = (view: View, code: string): string =>
+  widen(view, convert(code, views[view].type));
+
+export type Case = [keys: number[], body: string];
+
+/** A switch whose cases never fall through. `rest` is the default. */
+export function jumpTable(code: string, cases: Case[], rest = ''): string {
+  const targets: number[] = [];
+  cases.forEach(([keys], depth) => keys.forEach((key) => (targets[key] = depth)));
+  const depths = Array.from(targets, (depth) => depth ?? cases.length);
+  return [
+    'block '.repeat(cases.length + 1),
+    `(br_table ${depths.join(' ')} ${cases.length} ${code})`,
+    ...cases.map(([, body]) => `end\n${body}`),
+    `end\n${rest}`,
+  ].join('\n');
+}
