@@ -29,6 +29,7 @@ export class LinuxInflaters implements Inflaters {
   private last = 0;
   /** Node's zlib scribbles past the end of its output, where Java expects its array to be as it was. */
   private readonly scratch = new Uint8Array(SCRATCH_BYTES);
+  private scratchAddress: bigint | undefined;
 
   open(windowBits: number): number {
     const stream = new DataView(new ArrayBuffer(Stream.size));
@@ -46,7 +47,7 @@ export class LinuxInflaters implements Inflaters {
     stream.setUint32(Stream.availableIn, input.length, true);
     for (let count = 0; ;) {
       const room = Math.min(into.length - count, SCRATCH_BYTES);
-      stream.setBigUint64(Stream.nextOut, addressOf(scratch), true);
+      stream.setBigUint64(Stream.nextOut, (this.scratchAddress ??= addressOf(scratch)), true);
       stream.setUint32(Stream.availableOut, room, true);
       const status = inflate(stream, Z_SYNC_FLUSH);
       const given = room - stream.getUint32(Stream.availableOut, true);
