@@ -32,7 +32,7 @@ const LEARNED_AGAIN: Readonly<Record<string, RegExp | undefined>> = {
   [STATIC_PROPERTY]: /./,
   [CONCURRENT_MAP]: /^availableProcessors$/,
   [IMMUTABLE_COLLECTIONS]: /^monotonicNanos$/,
-  [CLASS_LOADERS]: /^(java\.class\.path|paths\.(realPath|status))$/,
+  [CLASS_LOADERS]: /^(java\.class\.path|paths\.(realPath|status|modeOf))$/,
   [DESCRIPTOR]: /^files\.isAppending$/,
   [LOCALE]: /^user\./,
   'java/io/File': /^user\.dir$/,
