@@ -1,14 +1,3 @@
-import {
-  Assembler,
-  CodeBuffer,
-  Condition,
-  Label,
-  r8,
-  r9,
-  rax,
-  rbx,
-  rcx,
-} from '@zerospot/x86-assembler';
 import { CodePages } from './native-code.js';
 
 /** The instructions beyond x86-64's baseline that the generator can use. */
@@ -19,58 +8,47 @@ export interface CpuFeatures {
   readonly fma: boolean;
 }
 
-// Intel SDM volume 2, CPUID: leaf 1's ecx, and leaf 7's ebx.
-const FMA = 1 << 12;
-const OSXSAVE = 1 << 27;
-const BMI2 = 1 << 8;
-/** XCR0: the system saves the SSE and AVX registers, without which VEX forms of them fault. */
-const VECTOR_STATE = 0b110;
+const BMI2 = 1;
+const FMA = 2;
 
-/** `int probe()`, which returns the bits FMA and BMI2. */
-function generateProbe(): Uint8Array {
-  const masm = new Assembler(new CodeBuffer(256));
-  const [found, highestLeaf] = [r8, r9];
-  const [noFma, done] = [new Label(), new Label()];
-  const cpuid = (leaf: number): void => {
-    masm.movl(rax, leaf);
-    masm.xorl(rcx, rcx);
-    masm.cpuid();
-  };
-  const skipUnlessAll = (register: typeof rax, bits: number): void => {
-    masm.andl(register, bits);
-    masm.cmpl(register, bits);
-    masm.jccb(Condition.notEqual, noFma);
-  };
-
-  masm.push(rbx);
-  masm.xorl(found, found);
-  cpuid(0);
-  masm.movl(highestLeaf, rax);
-  cpuid(1);
-  skipUnlessAll(rcx, FMA | OSXSAVE);
-  masm.xorl(rcx, rcx);
-  masm.xgetbv();
-  skipUnlessAll(rax, VECTOR_STATE);
-  masm.orl(found, FMA);
-  masm.bind(noFma);
-  masm.cmpl(highestLeaf, 7);
-  masm.jccb(Condition.below, done);
-  cpuid(7);
-  masm.andl(rbx, BMI2);
-  masm.orl(found, rbx);
-  masm.bind(done);
-  masm.movl(rax, found);
-  masm.pop(rbx);
-  masm.ret();
-  return masm.code();
-}
+/**
+ * `int probe()`, which returns those bits (Intel SDM volume 2, CPUID). Every start runs it, and one
+ * that finds its templates in the cache would load the assembler for this alone.
+ */
+const PROBE = `
+  53                 ;     push rbx
+  45 31 c0           ;     xor r8d, r8d         the result
+  31 c0              ;     xor eax, eax
+  0f a2              ;     cpuid
+  41 89 c1           ;     mov r9d, eax         the highest leaf
+  b8 01 00 00 00     ;     mov eax, 1
+  0f a2              ;     cpuid
+  f7 d1              ;     not ecx
+  f7 c1 00 10 00 08  ;     test ecx, 0x8001000  both OSXSAVE and FMA?
+  75 0f              ;     jnz 1
+  31 c9              ;     xor ecx, ecx
+  0f 01 d0           ;     xgetbv
+  f7 d0              ;     not eax
+  a8 06              ;     test al, 6           does the system save the SSE and AVX registers?
+  75 04              ;     jnz 1
+  41 83 c8 02        ;     or r8d, FMA
+  41 83 f9 07        ; 1:  cmp r9d, 7
+  72 11              ;     jb 2
+  b8 07 00 00 00     ;     mov eax, 7
+  31 c9              ;     xor ecx, ecx
+  0f a2              ;     cpuid
+  0f ba e3 08        ;     bt ebx, 8
+  41 83 d0 00        ;     adc r8d, 0           BMI2
+  44 89 c0           ; 2:  mov eax, r8d
+  5b                 ;     pop rbx
+  c3                 ;     ret`;
 
 let detected: CpuFeatures | undefined;
 
 /** Asks the CPU. Throws if this process cannot run generated code. */
 export function detectCpuFeatures(): CpuFeatures {
   if (detected) return detected;
-  const code = generateProbe();
+  const code = Buffer.from(PROBE.replace(/;.*|\s/g, ''), 'hex');
   const pages = new CodePages(code.length);
   pages.write(0, code);
   pages.seal(0, code.length);

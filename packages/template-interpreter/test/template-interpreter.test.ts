@@ -1,8 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { Arena } from '@zerospot/arena';
 import { Access, ClassBuilder, Op } from '@zerospot/classfile';
 import { Harness } from '@zerospot/harness';
 import { Bytecode, MethodKind, Trap } from '@zerospot/interpreter/constants';
 import { describe, expect, it } from 'vitest';
+import { detectCpuFeatures } from '../src/cpu-features.js';
 import { itos, rax, TemplateInterpreter, TosState, whyUnavailable } from '../src/index.js';
 
 const sums = new ClassBuilder('Sums');
@@ -24,6 +26,17 @@ describe('TemplateInterpreter', () => {
     expect(missing).toEqual([]);
     expect(() => interpreter.setEntryForKind(MethodKind.empty, 1)).toThrow(RangeError);
   });
+
+  it.runIf(process.platform === 'linux' && !whyUnavailable())(
+    'finds the features that Linux does',
+    () => {
+      const flags = /^flags\s*:(.*)/m.exec(readFileSync('/proc/cpuinfo', 'utf8'))![1].split(' ');
+      expect(detectCpuFeatures()).toEqual({
+        bmi2: flags.includes('bmi2'),
+        fma: flags.includes('fma'),
+      });
+    },
+  );
 
   it('refuses to run once it is disposed of', () => {
     const harness = harnessWith();
