@@ -1,4 +1,5 @@
 import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { transformSync } from 'esbuild';
 import { defineConfig, type Options } from 'tsup';
 import { buildId } from '../../tools/config/tsup.build-id.js';
 import { commonJs } from '../../tools/config/tsup.commonjs.js';
@@ -28,19 +29,21 @@ const sharedErrors: NonNullable<Options['esbuildPlugins']>[number] = {
   },
 };
 
-/** Makes a bundle what `loadBundle` loads fastest: one function expression, all in ASCII. */
+/** Makes a bundle what `loadBundle` loads fastest: one function expression, compact and all in ASCII. */
 const asScript: NonNullable<Options['plugins']>[number] = {
   name: 'as-script',
   renderChunk(code) {
     const escape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
     const body = deferNativeTables(code)
-      .replace(/[\u0080-\uffff]/g, escape)
       .replaceAll('await import(', 'await __import(')
       // V8 would make a hidden class for each module's name.
       .replace(/(__(?:esm|commonJS)\(\{\s*)"[^"]*"/g, '$1evaluate')
       // Each `import *` would copy all of the module's exports.
       .replace(/__toESM\((require\("fs"\)), 1\)/g, '$1');
-    return { code: `(function (module, require, __filename, __import) {${body}\n})` };
+    const script = `(function (module, require, __filename, __import) {${body}\n})`;
+    // Names stay, for stack traces and profiles.
+    const compact = transformSync(script, { minifyWhitespace: true, lineLimit: 200 }).code;
+    return { code: compact.replace(/[\u0080-\uffff]/g, escape) };
   },
 };
 

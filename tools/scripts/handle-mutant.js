@@ -12,7 +12,7 @@ import { basename, join } from 'node:path';
 import { compile, root, scratch, sourcesIn, zerospot } from './support/programs.js';
 
 const A_LOT = '-XX:+ScavengeALot';
-const KEEPING = 'this.handles.push(handle);';
+const KEEPING = /this\.handles\.push\(\s*handle\s*\)/;
 
 /** The mutant may hang, so it gets only so many times as long as the command took. */
 const PATIENCE = 5;
@@ -27,8 +27,8 @@ function makeMutant() {
   symlinkSync(join(root, 'node_modules'), join(scratch, 'node_modules'));
   const bundle = join(scratch, 'dist/main.cjs');
   const source = readFileSync(bundle, 'utf8');
-  if (!source.includes(KEEPING)) throw new Error(`JavaThread.handle no longer has ${KEEPING}`);
-  writeFileSync(bundle, source.replaceAll(KEEPING, ''));
+  if (!KEEPING.test(source)) throw new Error(`JavaThread.handle no longer has ${KEEPING}`);
+  writeFileSync(bundle, source.replace(KEEPING, '0'));
   return [process.execPath, join(scratch, 'bin/zerospot.js')];
 }
 
