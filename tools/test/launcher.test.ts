@@ -165,6 +165,15 @@ describe('in its own words', () => {
     expect({ stdout, stderr }).toEqual({ stdout: expect.stringMatching(expected), stderr: '' });
   });
 
+  test('under ulimit -v it keeps its arguments and the descriptors that it has inherited', async () => {
+    const line = `ulimit -v 4194304; echo ${PROBE} | "$0" @/dev/fd/7 echo=é --env-file=none 7<&0 </dev/null`;
+    const limited = await run('sh', ['-c', line, launcherPath], { cwd: fixture });
+    expect(limited.stdout).toContain('[');
+    expect(limited).toEqual(
+      await run('sh', ['-c', line.replace(/.*?;/, ''), launcherPath], { cwd: fixture }),
+    );
+  });
+
   test('--help into a closed pipe prints no trace', async () => {
     const outcome = await zerospot('--help', { interact: (child) => child.stdout.destroy() });
     expect(outcome.stderr).toBe('');

@@ -9,6 +9,7 @@ export { findJdk, installedJdks, type Jdk, JdkNotFoundError, releaseOf } from '.
 export const fetchJdk: typeof JdkFetch.fetchJdk = async (...parameters) =>
   (await import('./jdk-fetch.js')).fetchJdk(...parameters);
 export { type JdkVmOptions, newJdkVm } from './jdk-vm.js';
+export { restartIfAddressSpaceIsLimited } from './linux/address-space.js';
 export { exitAtOnce, exitDespiteLookups } from './linux/exit.js';
 export { startMainClass, startProgram } from './main-thread.js';
 export { adviceOnVersions } from './version-advice.js';

@@ -10,6 +10,7 @@ import {
   JdkNotFoundError,
   NodeHost,
   releaseOf,
+  restartIfAddressSpaceIsLimited,
 } from '@zerospot/node-host';
 import { FatalError, VmError } from '@zerospot/runtime';
 import { prepareVm } from './launch.js';
@@ -98,6 +99,7 @@ function report(error: unknown, suspect: string | undefined): number {
  * The `zerospot` command. Returns its exit status.
  */
 export async function main(onRun: OnRun): Promise<number> {
+  restartIfAddressSpaceIsLimited();
   let suspect: string | undefined;
   try {
     const release = (): number => releaseOf(findJdk().version);

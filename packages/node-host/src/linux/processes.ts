@@ -40,7 +40,7 @@ const WNOHANG = 1;
 const ORPHAN_MILLIS = 1000;
 
 /** A null-terminated array of pointers, followed by the strings that they point to. */
-function stringArray(strings: readonly ByteString[]): Buffer {
+export function stringArray(strings: readonly ByteString[]): Buffer {
   const start = 8 * (strings.length + 1);
   const block = Buffer.alloc(strings.reduce((size, { length }) => size + length + 1, start));
   const base = addressOf(block);

@@ -32,19 +32,24 @@ function wasReset(signal: number): boolean {
   return action[Action.handler] === SIG_DFL && (action[Action.flags] & SA_RESTORER) !== 0n;
 }
 
+/** Ignores again, and gives, the signals that the process was started with ignored. */
+export function ignoreAsInherited(): Set<number> {
+  const inherited = new Set<number>();
+  for (let signal = 1; signal <= LAST_SIGNAL; signal++) if (wasReset(signal)) inherited.add(signal);
+  // Node's own handler hides SIGINT's trace. A shell ignores the two together for a background job.
+  if (inherited.has(SIGQUIT)) inherited.add(SIGINT);
+  inherited.forEach(ignore);
+  return inherited;
+}
+
 /** Adds signals that are really ignored, which children inherit. */
 export class LinuxSignals extends NodeSignals {
-  private readonly inherited = new Set<number>();
+  private inherited = new Set<number>();
   /** Those that Java has chosen to ignore. */
   private readonly ignored = new Set<number>();
 
   override takeOverProcess(): void {
-    const { inherited } = this;
-    for (let signal = 1; signal <= LAST_SIGNAL; signal++)
-      if (wasReset(signal)) inherited.add(signal);
-    // Node's own handler hides SIGINT's trace. A shell ignores the two together for a background job.
-    if (inherited.has(SIGQUIT)) inherited.add(SIGINT);
-    inherited.forEach(ignore);
+    this.inherited = ignoreAsInherited();
     super.takeOverProcess();
   }
 
