@@ -25,8 +25,12 @@ test('the interpreters of the package share one loop', async () => {
   const built = (name) =>
     JSON.stringify(pathToFileURL(join(repositoryRoot, 'packages', name, 'dist/index.js')));
   const script = `
-    import { Arena } from ${built('arena')};
+    import { Access, ClassBuilder, Op } from ${built('classfile')};
     import { CppInterpreter } from ${built('cpp-interpreter')};
-    for (const heap of [1 << 20, 1 << 21]) new CppInterpreter(new Arena({ heap })).step(0, 1, 0);`;
-  expect(await compilersOf('--input-type=module', '-e', script)).toEqual(['Liftoff']);
+    import { Harness } from ${built('harness')};
+    const one = new ClassBuilder('One');
+    one.method(Access.static, 'get', '()I', (code) => code.push(1).op(Op.ireturn));
+    for (const _ of [1, 2]) new Harness((arena) => new CppInterpreter(arena), [one]).call('One.get');`;
+  const compilers = await compilersOf('--input-type=module', '-e', script);
+  expect(compilers.filter((name) => name === 'Liftoff')).toHaveLength(1);
 });

@@ -78,7 +78,6 @@ export function askIfHandled(): boolean {
 
 export function saveRegisters(): void {
   i32[thread + StackField.sp] = sp;
-  i32[thread + StackField.topFrame] = frame;
   i32[thread + ThreadField.budget] = budget;
   i32[frame + FrameField.bcp] = bcp;
 }
@@ -87,8 +86,10 @@ export const setBcp = (address: Address): void => void (bcp = address);
 export const setOpcode = (bytecode: Bytecode): void => void (opcode = bytecode);
 export const spendTick = (): void => void budget--;
 
+/** The top frame and its bcp are always in the arena, so that a fault can be traced to its bytecode. */
 export function fetchNext(): void {
   bcp += Instruction.units;
+  i32[frame + FrameField.bcp] = bcp;
   opcode = i32[bcp] & opcodeMask;
 }
 
@@ -208,6 +209,7 @@ export function pushFrame(method: Address): void {
   locals = sp + i32[method + MethodField.parameterUnits] - Word.units;
   const callee = locals - i32[method + MethodField.localUnits];
   i32[callee + FrameField.nextFrame] = frame;
+  i32[thread + StackField.topFrame] = callee;
   frame = callee;
   i32[frame + FrameField.frameType] = FrameType.interpreter;
   i32[frame + FrameField.method] = method;
@@ -221,6 +223,7 @@ export function pushFrame(method: Address): void {
 export function popFrame(): void {
   sp = locals + Word.units;
   frame = i32[frame + FrameField.nextFrame];
+  i32[thread + StackField.topFrame] = frame;
   bcp = i32[frame + FrameField.bcp];
   locals = i32[frame + FrameField.locals];
 }

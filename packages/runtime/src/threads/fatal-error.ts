@@ -15,7 +15,7 @@ export class FatalError extends Error {
     const lines = [
       'A fatal error has been detected by zerospot:',
       '',
-      `  ${String(cause)}`,
+      `  ${String(cause)}${isWildAccess(cause) ? ': the heap is damaged' : ''}`,
       ...(thread ? [whereabouts(thread)] : []),
       ...section('Java frames:', thread ? javaFrameLines(thread) : []),
       ...section('JavaScript frames:', javaScriptFrameLines(cause)),
@@ -27,6 +27,11 @@ export class FatalError extends Error {
   static of(error: unknown, thread?: JavaThread): FatalError {
     return error instanceof FatalError ? error : new FatalError(error, thread);
   }
+}
+
+/** Whether WebAssembly has followed a reference out of the arena. */
+function isWildAccess(cause: unknown): boolean {
+  return cause instanceof WebAssembly.RuntimeError && cause.message.includes('memory access');
 }
 
 function section(heading: string, lines: readonly string[]): string[] {
