@@ -56,13 +56,16 @@ function invokeAt(thread: JavaThread, method: Method, slot: Address): ReturnType
   slot -= wordsOf(types[0]) * Word.units;
   const second = argumentAt(arena, slot, types[1]);
   if (types.length === 2) return native(thread, first, second);
-  const values = new Array<unknown>(types.length + 1);
-  values[0] = thread;
-  values[1] = first;
-  values[2] = second;
-  for (let index = 2; index < types.length; index++) {
+  slot -= wordsOf(types[1]) * Word.units;
+  const third = argumentAt(arena, slot, types[2]);
+  if (types.length === 3) return native(thread, first, second, third);
+  slot -= wordsOf(types[2]) * Word.units;
+  const fourth = argumentAt(arena, slot, types[3]);
+  if (types.length === 4) return native(thread, first, second, third, fourth);
+  const values: unknown[] = [thread, first, second, third, fourth];
+  for (let index = 4; index < types.length; index++) {
     slot -= wordsOf(types[index - 1]) * Word.units;
-    values[index + 1] = argumentAt(arena, slot, types[index]);
+    values.push(argumentAt(arena, slot, types[index]));
   }
   return native(...values);
 }
