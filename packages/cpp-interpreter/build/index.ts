@@ -1,10 +1,20 @@
 import { dirname } from 'node:path';
+import { runInNewContext } from 'node:vm';
 import type * as Tree from 'acorn';
 import { parse } from 'acorn';
 import { build, type Plugin } from 'esbuild';
 import { compile } from 'watr';
 import { Emitter } from './emitter.js';
-import { calleeOf, groupsOf, Inliner, nameOf, type Source, statementsOf } from './inliner.js';
+import {
+  calleeOf,
+  groupsOf,
+  isMemory,
+  nameOf,
+  parameterName,
+  type Source,
+  statementsOf,
+  Translator,
+} from './translator.js';
 import * as wat from './wat.js';
 
 /** What the build needs to know of the interpreter, besides the text of its loop. */
@@ -22,17 +32,20 @@ const FACTS = `
   export const names = Bytecode, proceed = Message.proceed;
   export const instructionUnits = Instruction.units;`;
 
-/** Makes one WebAssembly function of the loop, with a case for each fused form. */
+/** The functions that stay JavaScript, with the number of their arguments besides the arena. */
+const IMPORTS = { entryOf: 1, isHandled: 1, computeRare: 2, enterMath: 2, enterFallback: 2 };
+
+/** Makes WebAssembly of the frame manager, and in it one function of the loop, with a case for each fused form. */
 export const dispatchLoop: Plugin = {
   name: 'dispatch-loop',
   setup({ onLoad }) {
-    onLoad({ filter: /cpp-interpreter.src.bytecode-interpreter\.ts$/ }, async ({ path }) => ({
+    onLoad({ filter: /cpp-interpreter.src.frame-manager\.ts$/ }, async ({ path }) => ({
       contents: wrapLoop(buildLoop(...(await readLoop(dirname(path))))),
     }));
   },
 };
 
-/** The loop's files as one JavaScript module, in which every enum member is a number. */
+/** The frame manager and all that it imports as one JavaScript module, in which every enum member is a number. */
 export async function readLoop(folder: string): Promise<[text: string, facts: Facts]> {
   const bundle = async (contents: string): Promise<string> => {
     const { outputFiles } = await build({
@@ -45,10 +58,12 @@ export async function readLoop(folder: string): Promise<[text: string, facts: Fa
     return outputFiles[0].text;
   };
   const facts = await import(`data:text/javascript,${encodeURIComponent(await bundle(FACTS))}`);
-  return [await bundle(`export * from './bytecode-interpreter.js'`), facts];
+  const text = await bundle(`export * from './frame-manager.js'`);
+  // esbuild numbers the variables that hide others, and these are known by their names.
+  return [text.replace(/\b(arena|[iuf](?:8|16|32|64))\d+\b/g, '$1'), facts];
 }
 
-/** Translates `interpret`, with all that it calls, to a module in WebAssembly's text format. */
+/** Translates `manageFrames`, with all that it calls, to a module in WebAssembly's text format. */
 export function buildLoop(text: string, facts: Facts): string {
   const functions = new Map<string, Tree.Function>();
   for (const node of parse(text, { ecmaVersion: 'latest', sourceType: 'module' }).body) {
@@ -57,16 +72,72 @@ export function buildLoop(text: string, facts: Facts): string {
       if (init?.type === 'ArrowFunctionExpression') functions.set(nameOf(id), init);
     }
   }
-  const bodyOf = (name: string): Tree.Statement[] => statementsOf(functions.get(name)!.body);
   const givesUp = (name: string): boolean =>
-    calleeOf((bodyOf(name)[0] as Tree.ExpressionStatement).expression) === 'undoPops';
+    calleeOf(
+      (statementsOf(functions.get(name)!.body)[0] as Tree.ExpressionStatement).expression,
+    ) === 'undoPops';
   // continuations.ts holds nothing else, and they lie in the bundle in its order.
   const all = [...functions.keys()];
   const labels = all.slice(all.indexOf('lookCloser'), all.indexOf('next') + 1);
-  const source: Source = { ...facts, text, functions, givingUp: new Set(labels.filter(givesUp)) };
+  const constants = {};
+  runInNewContext(text.replace(/^export [^]*/m, ''), constants);
+  const givingUp = new Set(labels.filter(givesUp));
+  const source: Source = { ...facts, text, functions, constants, givingUp };
+
+  const translated = new Map([['interpret', loopOf(labels, source, facts)]]);
+  const translate = (name: string): void => {
+    if (translated.has(name) || name in IMPORTS) return;
+    translated.set(name, functionOf(name, source));
+    for (const [, callee] of translated.get(name)!.matchAll(/\(call \$(\S+)/g)) translate(callee);
+  };
+  translate('manageFrames');
+  const imports = Object.entries(IMPORTS).map(
+    ([name, count]) =>
+      `(import "world" "${name}" (func $${name} (param${' i32'.repeat(count)}) (result i32)))`,
+  );
+  return `(module
+    (import "world" "memory" (memory 1 32768 shared))
+    ${[...imports, ...translated.values()].join('\n')}
+    (export "manageFrames" (func $manageFrames)))`;
+}
+
+/** The JavaScript that stands in for frame-manager.ts. */
+export function wrapLoop(text: string): string {
+  return `import { computeRare } from './rare-arithmetic.js';
+    import { enterFallback, enterMath } from './rare-entries.js';
+    let module;
+    export function createFrameManager(arena, customs) {
+      const world = {
+        ...customs,
+        memory: arena.memory,
+        computeRare: (opcode, sp) => computeRare(arena, opcode, sp),
+        enterMath: (kind, end) => enterMath(arena, kind, end),
+        enterFallback: (thread, kind) => enterFallback(arena, thread, kind),
+      };
+      module ??= new WebAssembly.Module(new Uint8Array([${compile(text)}]));
+      return new WebAssembly.Instance(module, { world }).exports.manageFrames;
+    }`;
+}
+
+function functionOf(name: string, source: Source): string {
+  if (!source.functions.has(name)) throw new Error(`cannot build a call of ${name}`);
+  const { params, body } = source.functions.get(name)!;
+  const parameters = params.filter((each) => !isMemory(each)).map(parameterName);
+  const scope = new Map(parameters.map((each) => [each, wat.get(`$${each}`)]));
+  const out = new Emitter();
+  const translator = new Translator(source, out, 'function');
+  if (body.type === 'BlockStatement') translator.statements(body.body, scope);
+  else translator.result(body, scope);
+  return wat.func(name, parameters, out.lines.flat().join('\n'));
+}
+
+/** `interpret`, with each continuation after the end of a block that has its name as a label. */
+function loopOf(labels: readonly string[], source: Source, facts: Facts): string {
+  const { functions, givingUp } = source;
+  const bodyOf = (name: string): Tree.Statement[] => statementsOf(functions.get(name)!.body);
   const copy = (nodes: Tree.Statement[], scope?: Map<string, string>): string => {
     const out = new Emitter();
-    new Inliner(source, out).statements(nodes, scope);
+    new Translator(source, out, 'loop').statements(nodes, scope);
     out.settle();
     return out.lines.flat().join('\n');
   };
@@ -75,48 +146,26 @@ export function buildLoop(text: string, facts: Facts): string {
   for (const label of labels) {
     const names = functions.get(label)!.params.map(nameOf);
     const scope = new Map(names.map((name) => [name, wat.get(`$${label}.${name}`)]));
-    loop = `block $${label}\n${loop}\nend\n${copy(bodyOf(label).slice(givesUp(label) ? 1 : 0), scope)}`;
+    loop = `block $${label}\n${loop}\nend\n${copy(bodyOf(label).slice(givingUp.has(label) ? 1 : 0), scope)}`;
   }
 
-  const made = bodyOf('createBytecodeInterpreter').at(-1) as Tree.ReturnStatement;
-  const { params, body } = made.argument as Tree.FunctionExpression;
-  const code = `${copy(body.body.slice(1, -1))}
-    loop $dispatch
-      ${loop}
-    end unreachable`;
-  const locals = new Set(code.match(/(?<=local\.set )[$\w.]+/g));
-  return `(module
-    (import "world" "memory" (memory 1 32768 shared))
-    (import "world" "entryOf" (func $entryOf (param i32) (result i32)))
-    (import "world" "isHandled" (func $isHandled (param i32) (result i32)))
-    (func $interpret (export "interpret")
-      ${params.map((each) => `(param $${nameOf(each)} i32)`).join(' ')} (result i32)
-      ${Array.from(locals, (name) => `(local ${name} ${wat.typeOf(name)})`).join(' ')}
-      ${code}))`;
-}
-
-/** The JavaScript that stands in for bytecode-interpreter.ts. */
-export function wrapLoop(text: string): string {
-  return `let module;
-    export function createBytecodeInterpreter({ memory }, customs) {
-      module ??= new WebAssembly.Module(new Uint8Array([${compile(text)}]));
-      return new WebAssembly.Instance(module, { world: { memory, ...customs } }).exports.interpret;
-    }`;
+  const code = `${copy(bodyOf('interpret').slice(0, -1))}\nloop $dispatch\n${loop}\nend`;
+  return wat.func('interpret', functions.get('interpret')!.params.map(nameOf), code);
 }
 
 /** The switch's own cases, and then each fused form: the cases of its parts, one after the other. */
 function casesOf(dispatch: Tree.SwitchStatement, source: Source, facts: Facts): string {
   const join = (name: string, parts: Tree.Statement[][]): string => {
     const out = new Emitter();
-    const inliner = new Inliner(source, out, parts.length > 1);
+    const translator = new Translator(source, out, parts.length > 1 ? 'fused form' : 'loop');
     try {
       for (const part of parts.slice(0, -1)) {
-        inliner.statements(part.slice(0, -1));
+        translator.statements(part.slice(0, -1));
         if (out.hasMoved || part.at(-1)!.type !== 'BreakStatement')
           throw new Error('a call, a branch or a return can only come last');
         out.behind.bcp += facts.instructionUnits;
       }
-      inliner.statements(parts.at(-1)!);
+      translator.statements(parts.at(-1)!);
     } catch (cause) {
       throw new Error(`In the case of ${name}: ${(cause as Error).message}`, { cause });
     }
@@ -124,8 +173,10 @@ function casesOf(dispatch: Tree.SwitchStatement, source: Source, facts: Facts): 
   };
 
   const groups = groupsOf(dispatch);
-  const [, rest] = groups.pop()!;
-  const cases = groups.map(([keys, body]): wat.Case => [keys, join(facts.names[keys[0]], [body])]);
+  const cases = groups.map(([keys, body]): wat.Case => [
+    keys,
+    join(facts.names[keys[0]] ?? 'rest', [body]),
+  ]);
   for (const { name, bytecode, parts } of facts.fusions) {
     const bodies = parts.map((part) => {
       const group = groups.find(([keys]) => part.every((each) => keys.includes(each)));
@@ -134,5 +185,5 @@ function casesOf(dispatch: Tree.SwitchStatement, source: Source, facts: Facts): 
     });
     cases.push([[bytecode], join(name, bodies)]);
   }
-  return wat.jumpTable(wat.get('$opcode'), cases, join('rest', [rest]));
+  return wat.jumpTable(wat.get('$opcode'), cases);
 }

@@ -25,16 +25,44 @@ const operators: Readonly<Record<string, string>> = {
   '===': 'eq', '!==': 'ne', '<': 'lt_s', '<=': 'le_s', '>': 'gt_s', '>=': 'ge_s',
 };
 
-/** The functions that are one instruction each. */
-export const primitives: Readonly<Record<string, string>> = {
-  BigInt: 'i64.extend_i32_s',
-  Number: 'f64.convert_i64_s',
-  'Math.abs': 'f64.abs',
-  'Math.imul': 'i32.mul',
-  'Math.sqrt': 'f64.sqrt',
-  isNotBelow: 'i32.ge_u',
-  shiftRightUnsigned: 'i64.shr_u',
+const instruction =
+  (name: string, count = Infinity) =>
+  (...operands: string[]): string =>
+    `(${name} ${operands.slice(0, count).join(' ')})`;
+
+/** The element at an index of `i32` or of `i64`, whichever holds the operands. */
+const atomic =
+  (name: string) =>
+  (index: string, ...operands: string[]): string => {
+    const type = typeOf(operands[0]);
+    const place = binary('<<', index, constant(type === 'i64' ? 3 : 2));
+    return instruction(`${type}.atomic.rmw.${name}`)(place, ...operands);
+  };
+
+/** The functions that are one instruction each. A DataView's last argument says "little-endian". */
+export const primitives: Readonly<Record<string, (...operands: string[]) => string>> = {
+  BigInt: instruction('i64.extend_i32_s'),
+  Number: instruction('f64.convert_i64_s'),
+  'Math.abs': instruction('f64.abs'),
+  'Math.imul': instruction('i32.mul'),
+  'Math.sqrt': instruction('f64.sqrt'),
+  isNotBelow: instruction('i32.ge_u'),
+  shiftRightUnsigned: instruction('i64.shr_u'),
+  'view.getInt16': instruction('i32.load16_s', 1),
+  'view.getUint16': instruction('i32.load16_u', 1),
+  'view.getInt32': instruction('i32.load', 1),
+  'view.getBigInt64': instruction('i64.load', 1),
+  'view.setInt16': instruction('i32.store16', 2),
+  'view.setInt32': instruction('i32.store', 2),
+  'view.setBigInt64': instruction('i64.store', 2),
+  'Atomics.add': atomic('add'),
+  'Atomics.compareExchange': atomic('cmpxchg'),
+  'u8.copyWithin': (to, from, end) => `(memory.copy ${to} ${from} ${binary('-', end, from)})`,
 };
+
+/** Evaluates an expression for its effect alone. */
+export const discard = (code: string): string =>
+  /^\((memory|\w+\.store)/.test(code) ? code : `(drop ${code})`;
 
 /** An expression shows its type in its first words, and a variable in its name. */
 export const typeOf = (code: string): Type =>
@@ -57,8 +85,10 @@ function convert(code: string, type: Type | 'f32'): string {
   return `(${type === 'f64' ? 'f64.convert_i32_s' : 'i32.trunc_sat_f64_s'} ${code})`;
 }
 
-export function unary(operator: '!' | '-', code: string): string {
+export function unary(operator: string, code: string): string {
+  if (operator === '~') return binary('^', code, constant(-1));
   if (operator === '!') return `(i32.eqz ${code})`;
+  if (operator !== '-') throw new Error(`cannot build the operator ${operator}`);
   const type = typeOf(code);
   return type === 'f64' ? `(f64.neg ${code})` : `(${type}.sub (${type}.const 0) ${code})`;
 }
@@ -71,6 +101,10 @@ export function binary(operator: string, left: string, right: string): string {
 
 export const plus = (code: string, offset: number): string =>
   offset === 0 ? code : binary('+', code, constant(offset));
+
+/** `||`, of ints. */
+export const either = (first: string, second: string): string =>
+  choice(`(local.tee $first ${first})`, get('$first'), second);
 
 /** Undoes `plus`. */
 export function splitSum(code: string): [base: string, offset: number] {
@@ -107,15 +141,36 @@ export const narrow = (view: View, code: string): string =>
 
 export type Case = [keys: number[], body: string];
 
-/** A switch whose cases never fall through. `rest` is the default. */
-export function jumpTable(code: string, cases: Case[], rest = ''): string {
+/** A switch, which a branch to `label` leaves. A case with no keys is the default. */
+export function jumpTable(code: string, cases: readonly Case[], label = ''): string {
   const targets: number[] = [];
   cases.forEach(([keys], depth) => keys.forEach((key) => (targets[key] = depth)));
-  const depths = Array.from(targets, (depth) => depth ?? cases.length);
+  const rest = cases.findIndex(([keys]) => keys.length === 0);
+  const otherwise = rest < 0 ? cases.length : rest;
+  const depths = Array.from(targets, (depth) => depth ?? otherwise);
   return [
-    'block '.repeat(cases.length + 1),
-    `(br_table ${depths.join(' ')} ${cases.length} ${code})`,
+    `block ${label} ${'block '.repeat(cases.length)}`,
+    `(br_table ${depths.join(' ')} ${otherwise} ${code})`,
     ...cases.map(([, body]) => `end\n${body}`),
-    `end\n${rest}`,
+    'end',
   ].join('\n');
+}
+
+/** An element of a constant array of ints. */
+export function lookUp(values: readonly number[], index: string): string {
+  const cases = [...new Set(values)].map((value): Case => [
+    values.flatMap((each, key) => (each === value ? [key] : [])),
+    `(br $found ${constant(value)})`,
+  ]);
+  return `(block $found (result i32) ${jumpTable(index, cases)} unreachable)`;
+}
+
+/** A function of ints. It declares each variable that its code sets, and gives 0 if that ends. */
+export function func(name: string, parameters: readonly string[], code: string): string {
+  const locals = new Set(code.match(/(?<=local\.(set|tee) )[$\w.]+/g));
+  for (const parameter of parameters) locals.delete(`$${parameter}`);
+  return `(func $${name} ${parameters.map((each) => `(param $${each} i32)`).join(' ')} (result i32)
+    ${Array.from(locals, (each) => `(local ${each} ${typeOf(each)})`).join(' ')}
+    ${code}
+    (i32.const 0))`;
 }

@@ -1,4 +1,4 @@
-import type { Address, Arena, Ref } from '@zerospot/arena';
+import type { Address, Ref } from '@zerospot/arena';
 import { KlassField, KlassFlag, ObjectField, ThreadField } from '@zerospot/arena/constants';
 import { Bytecode, SwitchTable, Trap } from '@zerospot/interpreter/constants';
 // prettier-ignore
@@ -8,7 +8,7 @@ import {
 import { type Dispatch, Message } from './messages.js';
 // prettier-ignore
 import {
-  attach, beginInstruction, byteElement, type Customs, drop, field, firstProbe, i8, i16, i32, intElement,
+  beginInstruction, byteElement, drop, field, firstProbe, i8, i16, i32, intElement,
   isNotBelow, isOutside, klassOf, lengthOf, loadRegisters, local, longAt, longElement, opcode, operandA,
   operandB, peekInt, peekLong, plainBytecode, popDouble, popFloat, popFrame, popInt, popLong, popRef,
   pushDouble, pushFloat, pushInt, pushLong, pushRef, receiver, setInt, setLongAt, shiftRightUnsigned,
@@ -654,22 +654,16 @@ const isInDisplay = (object: Ref): boolean => i32[klassOf(object) + operandA()] 
  * Enters a thread's `callee` or goes on at its top frame's bcp, as `builtIn` unless that is
  * `resolve`. Returns a Trap or a Message.
  */
-export type BytecodeInterpreter = (
-  thread: Address,
-  dispatch: Dispatch,
-  isCustom: boolean,
+export function interpret(
+  record: Address,
+  how: Dispatch,
+  asks: boolean,
   builtIn: Bytecode,
-) => number;
-
-/** Makes the dispatch loop for an arena. */
-export function createBytecodeInterpreter(arena: Arena, customs: Customs): BytecodeInterpreter {
-  return function interpret(threadRecord, how, asks, builtIn) {
-    attach(arena, customs);
-    loadRegisters(threadRecord, how, asks, builtIn);
-    for (;;) {
-      beginInstruction();
-      const outcome = execute();
-      if (outcome !== Message.proceed) return outcome;
-    }
-  };
+): number {
+  loadRegisters(record, how, asks, builtIn);
+  for (;;) {
+    beginInstruction();
+    const outcome = execute();
+    if (outcome !== Message.proceed) return outcome;
+  }
 }

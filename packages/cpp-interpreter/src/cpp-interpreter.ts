@@ -1,14 +1,11 @@
 import type { Address, Arena } from '@zerospot/arena';
 import { AbstractInterpreter, type Fusion, methodKindTraits } from '@zerospot/interpreter';
 import { Bytecode, type MethodKind, type Trap } from '@zerospot/interpreter/constants';
-import { type BytecodeInterpreter, createBytecodeInterpreter } from './bytecode-interpreter.js';
+import { createFrameManager, type FrameManager } from './frame-manager.js';
 import { Fuser } from './fuser.js';
 import { fusions } from './fusions.js';
 import { type Handler, type Handlers, handlersByBytecode, runHandler } from './handlers.js';
 import { Dispatch, Message } from './messages.js';
-import { enterMethod } from './method-entries.js';
-import { lockMethod } from './monitors.js';
-import { runSlowPath } from './slow-paths.js';
 
 /** For a `CppInterpreter`. */
 export interface CppInterpreterOptions {
@@ -19,8 +16,7 @@ export interface CppInterpreterOptions {
 /**
  * The switch interpreter. It has no machine code of its own, so it runs on any processor and in browsers.
  *
- * As in HotSpot's Zero port, this class is the frame manager: it runs BytecodeInterpreter's loop,
- * and serves what the loop leaves to it. An entry is named by the MethodKind that it was made for.
+ * An entry is named by the MethodKind that it was made for.
  */
 export class CppInterpreter extends AbstractInterpreter<MethodKind> {
   readonly name = 'CppInterpreter';
@@ -28,7 +24,7 @@ export class CppInterpreter extends AbstractInterpreter<MethodKind> {
   private readonly handlers: ReadonlyMap<Bytecode, Handler>;
   /** The dispatch while safepoints are ignored. */
   private readonly quietDispatch: Dispatch;
-  private readonly loop: BytecodeInterpreter;
+  private readonly manageFrames: FrameManager;
   private readonly fuser = new Fuser(this.arena);
   /** Whether there are handlers, or an entry has been replaced. */
   private isCustom: boolean;
@@ -40,7 +36,7 @@ export class CppInterpreter extends AbstractInterpreter<MethodKind> {
     this.quietDispatch = this.handlers.size > 0 ? Dispatch.handling : Dispatch.normal;
     this.fusions = this.handlers.size > 0 ? [] : fusions;
     this.isCustom = this.handlers.size > 0;
-    this.loop = createBytecodeInterpreter(arena, {
+    this.manageFrames = createFrameManager(arena, {
       // A method may have been given the kind before it was declined.
       entryOf: (kind) => this.entryForKind(kind) ?? methodKindTraits[kind].fallback!,
       isHandled: (bytecode) => this.handlers.has(bytecode),
@@ -48,28 +44,21 @@ export class CppInterpreter extends AbstractInterpreter<MethodKind> {
   }
 
   protected execute(thread: Address): Trap {
-    const { arena, loop, handlers, isCustom } = this;
+    const { arena, manageFrames, handlers, isCustom } = this;
     const dispatch = this.noticing ? Dispatch.noticing : this.quietDispatch;
-    let outcome = loop(thread, dispatch, isCustom, Bytecode.resolve);
-    while (outcome >= Message.proceed) {
-      if (outcome === Message.proceed) {
-        outcome = loop(thread, dispatch, isCustom, Bytecode.resolve);
-      } else if (outcome === Message.lockMethod) {
-        outcome = lockMethod(arena, thread);
-      } else if (outcome === Message.chooseOpcodes) {
+    for (let builtIn = Bytecode.resolve; ;) {
+      let outcome = manageFrames(thread, dispatch, isCustom, builtIn);
+      builtIn = Bytecode.resolve;
+      if (outcome === Message.chooseOpcodes) {
         this.fuser.chooseOpcodes(thread);
         outcome = Message.proceed;
-      } else if (outcome < Message.rareBytecode) {
-        outcome = enterMethod(arena, thread, outcome - Message.entry);
-      } else if (outcome < Message.handler) {
-        outcome = runSlowPath(arena, thread, outcome - Message.rareBytecode);
-      } else {
+      } else if (outcome >= Message.handler) {
         const bytecode = outcome - Message.handler;
         outcome = runHandler(arena, thread, bytecode, handlers.get(bytecode)!);
-        if (outcome === Message.builtIn) outcome = loop(thread, dispatch, isCustom, bytecode);
+        if (outcome === Message.builtIn) builtIn = bytecode;
       }
+      if (outcome < Message.proceed) return outcome;
     }
-    return outcome;
   }
 
   override setEntryForKind(kind: MethodKind, entry: MethodKind | undefined): void {

@@ -15,14 +15,14 @@ export const enum Message {
   proceed = 64,
   /** The frame of a synchronized method has been built, and its monitor is yet to be made. */
   lockMethod,
-  /** The instruction at bcp has no opcode yet. */
-  chooseOpcodes,
-  /** A handler wants the switch's own case to run the instruction. */
-  builtIn,
   /** Plus a MethodKind: the loop leaves this entry of `callee` to `enterMethod`. */
   entry = 256,
   /** Plus a Bytecode: the loop leaves the instruction at bcp, untouched, to `runSlowPath`. */
   rareBytecode = 512,
-  /** Plus a Bytecode: the same, to its handler. */
-  handler = 768,
+  /** The instruction at bcp has no opcode yet. This and what follows is the CppInterpreter's to serve. */
+  chooseOpcodes = 768,
+  /** A handler wants the switch's own case to run the instruction. */
+  builtIn,
+  /** Plus a Bytecode: the loop leaves the instruction at bcp, untouched, to its handler. */
+  handler = 1024,
 }

@@ -9,13 +9,24 @@ import {
 } from '@zerospot/arena/constants';
 import { methodKindTraits } from '@zerospot/interpreter';
 import { MethodKind, Trap } from '@zerospot/interpreter/constants';
-import { InterpreterFrame, ZeroStack } from '@zerospot/zero-stack';
 import { Word } from '@zerospot/zero-stack/constants';
 import { Message } from './messages.js';
 import { enterObjectIntrinsic } from './object-entries.js';
+import { enterFallback, enterMath } from './rare-entries.js';
 import { enterText } from './text-entries.js';
-import { advance, tick } from './thread-state.js';
+import { advance } from './thread-state.js';
 import { enterUnsafe } from './unsafe-entries.js';
+
+/** The families of intrinsics, which each have a file. */
+enum Family {
+  text,
+  object,
+  unsafe,
+  math,
+}
+const families = methodKindTraits.map(
+  ({ family }) => Family[family as keyof typeof Family] ?? Family.math,
+);
 
 /**
  * The entries of `callee` that the dispatch loop leaves: the rare ones, and those that cannot go on.
@@ -70,30 +81,17 @@ export function enterMethod(arena: Arena, thread: Address, entry: MethodKind): n
 
 /** An intrinsic replaces the arguments with its result. One that cannot takes its kind's fallback. */
 function enterIntrinsic(arena: Arena, thread: Address, entry: MethodKind, method: Address): number {
-  const { i32, f64 } = arena;
-  const { family, fallback, compute } = methodKindTraits[entry];
+  const { i32 } = arena;
+  const family = families[entry];
   const sp = i32[thread + StackField.sp];
   const end = sp + i32[method + MethodField.parameterUnits];
   let result: Address;
-  if (family === 'text') result = enterText(arena, entry, end);
-  else if (family === 'object') result = enterObjectIntrinsic(arena, thread, entry, method, sp);
-  else if (family === 'unsafe') result = enterUnsafe(arena, thread, entry, method, end);
-  else {
-    result = end - 2 * Word.units;
-    const first = result >> 1;
-    f64[first] = compute!(f64[first], f64[first - 2], f64[first - 4]);
-  }
-  if (result === 0)
-    return fallback === MethodKind.native ? Trap.native : enterBytecodes(arena, thread, method);
+  if (family === Family.text) result = enterText(arena, entry, end);
+  else if (family === Family.object)
+    result = enterObjectIntrinsic(arena, thread, entry, method, sp);
+  else if (family === Family.unsafe) result = enterUnsafe(arena, thread, entry, method, end);
+  else result = enterMath(arena, entry, end);
+  if (result === 0) return enterFallback(arena, thread, entry);
   i32[thread + ThreadField.callee] = 0;
   return advance(arena, thread, result);
-}
-
-/** For an intrinsic that has bytecodes to fall back on. */
-function enterBytecodes(arena: Arena, thread: Address, method: Address): number {
-  const stack = new ZeroStack(arena, thread);
-  if (stack.sp - arena.i32[method + MethodField.frameUnits] < stack.base) return Trap.stackOverflow;
-  InterpreterFrame.build(stack, method);
-  arena.i32[thread + ThreadField.callee] = 0;
-  return tick(arena, thread);
 }

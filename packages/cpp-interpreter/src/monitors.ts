@@ -13,7 +13,8 @@ export function lockMethod(arena: Arena, thread: Address): number {
   const staticLock = i32[i32[frame + FrameField.method] + MethodField.staticLock];
   const object = staticLock || i32[i32[frame + FrameField.locals]];
   i32[slot] = object;
-  i32[thread + StackField.sp] = i32[frame + FrameField.stackBase] = slot;
+  i32[frame + FrameField.stackBase] = slot;
+  i32[thread + StackField.sp] = slot;
   return lock(arena, thread, object) ? tick(arena, thread) : Trap.lockMethod;
 }
 

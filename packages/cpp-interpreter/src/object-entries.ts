@@ -1,13 +1,7 @@
-import {
-  type Address,
-  type Arena,
-  drawHash,
-  objectSize,
-  quickSubtypeCheck,
-  type Ref,
-} from '@zerospot/arena';
+import { type Address, type Arena, drawHash, quickSubtypeCheck, type Ref } from '@zerospot/arena';
 import {
   ArrayField,
+  Card,
   Global,
   KlassField,
   KlassFlag,
@@ -18,10 +12,10 @@ import {
   ThreadField,
 } from '@zerospot/arena/constants';
 import { Arraycopy, MethodKind } from '@zerospot/interpreter/constants';
-import { allocate, allocateArray } from './thread-state.js';
+import { allocate, allocateArray, arrayUnits } from './thread-state.js';
 
 /** Up to this many elements, a loop beats the call of `copyWithin`. */
-const SHORT_COPY = 48;
+const SHORT_COPY = 16;
 
 /** The hot natives of Object, Class, System and kin. Returns the new sp, or 0 if it cannot finish. */
 export function enterObjectIntrinsic(
@@ -111,8 +105,12 @@ function unlessZero({ i32 }: Arena, sp: Address, result: number): Address {
 function clone(arena: Arena, thread: Address, original: Ref): Ref {
   const { i32 } = arena;
   const klass = i32[original + ObjectField.klass];
-  if ((i32[klass + KlassField.flags] & KlassFlag.plainClone) === 0) return 0;
-  const units = objectSize(arena, original);
+  const flags = i32[klass + KlassField.flags];
+  if ((flags & KlassFlag.plainClone) === 0) return 0;
+  const units =
+    flags & KlassFlag.array
+      ? arrayUnits(arena, klass, i32[original + ArrayField.length])
+      : i32[klass + KlassField.instanceSize];
   const copy = allocate(arena, thread, klass, units);
   if (copy === 0) return 0;
   i32[copy + ObjectField.first] = i32[original + ObjectField.first];
@@ -147,7 +145,11 @@ function arraycopy(
   const sourceStart = ((source + ArrayField.elements) << 2) >> shift;
   const targetStart = ((target + ArrayField.elements) << 2) >> shift;
   move(arena, shift, sourceStart + from, targetStart + to, length);
-  if (hasReferences) arena.dirtyCards(targetStart + to, length);
+  if (hasReferences && length > 0) {
+    const last = (targetStart + to + length - 1) >> Card.shift;
+    for (let card = (targetStart + to) >> Card.shift; card <= last; card++)
+      arena.u8[Card.table + card] = Card.dirty;
+  }
   return true;
 }
 
@@ -162,7 +164,6 @@ function move(arena: Arena, shift: number, from: number, to: number, count: numb
   const step = to <= from ? 1 : -1;
   const end = to <= from ? count : -1;
   let at = to <= from ? 0 : count - 1;
-  // A loop for each view keeps every access monomorphic.
   if (shift === 0) for (; at !== end; at += step) u8[to + at] = u8[from + at];
   else if (shift === 1) for (; at !== end; at += step) u16[to + at] = u16[from + at];
   else if (shift === 2) for (; at !== end; at += step) i32[to + at] = i32[from + at];

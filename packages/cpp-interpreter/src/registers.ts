@@ -96,7 +96,7 @@ export function fetchNext(): void {
 // What JavaScript has no operator for, and WebAssembly has.
 
 /** Compares as unsigned, so that it holds for a negative index too. */
-export const isNotBelow = (index: number, limit: number): boolean => index >>> 0 >= limit;
+export const isNotBelow = (index: number, limit: number): boolean => index >>> 0 >= limit >>> 0;
 export const shiftRightUnsigned = (value: bigint, count: bigint): bigint =>
   BigInt.asUintN(64, value) >> count;
 

@@ -11,6 +11,7 @@ import { FrameField, Word } from '@zerospot/zero-stack/constants';
 import { Message } from './messages.js';
 import { monitorenter, monitorexit, returnUnlocking } from './monitors.js';
 import { computeRare } from './rare-arithmetic.js';
+import { storeReference } from './registers.js';
 import { advance, advanceDropping, allocateArray, fence, raise, tick } from './thread-state.js';
 
 /**
@@ -71,7 +72,7 @@ export function runSlowPath(arena: Arena, thread: Address, opcode: number): numb
       return advanceDropping(arena, thread, 3);
     case Bytecode.fast_aputfield_volatile:
       if (second === 0) return Trap.nullPointer;
-      arena.storeReference(second + b, top);
+      storeReference(second + b, top);
       fence(arena, thread);
       return advanceDropping(arena, thread, 2);
     case Bytecode.fast_iputstatic_volatile:
@@ -83,7 +84,7 @@ export function runSlowPath(arena: Arena, thread: Address, opcode: number): numb
       fence(arena, thread);
       return advanceDropping(arena, thread, 2);
     case Bytecode.fast_aputstatic_volatile:
-      arena.storeReference(b, top);
+      storeReference(b, top);
       fence(arena, thread);
       return advanceDropping(arena, thread, 1);
 
@@ -114,7 +115,7 @@ export function runSlowPath(arena: Arena, thread: Address, opcode: number): numb
       const wanted = i32[i32[array + ObjectField.klass] + KlassField.elementKlass];
       const answer = quickSubtypeCheck(i32, i32[top + ObjectField.klass], wanted);
       if (answer !== 1) return refuse(arena, thread, answer, Trap.arrayStore, wanted);
-      arena.storeReference(array + ArrayField.elements + second, top);
+      storeReference(array + ArrayField.elements + second, top);
       return advanceDropping(arena, thread, 3);
     }
     case Bytecode.fast_checkcast:
@@ -146,7 +147,10 @@ function refuse(arena: Arena, thread: Address, answer: number, trap: Trap, wante
 
 function callAdapter({ i32 }: Arena, thread: Address, adapter: Address): Message {
   const appendix = i32[adapter + Adapter.appendix];
-  if (appendix !== 0) i32[(i32[thread + StackField.sp] -= Word.units)] = i32[appendix];
+  if (appendix !== 0) {
+    i32[thread + StackField.sp] -= Word.units;
+    i32[i32[thread + StackField.sp]] = i32[appendix];
+  }
   i32[thread + ThreadField.callee] = i32[adapter + Adapter.method];
   return Message.proceed;
 }

@@ -105,8 +105,7 @@ function onString(
     return matching(u8, bytes + start, bytesOf(part), count) === count ? 1 : 0;
   }
   const from = bytesOf(part);
-  if (count > 48) u8.copyWithin(bytes + start, from, from + count);
-  else for (let index = 0; index < count; index++) u8[bytes + start + index] = u8[from + index];
+  u8.copyWithin(bytes + start, from, from + count);
   i32[self + StringField.count] = start + count;
   return self;
 }
@@ -143,7 +142,7 @@ function onArray({ i32, u8, u16 }: Arena, kind: MethodKind, end: Address): numbe
       return -1;
     case MethodKind.latin1CompareTo: {
       if (!holds(i32, array, 0, third) || !holds(i32, second, 0, fourth)) return DECLINED;
-      const count = Math.min(third, fourth);
+      const count = third < fourth ? third : fourth;
       const at = matching(u8, bytes, bytesOf(second), count);
       return at === count ? third - fourth : u8[bytes + at] - u8[bytesOf(second) + at];
     }
@@ -167,7 +166,8 @@ function onArray({ i32, u8, u16 }: Arena, kind: MethodKind, end: Address): numbe
       if (!holds(i32, array, second, third)) break;
       let count = 0;
       while (count < third && u8[bytes + second + count] <= 0x7f) count++;
-      return kind === MethodKind.countPositives ? count : +(count < third);
+      if (kind === MethodKind.countPositives) return count;
+      return count < third ? 1 : 0;
     }
     default:
       if (second < 0 || second >= i32[array + ArrayField.length] >> 1) break;

@@ -1,4 +1,4 @@
-import { type Address, type Arena, arraySize, type Ref } from '@zerospot/arena';
+import type { Address, Arena, Ref } from '@zerospot/arena';
 import {
   ArrayField,
   Global,
@@ -11,6 +11,8 @@ import {
 import { Instruction, Trap } from '@zerospot/interpreter/constants';
 import { FrameField, Word } from '@zerospot/zero-stack/constants';
 import { Message } from './messages.js';
+
+const MOST_WORDS = 1 << 29;
 
 // Outside the dispatch loop, a thread's registers are in its record and its top frame.
 
@@ -39,7 +41,8 @@ export function raise(
 }
 
 export function tick({ i32 }: Arena, thread: Address): number {
-  return --i32[thread + ThreadField.budget] <= 0 ? Trap.poll : Message.proceed;
+  i32[thread + ThreadField.budget]--;
+  return i32[thread + ThreadField.budget] <= 0 ? Trap.poll : Message.proceed;
 }
 
 /** Orders earlier stores before later loads, if another OS thread could tell. */
@@ -91,14 +94,15 @@ export function allocate({ i32 }: Arena, thread: Address, klass: Address, units:
   return object;
 }
 
+/** `arraySize` within an int32: that of an array which no arena could hold is merely too large. */
+export function arrayUnits({ i32 }: Arena, klass: Address, length: number): number {
+  const words = ((length - 1) >> (3 - i32[klass + KlassField.elementShift])) + 1;
+  return ArrayField.elements + Word.units * (words < MOST_WORDS ? words : MOST_WORDS);
+}
+
 export function allocateArray(arena: Arena, thread: Address, klass: Address, length: number): Ref {
   const { i32 } = arena;
-  const array = allocate(
-    arena,
-    thread,
-    klass,
-    arraySize(i32[klass + KlassField.elementShift], length),
-  );
+  const array = allocate(arena, thread, klass, arrayUnits(arena, klass, length));
   if (array !== 0) i32[array + ArrayField.length] = length;
   return array;
 }

@@ -1,6 +1,7 @@
 import type { Address, Arena } from '@zerospot/arena';
 import { Card, Global, MethodField, RawAddress } from '@zerospot/arena/constants';
 import { MethodKind } from '@zerospot/interpreter/constants';
+import { isNotBelow } from './registers.js';
 import { compareAndExchange, fence } from './thread-state.js';
 
 /** Where the arguments lie, from the end of them. */
@@ -15,8 +16,7 @@ const enum Argument {
 }
 
 /**
- * The loads, stores and atomics of Unsafe. Returns the new sp, or 0 if it cannot finish. An aligned
- * access goes through a typed array, which does not tear it.
+ * The loads, stores and atomics of Unsafe. Returns the new sp, or 0 if it cannot finish.
  */
 export function enterUnsafe(
   arena: Arena,
@@ -25,7 +25,7 @@ export function enterUnsafe(
   method: Address,
   end: Address,
 ): Address {
-  const { i8, u8, i16, u16, i32, i64, view } = arena;
+  const { i8, u8, i32, i64, view } = arena;
   if (kind === MethodKind.unsafeFullFence) {
     fence(arena, thread);
     return end;
@@ -35,7 +35,7 @@ export function enterUnsafe(
   const base = i32[end + Argument.base] << 2;
   if (base === 0) {
     const start = i32[Global.arenaAddress];
-    const borrow = offset >>> 0 < start >>> 0 ? 1 : 0;
+    const borrow = isNotBelow(offset, start) ? 0 : 1;
     high = (high - i32[Global.arenaAddress + 1] - borrow) & ~(1 << (RawAddress.aliasBit - 32));
     offset = (offset - start) | 0;
   }
@@ -55,40 +55,32 @@ export function enterUnsafe(
       i32[result] = i8[byte];
       return result;
     case MethodKind.unsafeGetShort:
-      i32[result] = byte & 1 ? view.getInt16(byte, true) : i16[byte >> 1];
+      i32[result] = view.getInt16(byte, true);
       return result;
     case MethodKind.unsafeGetChar:
-      i32[result] = byte & 1 ? view.getUint16(byte, true) : u16[byte >> 1];
+      i32[result] = view.getUint16(byte, true);
       return result;
     case MethodKind.unsafeGetInt:
-      i32[result] = byte & 3 ? view.getInt32(byte, true) : i32[byte >> 2];
+      i32[result] = view.getInt32(byte, true);
       return result;
     case MethodKind.unsafeGetLong:
-      if (byte & 7) {
-        i32[wideResult] = view.getInt32(byte, true);
-        i32[wideResult + 1] = view.getInt32(byte + 4, true);
-      } else i64[wideResult >> 1] = i64[byte >> 3];
+      i64[wideResult >> 1] = view.getBigInt64(byte, true);
       return wideResult;
 
     case MethodKind.unsafePutByte:
       i8[byte] = value;
       break;
     case MethodKind.unsafePutShort:
-      if (byte & 1) view.setInt16(byte, value, true);
-      else i16[byte >> 1] = value;
+      view.setInt16(byte, value, true);
       break;
     case MethodKind.unsafePutInt:
     case MethodKind.unsafePutReference:
-      if (byte & 3) view.setInt32(byte, value, true);
-      else i32[byte >> 2] = value;
+      view.setInt32(byte, value, true);
       if (kind === MethodKind.unsafePutReference)
         u8[Card.table + ((byte >> 2) >> Card.shift)] = Card.dirty;
       break;
     case MethodKind.unsafePutLong:
-      if (byte & 7) {
-        view.setInt32(byte, i32[end + Argument.wideValue], true);
-        view.setInt32(byte + 4, i32[end + Argument.wideValue + 1], true);
-      } else i64[byte >> 3] = i64[(end + Argument.wideValue) >> 1];
+      view.setBigInt64(byte, i64[(end + Argument.wideValue) >> 1], true);
       break;
 
     case MethodKind.unsafeCompareAndSetLong: {

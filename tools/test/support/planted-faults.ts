@@ -80,7 +80,7 @@ function plant(fault: PlantedFault): NonNullable<Options['esbuildPlugins']>[numb
     name: 'planted-fault',
     setup({ onLoad, onEnd }) {
       onLoad({ filter }, async ({ path }) => {
-        const isLoop = path.endsWith('bytecode-interpreter.ts');
+        const isLoop = path.endsWith('frame-manager.ts');
         const source = isLoop
           ? buildLoop(...(await readLoop(dirname(path))))
           : readFileSync(path, 'utf8');

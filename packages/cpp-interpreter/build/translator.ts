@@ -2,10 +2,12 @@ import type * as Tree from 'acorn';
 import { type Emitter, isRelative, type Value, widthOf } from './emitter.js';
 import * as wat from './wat.js';
 
-/** The loop's source, as JavaScript in which every enum member is a number. */
+/** The interpreter's source, as JavaScript in which every enum member is a number. */
 export interface Source {
   readonly text: string;
   readonly functions: ReadonlyMap<string, Tree.Function>;
+  /** The values of its top-level variables. */
+  readonly constants: Readonly<Record<string, unknown>>;
   /** The continuations that start with `undoPops()`. */
   readonly givingUp: ReadonlySet<string>;
   /** `Message.proceed`. */
@@ -22,6 +24,12 @@ export const statementsOf = (node: Tree.AnyNode): Tree.Statement[] =>
 export const calleeOf = (node?: Tree.AnyNode | null): string =>
   node?.type === 'CallExpression' ? nameOf(node.callee) : '';
 
+/** WebAssembly has one memory, so the arena and its views are no arguments there. */
+export const isMemory = (node: Tree.AnyNode): boolean =>
+  node.type === 'ObjectPattern' || nameOf(node) === 'arena' || wat.isView(nameOf(node));
+export const parameterName = (node: Tree.Pattern): string =>
+  nameOf(node.type === 'AssignmentPattern' ? node.left : node);
+
 /** The cases of a switch, with those that share a body as one. The default has no keys. */
 export function groupsOf({ cases }: Tree.SwitchStatement): [keys: number[], Tree.Statement[]][] {
   const keys: number[] = [];
@@ -32,16 +40,18 @@ export function groupsOf({ cases }: Tree.SwitchStatement): [keys: number[], Tree
 }
 
 /**
- * Translates statements for an Emitter, with each call inlined and each `return continuation()` made a
- * jump. It knows only as much JavaScript as the loop uses, and refuses the rest.
+ * Translates statements for an Emitter. It knows only as much JavaScript as the interpreter uses, and
+ * refuses the rest. In the dispatch loop each call is inlined, and `return continuation()` is a jump.
  */
-export class Inliner {
+export class Translator {
+  /** How many inlined functions, and how many loops and switches, lie around the statement. */
   private depth = 0;
+  private nesting = 0;
 
   constructor(
     private readonly source: Source,
     private readonly out: Emitter,
-    private readonly isFused: boolean = false,
+    private readonly what: 'function' | 'loop' | 'fused form',
   ) {}
 
   statements(nodes: readonly Tree.Statement[], outer: Scope = new Map()): Scope {
@@ -55,12 +65,15 @@ export class Inliner {
     switch (node.type) {
       case 'BlockStatement':
         return void this.statements(node.body, scope);
-      case 'ExpressionStatement':
-        return void this.value(node.expression, scope);
+      case 'ExpressionStatement': {
+        const value = this.value(node.expression, scope);
+        return void (value !== '' && out.lines.push(wat.discard(out.code(value))));
+      }
       case 'VariableDeclaration':
         for (const { id, init } of node.declarations) {
+          if (init && isMemory(init)) continue;
           const name = nameOf(id) || this.refuse(id, 'a pattern');
-          const value = this.value(init!, scope);
+          const value = init ? this.value(init, scope) : 0;
           scope.set(name, node.kind === 'const' ? out.hold(value) : out.keep(out.code(value)));
         }
         return;
@@ -75,34 +88,46 @@ export class Inliner {
         }
         return void out.lines.push('end');
       }
+      case 'WhileStatement':
       case 'ForStatement': {
+        const { init, test, update, body } = node as Tree.ForStatement;
         const inner = new Map(scope);
-        const isQuiet = this.isQuiet(node.body);
-        if (node.init) this.statement(node.init, inner);
+        const isQuiet = this.isQuiet(body);
+        if (init) this.statement(init, inner);
         if (!isQuiet) out.settle();
-        out.lines.push(`loop ${this.alone(node.test!, inner)} if`);
-        this.block([node.body], inner, isQuiet);
-        this.value(node.update!, inner);
+        const condition = test ? this.alone(test, inner) : wat.constant(1);
+        out.lines.push(`loop ${condition} if $break${++this.nesting}`);
+        this.block([body], inner, isQuiet);
+        this.nesting--;
+        if (update) this.value(update, inner);
         return void out.lines.push('(br 1) end end');
       }
       case 'SwitchStatement': {
         const key = this.test(node.discriminant, scope, false);
+        const label = `$break${++this.nesting}`;
         const cases = groupsOf(node).map(([keys, body]): wat.Case => {
           const start = out.lines.length;
           this.block(body, scope);
           return [keys, out.lines.splice(start).flat().join('\n')];
         });
-        return void out.lines.push(wat.jumpTable(key, cases));
+        this.nesting--;
+        return void out.lines.push(wat.jumpTable(key, cases, label));
       }
       case 'BreakStatement':
         out.settle();
-        return void out.lines.push('(br $next)');
+        return void out.lines.push(this.nesting > 0 ? `(br $break${this.nesting})` : '(br $next)');
       case 'ReturnStatement':
         if (this.depth > 0) this.refuse(node, 'an early return from an inlined function');
+        if (this.what === 'function') return this.result(node.argument, scope);
         return this.return(node.argument!, scope);
       default:
         this.refuse(node, 'this statement');
     }
+  }
+
+  /** Returns from a function. One that has no result gives 0. */
+  result(node: Tree.Expression | null | undefined, scope: Scope): void {
+    this.out.lines.push(`(return ${this.out.code(node ? this.value(node, scope) : 0)})`);
   }
 
   /** Whether code leaves the stack and bcp alone or gives up, so that it need not be settled for. */
@@ -144,10 +169,11 @@ export class Inliner {
       return void out.lines.push(value === source.proceed ? '(br $dispatch)' : `(return ${code})`);
     }
     const label = calleeOf(node);
+    const isFused = this.what === 'fused form';
     const givesUp = source.givingUp.has(label);
-    if (givesUp && (out.hasMoved || (this.isFused && out.hasStored)))
+    if (givesUp && (out.hasMoved || (isFused && out.hasStored)))
       this.refuse(node, 'giving up after a change');
-    if (givesUp && this.isFused) return void out.lines.push('(br $unfused)');
+    if (givesUp && isFused) return void out.lines.push('(br $unfused)');
     (node as Tree.CallExpression).arguments.forEach((argument, index) => {
       const code = out.code(this.value(argument, scope));
       out.lines.push(wat.set(`$${label}.${nameOf(target.params[index])}`, code));
@@ -161,20 +187,26 @@ export class Inliner {
     const code = (part: Tree.AnyNode): string => out.code(this.value(part, scope));
     switch (node.type) {
       case 'Literal':
-        return typeof node.value === 'number' ? node.value : wat.constant(node.value as bigint);
+        if (typeof node.value === 'string') this.refuse(node, 'a string');
+        return typeof node.value === 'bigint' ? wat.constant(node.value) : Number(node.value);
       case 'Identifier': {
         const { name } = node;
-        if (scope.has(name) || (name !== 'sp' && name !== 'bcp'))
-          return scope.get(name) ?? wat.get(`$${name}`);
-        return { kind: 'relative', register: name, offset: out.behind[name] };
+        if (scope.has(name)) return scope.get(name)!;
+        if (name === 'sp' || name === 'bcp')
+          return { kind: 'relative', register: name, offset: out.behind[name] };
+        const constant = this.source.constants[name];
+        return typeof constant === 'number' ? constant : wat.get(`$${name}`);
       }
-      case 'MemberExpression':
-        return out.load(...this.place(node, scope));
+      case 'MemberExpression': {
+        const table = this.source.constants[nameOf(node.object)];
+        if (!Array.isArray(table)) return out.load(...this.place(node, scope));
+        const index = this.value(node.property, scope);
+        return typeof index === 'number' ? table[index] : wat.lookUp(table, out.code(index));
+      }
       case 'UnaryExpression': {
         const value = this.value(node.argument, scope);
         if (node.operator === 'void') return value;
         if (node.operator === '-' && typeof value === 'number') return -value;
-        if (node.operator !== '-' && node.operator !== '!') this.refuse(node, 'this operator');
         return wat.unary(node.operator, out.code(value));
       }
       case 'BinaryExpression':
@@ -185,8 +217,9 @@ export class Inliner {
         );
       case 'LogicalExpression': {
         const [left, right] = [code(node.left), this.alone(node.right, scope)];
-        if (node.operator === '&&') return wat.choice(left, right, wat.constant(0));
-        return wat.choice(left, wat.constant(1), right);
+        return node.operator === '&&'
+          ? wat.choice(left, right, wat.constant(0))
+          : wat.either(left, right);
       }
       case 'ConditionalExpression':
         return wat.choice(
@@ -197,8 +230,12 @@ export class Inliner {
       case 'CallExpression': {
         const name = this.source.text.slice(node.callee.start, node.callee.end);
         const primitive = wat.primitives[name];
-        if (!primitive && this.source.functions.has(name)) return this.inline(node, scope);
-        return `(${primitive ?? `call $${name}`} ${node.arguments.map(code).join(' ')})`;
+        const isInlined = !primitive && this.what !== 'function' && this.source.functions.has(name);
+        if (isInlined) return this.inline(node, scope);
+        const operands = this.argumentsOf(node)
+          .filter((each) => !isMemory(each))
+          .map(code);
+        return primitive?.(...operands) ?? `(call $${name} ${operands.join(' ')})`;
       }
       case 'UpdateExpression':
         return this.assign(node.argument, node.operator[0], () => 1, scope);
@@ -228,14 +265,15 @@ export class Inliner {
 
   /** The view and the address of `i32[address]`, `f64[address >> 1]` and the like. */
   private place(node: Tree.MemberExpression, scope: Scope): [wat.View, Value] {
-    const view = nameOf(node.object);
+    const { object } = node;
+    const view = nameOf(object.type === 'MemberExpression' ? object.property : object);
     if (!wat.isView(view)) return this.refuse(node, 'this property');
     const index = node.property;
     if (widthOf(view) === 1) return [view, this.value(index, scope)];
     const isHalved = index.type === 'BinaryExpression' && index.operator === '>>';
     if (isHalved && this.value(index.right, scope) === 1)
       return [view, this.value(index.left, scope)];
-    return this.refuse(node, 'an index of 8 bytes that is not `address >> 1`');
+    return [view, this.binary('<<', this.value(index, scope), 1)];
   }
 
   /** An assignment, which may be a compound one. It has no value. */
@@ -258,15 +296,21 @@ export class Inliner {
     return '';
   }
 
+  /** With the defaults of those that are left out. */
+  private argumentsOf(call: Tree.CallExpression): Tree.AnyNode[] {
+    const rest = this.source.functions.get(calleeOf(call))?.params.slice(call.arguments.length);
+    return [
+      ...call.arguments,
+      ...(rest ?? []).map((each) => (each as Tree.AssignmentPattern).right),
+    ];
+  }
+
   private inline(call: Tree.CallExpression, outer: Scope): Value {
     const { params, body } = this.source.functions.get(calleeOf(call))!;
     const scope: Scope = new Map();
-    params.forEach((parameter, index) => {
-      const hasDefault = parameter.type === 'AssignmentPattern';
-      const name = nameOf(hasDefault ? parameter.left : parameter);
-      const argument = call.arguments[index] ?? (hasDefault && parameter.right);
-      scope.set(name, this.out.hold(this.value(argument, outer)));
-    });
+    this.argumentsOf(call).forEach((argument, index) =>
+      scope.set(parameterName(params[index]), this.out.hold(this.value(argument, outer))),
+    );
     if (body.type !== 'BlockStatement') return this.value(body, scope);
     const last = body.body.at(-1);
     const result = last?.type === 'ReturnStatement' ? last.argument : undefined;
