@@ -13,6 +13,7 @@ import {
   restartIfAddressSpaceIsLimited,
 } from '@zerospot/node-host';
 import { FatalError, VmError } from '@zerospot/runtime';
+import { optimizeLate } from './late-optimization.js';
 import { prepareVm } from './launch.js';
 import {
   type CommandLine,
@@ -53,6 +54,7 @@ async function run(commandLine: CommandLine, onRun: OnRun): Promise<number> {
     return (await import('./inspection/debug-command.js')).runInspected(commandLine, host);
   }
   const vm = await prepareVm(commandLine, { host, useArchive: true });
+  const restoreV8 = optimizeLate(vm.scheduler);
   let status = 1;
   try {
     return (status = await vm.scheduler.run());
@@ -60,6 +62,7 @@ async function run(commandLine: CommandLine, onRun: OnRun): Promise<number> {
     const advice = status === 1 ? adviceOnVersions(vm) : undefined;
     if (advice) say('stderr', [advice]);
     vm.dispose();
+    restoreV8();
     onRun(vm.klasses.loadedCount);
   }
 }

@@ -12,6 +12,8 @@ const F_SETFD = 2;
 /** A shell numbers those of its process substitutions down from 63. */
 const INHERITED_DESCRIPTORS = 64;
 const OPTION = '--disable-wasm-trap-handler';
+/** Each of V8's threads reserves address space too, and the command has one for each core. */
+const FEW_THREADS = '--v8-pool-size=1';
 
 /**
  * Under `ulimit -v`, starts Node again in this process with an option that saves address space.
@@ -28,7 +30,7 @@ export function restartIfAddressSpaceIsLimited(): void {
   ignoreAsInherited();
   const [node, ...script] = process.argv;
   const options = process.execArgv.filter((word) => word !== '--');
-  const words = [node, OPTION, ...options, '--', ...script].map((word) =>
+  const words = [node, ...options, OPTION, FEW_THREADS, '--', ...script].map((word) =>
     Buffer.from(word).toString('latin1'),
   );
   execute(cString(words[0]), stringArray(words));
