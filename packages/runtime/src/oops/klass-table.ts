@@ -310,9 +310,10 @@ function instanceFlags(klass: Klass, instanceKind: number): number {
   const inherited = klass.superclass?.flags ?? 0;
   const inheritable = KlassFlag.anyReference | KlassFlag.hasFinalizer | KlassFlag.classLoader;
   let flags = instanceKind | (inherited & inheritable);
-  const finalize = klass.findMethod('finalize', '()V');
-  if (finalize && !finalize.isStatic && klass.universe.flags.finalization) {
-    const isEmpty = finalize.code?.code.length === 1 && finalize.code.code[0] === Op.return;
+  const finalize = klass.file!.method('finalize', '()V');
+  if (finalize && !(finalize.accessFlags & Access.static) && klass.universe.flags.finalization) {
+    const code = finalize.attribute('Code')?.code;
+    const isEmpty = code?.length === 1 && code[0] === Op.return;
     flags = isEmpty ? flags & ~KlassFlag.hasFinalizer : flags | KlassFlag.hasFinalizer;
   }
   return flags === 0 && isCloneable(klass) ? KlassFlag.plainClone : flags;

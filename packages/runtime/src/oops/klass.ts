@@ -279,6 +279,14 @@ export class Klass {
     ));
   }
 
+  /** Takes over what has been read of the same class in another VM. */
+  shareReading(other: Klass): void {
+    if (typeof other.source !== 'function') this.source = other.source;
+    this.knownOutline ??= other.knownOutline;
+    this.methodIndicesByName ??= other.methodIndicesByName;
+    this.finalNames ??= other.finalNames;
+  }
+
   /** A declared field. */
   findField(name: string, descriptor?: string): Field | undefined {
     for (const field of this.fields) {

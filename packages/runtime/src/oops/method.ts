@@ -6,10 +6,11 @@ import {
   javaTypeName,
   type Member,
   type MethodDescriptor,
+  parameterSlots,
   parseMethodDescriptor,
 } from '@zerospot/classfile';
 import { Access } from '@zerospot/classfile/constants';
-import { basicTypeOf, bciOf, methodKindTraits, wordsOf } from '@zerospot/interpreter';
+import { basicTypeOf, bciOf, methodKindTraits } from '@zerospot/interpreter';
 import { MethodKind } from '@zerospot/interpreter/constants';
 import { newMethodRecord } from '@zerospot/zero-stack';
 import type { FrameLayouts } from './frame-layouts.js';
@@ -28,6 +29,7 @@ export class Method {
   private record: Address = 0;
   private found: NativeFunction | Intrinsic | null | undefined = undefined;
   private body: Code | undefined = undefined;
+  private words: number | undefined = undefined;
   private types: readonly BasicType[] | undefined = undefined;
   private exceptionTable: readonly ExceptionHandler[] | undefined = undefined;
   private parsed: MethodDescriptor | undefined = undefined;
@@ -114,13 +116,16 @@ export class Method {
   }
 
   get parameterWords(): number {
-    let words = 0;
-    for (const type of this.parameterTypes) words += wordsOf(type);
-    return words;
+    return (this.words ??= parameterSlots(this.descriptor) + (this.isStatic ? 0 : 1));
   }
 
   get resultType(): BasicType {
-    return basicTypeOf(this.signature.returns);
+    const { descriptor } = this;
+    const last = descriptor.length - 1;
+    // Read from the end, since a class's name may hold a parenthesis.
+    return descriptor[last - 1] === ')' && descriptor[last] !== ';'
+      ? basicTypeOf(descriptor[last])
+      : BasicType.object;
   }
 
   /** The Method record. */

@@ -26,6 +26,9 @@ export class Twins {
     private readonly vm: Runtime,
   ) {
     this.snapshotEnd = vm.arena.metadata.top;
+    for (const klass of run.klasses.byId) {
+      if (klass && klass.address < this.snapshotEnd) this.of(klass)!.shareReading(klass);
+    }
   }
 
   /** Undefined for a class that cannot be archived, and for all that derive from it. */
@@ -94,6 +97,7 @@ export class Twins {
     const file = klass.file!;
     const definition = { file, loader, superclass, interfaces, isHidden: false, isPrivileged };
     const twin = loader.find(name) ?? deriveClass(vm, definition, origin.source);
+    twin.shareReading(klass);
     twin.origin = origin;
     twin.checks = klass.checks;
     // A String must be interned in each run, and no sooner than without an archive.
