@@ -4,10 +4,10 @@
 //
 //   npm run bench -- [--runs 3] [--work 1] [--only Fib,JavacApp]
 //
-// With --only it prints the figures and leaves the docs alone. It needs GNU time, a JDK 17 with the
+// With --only it prints the figures and leaves the docs alone. It needs GNU time, taskset, a JDK 17 with the
 // Zero port (Debian: time, openjdk-17-jre-zero), and the later JDKs, which it offers to install.
 import { spawnSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { writeReport } from './bench/report.js';
@@ -48,7 +48,7 @@ const COMPILED_WORK = 20;
 const LONG_WORK = 10;
 
 // Node reads these certificates before it runs anything, which would flatter the ratios to it.
-const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
+const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, XDG_CACHE_HOME: scratch };
 
 function fail(message) {
   console.error(message);
@@ -72,13 +72,13 @@ function run(command) {
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** The median time and memory of each command. All but `node` must print the same. */
-function measure(commands, runs) {
+function measure(commands, runs, beforeEach = () => {}) {
   const names = Object.keys(commands);
   const releaseIn = (name) => name.replace(/\D/g, '');
   // Of the later releases only means are shown, so a long program runs on them once.
   const isRun = (name, round) => round === 0 || !releaseIn(name) || runs > Number(options.runs);
   const rounds = Array.from({ length: runs }, (_, round) =>
-    names.map((name) => isRun(name, round) && run(commands[name])),
+    names.map((name) => isRun(name, round) && (beforeEach(), run(commands[name]))),
   );
   // What a program prints may depend on the release, as with javac.
   const expected = (name) =>
@@ -115,8 +115,38 @@ const benchmark = ({ args }) => ({
 });
 
 const { mixed, java } = compiling;
-const application = ({ args }) =>
-  measure(commandsFor({ ...launchers, mixed, java }, args), Number(options.runs));
+
+/** Removes the archives and the remembered checks. The snapshot and V8's bytecode stay. */
+function forgetPrograms() {
+  const cache = join(scratch, 'zerospot');
+  for (const name of readdirSync(cache).filter((each) => /[=+]/.test(each)))
+    rmSync(join(cache, name));
+}
+
+function application({ args }) {
+  const runs = Number(options.runs);
+  const all = commandsFor({ ...launchers, mixed, java }, args);
+  const only = (isWanted, prefix = []) =>
+    Object.fromEntries(
+      Object.entries(all).flatMap(([name, words]) =>
+        isWanted(name) ? [[name, [...prefix, ...words]]] : [],
+      ),
+    );
+  const firstRun = measure(
+    only((name) => /^(template|switch|mixed|java)$/.test(name)),
+    runs,
+    forgetPrograms,
+  );
+  // The first of these makes the archive, and each may add to V8's bytecode.
+  for (const words of Object.values(only((name) => !/xint|zero|java/.test(name))))
+    [words, words].forEach(run);
+  const oneCore = measure(
+    only((name) => !/\d/.test(name), ['taskset', '1']),
+    runs,
+  );
+  return { ...measure(all, runs), variants: { firstRun, oneCore } };
+}
+
 const longRun = ({ args }) =>
   measure(commandsFor({ mixed, java }, [...args, String(LONG_WORK)]), 1);
 
@@ -125,8 +155,8 @@ function measureFolder(folder, method) {
   const files = sourcesIn(folder).filter((file) => isWanted(basename(file, '.java')));
   return files.map(compile).map((program) => {
     const figures = method(program);
-    const times = Object.entries(figures).map(
-      ([name, { seconds }]) => `${name} ${seconds.toFixed(2)} s`,
+    const times = Object.entries(figures).flatMap(([name, { seconds }]) =>
+      seconds === undefined ? [] : `${name} ${seconds.toFixed(2)} s`,
     );
     console.log(`${program.name}: ${times.join(', ')}`);
     return { name: program.name, ...figures };
@@ -143,7 +173,7 @@ const helloCommands = {
   node: [process.execPath, '-e', '0'],
 };
 // The first runs fill the start-up cache.
-measure(helloCommands, 2);
+measure(helloCommands, 3);
 
 const hello = measure(helloCommands, 21);
 console.log(

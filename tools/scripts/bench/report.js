@@ -99,6 +99,33 @@ function headline({ hello, benchmarks, applications, longRuns }) {
   ].join('\n');
 }
 
+/** The applications in the cases that the headline leaves out. */
+function shortRunsTable({ applications }) {
+  const pairs = [['mixed', 'java'], ...PAIRS];
+  const means = (oursOf, peerOf) =>
+    geometricMeans(applications, (row) =>
+      pairs.map(([ours, peer]) => oursOf(row)[ours].seconds / peerOf(row)[peer].seconds),
+    ).map(times);
+  const oneCore = ({ variants }) => variants.oneCore;
+  return [
+    line([
+      'Applications',
+      'no flag ÷ `java`',
+      '`-template` ÷ `java -Xint`',
+      '`-zero` ÷ `java -zero`',
+    ]),
+    line(['---', '--:', '--:', '--:']),
+    line(['Both sides on one core', ...means(oneCore, oneCore)]),
+    line([
+      "A program's first run",
+      ...means(
+        ({ variants }) => variants.firstRun,
+        (row) => row,
+      ),
+    ]),
+  ].join('\n');
+}
+
 /** The template interpreter on the later releases, against itself on the first and against `java`. */
 function releasesTable({ hello, benchmarks, applications, releases }) {
   const ratios = (row) =>
@@ -120,10 +147,10 @@ function releasesTable({ hello, benchmarks, applications, releases }) {
   ].join('\n');
 }
 
-function machine({ runs, work }) {
+function machine({ runs }) {
   const [jdk] = spawnSync(jdkTool('java'), ['--version'], { encoding: 'utf8' }).stdout.split('\n');
   const cores = `${availableParallelism()} cores of an ${cpus()[0].model.replace(/\((R|TM)\)/g, '')}`;
-  return `Medians of ${runs} runs, with the interpreters at work ${work}, on ${cores}, with Node ${process.versions.node} and ${jdk}.`;
+  return `Medians of ${runs} runs, on ${cores}, with Node ${process.versions.node} and ${jdk}.`;
 }
 
 async function replaceFigures(name, figures) {
@@ -141,6 +168,8 @@ export async function writeReport(results) {
   writeFileSync(join(root, 'docs/performance.svg'), chart(rows));
   const parts = [
     headline(results),
+    machine(options),
+    '## With Shark',
     sharkTable('Benchmark', benchmarks, { mixed: 'no flag', portable: '`-zero -shark`' }),
     sharkTable('Long run', longRuns, { mixed: 'no flag' }),
     sharkTable(
@@ -149,13 +178,15 @@ export async function writeReport(results) {
       { mixed: 'no flag' },
       { template: 'no flag ÷ `-template`' },
     ),
+    '## The interpreters alone',
     '![The ratios of the tables below, as bars](performance.svg)',
     table('Benchmark', benchmarks),
     table('Application', applications),
+    '## First runs, one core and later JDKs',
+    shortRunsTable(results),
     releasesTable(results),
-    machine(options),
   ];
   await replaceFigures('docs/performance.md', parts.join('\n\n'));
   await replaceFigures('README.md', headline(results));
-  console.log(`\n${headline(results)}\n\n${releasesTable(results)}`);
+  console.log(`\n${headline(results)}\n\n${shortRunsTable(results)}\n\n${releasesTable(results)}`);
 }
