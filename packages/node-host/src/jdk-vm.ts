@@ -44,8 +44,8 @@ export interface JdkVmOptions extends Partial<
   readonly useSnapshot?: boolean | 'ifCached';
   /** Whether to use the archive of the program's classes, and to save one when the VM is disposed of. */
   readonly useArchive?: boolean;
-  /** Told that the VM or its process is ending, and what the run has found out is about to be cached. */
-  readonly onSavingCaches?: (vm: Vm) => void;
+  /** Told that the VM or its process is ending, and what the run has found out has been cached. */
+  readonly onCachesSaved?: (vm: Vm) => void;
   /** Told when a snapshot is about to be made, which takes seconds, and then that it has been. */
   readonly onMakingSnapshot?: (isDone: boolean) => void;
 }
@@ -131,9 +131,9 @@ function openVm(jdk: Jdk, options: JdkVmOptions & Interpreters, snapshot?: Cache
         checkedClasses,
         archiveStore,
         saveCaches() {
-          options.onSavingCaches?.(vm);
           archiveStore?.save(vm);
           checkedClasses?.save();
+          options.onCachesSaved?.(vm);
         },
         onDispose: close,
       },

@@ -11,18 +11,16 @@ const BUFFER_BYTES = 8 << 20;
 /** Less new bytecode than this is not worth writing all of it again. */
 const LEAST_GROWTH_BYTES = 8 << 10;
 
-/** How many programs are remembered to need no more bytecode. */
-const MOST_PROGRAMS = 256;
+/**
+ * To find out whether V8 has compiled more takes tens of milliseconds, so only so many runs of each kind
+ * ask. One that saves an archive is slow anyway, and needs most of what the program's later runs do.
+ */
+const ASKING_RUNS = { savesArchive: 12, usesArchive: 1, small: 2 };
 
 export interface LoadedBundle {
   readonly bundle: typeof Bundle;
-  /**
-   * Adds what V8 has compiled in this run to the cache, which so grows to what the user's programs
-   * need. To find out whether there is more takes milliseconds, so a program asks only until there is not.
-   *
-   * @param classCount How many classes the program has loaded, which tells most programs apart.
-   */
-  keepBytecode(classCount: number): void;
+  /** Adds what V8 has compiled in this run to the cache, which so grows to what the user's programs need. */
+  keepBytecode(usesArchive: boolean): void;
 }
 
 /**
@@ -52,24 +50,27 @@ export function loadBundle(use: string, shared: Record<string, unknown> = {}): L
   const requireModule = (name: string): unknown => shared[name] ?? module.require(name);
   // A script cannot import, so it borrows this module's ability to.
   define(scope, requireModule, filename, (specifier: string) => import(specifier));
-  if (keptBytes === 0 && cache.hasRoomFor(sourceBytes)) keepIfGrown();
+  const listKey = `asked-${key}`;
+  if (keptBytes === 0 && cache.hasRoomFor(sourceBytes)) keepIfGrown([]);
 
-  function keepIfGrown(): boolean {
+  /** @param asked The kinds of the runs that have done this. */
+  function keepIfGrown(asked: readonly string[]): void {
+    cache.set(listKey, Buffer.from(asked.join(' ')), identity);
     const bytecode = script.createCachedData();
-    if (bytecode.length < keptBytes + LEAST_GROWTH_BYTES) return false;
+    if (bytecode.length < keptBytes + LEAST_GROWTH_BYTES) return;
     cache.set(key, bytecode, identity);
     keptBytes = bytecode.length;
-    return true;
   }
 
-  function keepBytecode(classCount: number): void {
+  function keepBytecode(usesArchive: boolean): void {
+    const { userCache } = scope.exports;
     // What makes a snapshot or the templates is large, and later runs would read it in vain.
-    if (keptBytes === 0 || scope.exports.userCache().hasBeenWritten) return;
-    const [listKey, listIdentity] = [`served-${key}`, `${identity} ${keptBytes}`];
-    const served = cache.get(listKey, listIdentity)?.toString().split(' ') ?? [];
-    if (served.includes(`${classCount}`) || !cache.hasRoomFor(1) || keepIfGrown()) return;
-    const list = [classCount, ...served].slice(0, MOST_PROGRAMS).join(' ');
-    cache.set(listKey, Buffer.from(list), listIdentity);
+    if (keptBytes === 0 || userCache().hasBeenWritten) return;
+    const usual = usesArchive ? 'usesArchive' : 'small';
+    const kind = userCache('archives').hasBeenWritten ? 'savesArchive' : usual;
+    const asked = cache.get(listKey, identity)?.toString().split(' ') ?? [];
+    if (asked.filter((each) => each === kind).length >= ASKING_RUNS[kind]) return;
+    if (cache.hasRoomFor(1)) keepIfGrown([...asked, kind]);
   }
 
   return { bundle: scope.exports, keepBytecode };

@@ -24,8 +24,8 @@ import {
   parseCommandLine,
 } from './launcher/index.js';
 
-/** Told that a VM has run, other than under a debugging tool, and how many classes it has loaded. */
-type OnRun = (classCount: number) => void;
+/** Told that a VM has run, other than under a debugging tool, and whether it had an archive. */
+type OnRun = (usesArchive: boolean) => void;
 
 /** What a shell sees when HotSpot aborts: 128 plus SIGABRT. */
 const FATAL_STATUS = 134;
@@ -63,7 +63,7 @@ async function run(commandLine: CommandLine, onRun: OnRun): Promise<number> {
     if (advice) say('stderr', [advice]);
     vm.dispose();
     restoreV8();
-    onRun(vm.klasses.loadedCount);
+    onRun(vm.archive !== undefined);
   }
 }
 

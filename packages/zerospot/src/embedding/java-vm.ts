@@ -47,10 +47,10 @@ function jdkVmOptions(options: VmOptions, warnings: string[]): JdkVmOptions {
   };
 }
 
-/** @param onRun Told how many classes the VM has loaded, when it or its process ends. */
+/** @param onRun Told whether the VM had an archive, when it or its process ends. */
 export async function startVm(
   options: VmOptions,
-  onRun?: (classCount: number) => void,
+  onRun?: (usesArchive: boolean) => void,
 ): Promise<JavaVm> {
   const { budget, signal } = options;
   if (budget !== undefined && !(budget >= 0)) throw new RangeError(`Invalid budget: ${budget}`);
@@ -62,7 +62,7 @@ export async function startVm(
     ...settings,
     host,
     useArchive: true,
-    onSavingCaches: (vm) => onRun?.(vm.klasses.loadedCount),
+    onCachesSaved: (vm) => onRun?.(vm.archive !== undefined),
   });
   if (signal?.aborted) {
     vm.dispose();
