@@ -62,6 +62,19 @@ describe('the command', () => {
     expect(stdout).toMatch(/\d mixed mode\n$/);
   });
 
+  test('compiles nothing in a short run of javac, whether or not its classes are archived yet', async () => {
+    const javac = compileJava([`${repositoryRoot}tools/apps/JavacApp.java`]);
+    for (const which of ['first', 'archived']) {
+      const { stdout, status } = await runZerospot([
+        '-XX:+PrintCompilation',
+        '-cp',
+        javac,
+        'JavacApp',
+      ]);
+      expect([status, stdout.includes('bytes of WebAssembly')], which).toEqual([0, false]);
+    }
+  });
+
   test.each([best, '-Xint'])('compiles nothing with %s', async (option) => {
     const { stdout } = await sums([option, '-XX:+PrintCompilation', ...SOON]);
     expect(stdout).toMatch(/^\d+ interpreted mode\n$/);

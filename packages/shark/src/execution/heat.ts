@@ -8,8 +8,8 @@ export const enum Cost {
   crossing = 16,
   /** Leaving all compiled activations. */
   unwinding = 256,
-  /** A method's first call, with all the loading and resolving that goes with one. */
-  linking = 4000,
+  /** Resolving an instruction, which shows that more code is new, in an archived class too. */
+  resolving = 3000,
 }
 
 /** Each step of maturity, up to the last, doubles the speed at which heat gathers. */
@@ -17,7 +17,7 @@ const MATURITY_STEP = 12_000_000;
 const MATURITY_STEPS = 2;
 const LEAST_MATURITY = -50_000_000;
 
-/** From here on, ticks and linking change nothing. */
+/** From here on, ticks and resolving change nothing. */
 export const FULL_MATURITY: number = 4 * MATURITY_STEP;
 
 /** The counter of an instruction's heat. Two may share one, which only has them compiled sooner. */
@@ -26,8 +26,8 @@ export function heatOf(cache: Address, bcp: Address): Address {
 }
 
 /**
- * A program that still meets new methods is starting, and may well end before compiling has paid.
- * Ticks make it more mature, and linking less.
+ * A program that still meets new code is starting, and may well end before compiling has paid.
+ * Ticks make it more mature, and resolving less.
  */
 export function mature(i32: Int32Array, cache: Address, ticks: number): void {
   const maturity = cache + CodeCacheField.maturity;

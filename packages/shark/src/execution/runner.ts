@@ -177,7 +177,7 @@ export class SharkRunner extends AbstractInterpreter {
     const trap = this.interpreter.run(thread, ticks);
     const spent = ticks - i32[thread + ThreadField.budget];
     i32[thread + ThreadField.budget] = budget - spent;
-    mature(i32, this.cache, trap === Trap.linkMethod ? spent - Cost.linking : spent);
+    mature(i32, this.cache, trap === Trap.resolve ? spent - Cost.resolving : spent);
     this.unsampled += spent;
     if (trap === Trap.counterOverflow) return Step.enter;
     if (trap !== Trap.poll) return trap;
