@@ -36,12 +36,13 @@ function* load(
 ): Routine<boolean> {
   const { vm } = thread;
   const [library, path] = [thread.handle(object), platformBytes(vm, name)];
-  const libraries = vm.attachment(Libraries);
+  // Most programs load only built-in libraries, and so need none of JNI.
+  const libraries = (): Libraries => vm.attachment(Libraries);
   let loaded = BUILT_IN_LIBRARY;
   try {
-    if (!isJni) loaded = { handle: yield* libraries.openRaw(thread, path), version: 0 };
-    else if (!isBuiltIn) loaded = yield* libraries.load(thread, path);
-    else if (path === 'awt') loaded = (yield* libraries.loadAwt(thread)) ?? loaded;
+    if (!isJni) loaded = { handle: yield* libraries().openRaw(thread, path), version: 0 };
+    else if (!isBuiltIn) loaded = yield* libraries().load(thread, path);
+    else if (path === 'awt') loaded = (yield* libraries().loadAwt(thread)) ?? loaded;
   } catch (error) {
     if (throws || !(error instanceof JavaError)) throw error;
     return false;
