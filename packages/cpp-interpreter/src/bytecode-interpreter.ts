@@ -654,13 +654,8 @@ const isInDisplay = (object: Ref): boolean => i32[klassOf(object) + operandA()] 
  * Enters a thread's `callee` or goes on at its top frame's bcp, as `builtIn` unless that is
  * `resolve`. Returns a Trap or a Message.
  */
-export function interpret(
-  record: Address,
-  how: Dispatch,
-  asks: boolean,
-  builtIn: Bytecode,
-): number {
-  loadRegisters(record, how, asks, builtIn);
+export function interpret(record: Address, how: Dispatch, bits: number, builtIn: Bytecode): number {
+  loadRegisters(record, how, bits, builtIn);
   for (;;) {
     beginInstruction();
     const outcome = execute();

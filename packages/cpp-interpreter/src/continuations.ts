@@ -19,8 +19,8 @@ import { Dispatch, Message } from './messages.js';
 import { countInstruction } from './counting.js';
 // prettier-ignore
 import {
-  bcp, budget, byteElement, dispatch, drop, dropUnits, askEntry, fetchNext, frame, i32, isCustom, askIfHandled,
-  lengthOf, longAt, opcode, operandB, peekInt, plainBytecode, popDouble, popRef, pushDouble,
+  askEntry, askIfHandled, bcp, budget, byteElement, dispatch, drop, dropUnits, fetchNext, frame, i32,
+  lengthOf, longAt, mayBeCustom, opcode, operandB, peekInt, plainBytecode, popDouble, popRef, pushDouble,
   pushFrame, pushInt, pushLong, saveRegisters, setBcp, setOpcode, sp, spendTick, thread, u8, undoPops,
 } from './registers.js';
 
@@ -50,7 +50,7 @@ export function lookCloser(): number {
     const guard = i32[entry + CacheEntry.guard];
     if (i32[guard + KlassField.initThread] === thread || guard === 0) setOpcode(resolved);
   }
-  if (isCustom) {
+  if (mayBeCustom(opcode)) {
     if (askIfHandled()) return leave(Message.handler + opcode);
   }
   if (opcode === Bytecode.resolve) return leave(Trap.resolve);
@@ -72,14 +72,14 @@ export function jump(target: Address): number {
 /** Enters a Method by its kind. The arguments are on the stack. */
 export function invoke(method: Address): number {
   let entry: MethodKind = i32[method + MethodField.kind];
-  if (isCustom) entry = askEntry(entry);
+  if (mayBeCustom(entry)) entry = askEntry(entry);
   if (entry === MethodKind.zerolocals) return enterBytecodes(method, entry);
   if (entry === MethodKind.counted) {
     const count = i32[method + MethodField.invocationCount];
     if (count !== i32[method + MethodField.invocationLimit]) {
       i32[method + MethodField.invocationCount] = count + 1;
       entry = i32[method + MethodField.countedKind];
-      if (isCustom) entry = askEntry(entry);
+      if (mayBeCustom(entry)) entry = askEntry(entry);
     }
   }
   switch (entry) {

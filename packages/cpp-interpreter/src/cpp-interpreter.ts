@@ -26,8 +26,8 @@ export class CppInterpreter extends AbstractInterpreter<MethodKind> {
   private readonly quietDispatch: Dispatch;
   private readonly manageFrames: FrameManager;
   private readonly fuser = new Fuser(this.arena);
-  /** Whether there are handlers, or an entry has been replaced. */
-  private isCustom: boolean;
+  /** For `mayBeCustom`. */
+  private customBits = 0;
 
   constructor(arena: Arena, options: CppInterpreterOptions = {}) {
     super(arena);
@@ -35,7 +35,7 @@ export class CppInterpreter extends AbstractInterpreter<MethodKind> {
     this.handlers = handlersByBytecode(options.handlers ?? {});
     this.quietDispatch = this.handlers.size > 0 ? Dispatch.handling : Dispatch.normal;
     this.fusions = this.handlers.size > 0 ? [] : fusions;
-    this.isCustom = this.handlers.size > 0;
+    for (const bytecode of this.handlers.keys()) this.customBits |= 1 << bytecode;
     this.manageFrames = createFrameManager(arena, {
       // A method may have been given the kind before it was declined.
       entryOf: (kind) => this.entryForKind(kind) ?? methodKindTraits[kind].fallback!,
@@ -44,10 +44,10 @@ export class CppInterpreter extends AbstractInterpreter<MethodKind> {
   }
 
   protected execute(thread: Address): Trap {
-    const { arena, manageFrames, handlers, isCustom } = this;
+    const { arena, manageFrames, handlers, customBits } = this;
     const dispatch = this.noticing ? Dispatch.noticing : this.quietDispatch;
     for (let builtIn = Bytecode.resolve; ;) {
-      let outcome = manageFrames(thread, dispatch, isCustom, builtIn);
+      let outcome = manageFrames(thread, dispatch, customBits, builtIn);
       builtIn = Bytecode.resolve;
       if (outcome === Message.chooseOpcodes) {
         this.fuser.chooseOpcodes(thread);
@@ -66,6 +66,6 @@ export class CppInterpreter extends AbstractInterpreter<MethodKind> {
       throw new RangeError(`${entry} is not an entry of the CppInterpreter`);
     }
     super.setEntryForKind(kind, entry);
-    this.isCustom = true;
+    this.customBits |= 1 << kind;
   }
 }

@@ -18,13 +18,13 @@ function manageFrames(
   arena: Arena,
   thread: Address,
   dispatch: Dispatch,
-  isCustom: boolean,
+  customBits: number,
   builtIn: Bytecode,
 ): number {
-  let outcome = interpret(thread, dispatch, isCustom, builtIn);
+  let outcome = interpret(thread, dispatch, customBits, builtIn);
   while (outcome >= Message.proceed && outcome < Message.chooseOpcodes) {
     if (outcome === Message.proceed)
-      outcome = interpret(thread, dispatch, isCustom, Bytecode.resolve);
+      outcome = interpret(thread, dispatch, customBits, Bytecode.resolve);
     else if (outcome === Message.lockMethod) outcome = lockMethod(arena, thread);
     else if (outcome < Message.rareBytecode)
       outcome = enterMethod(arena, thread, outcome - Message.entry);
@@ -37,7 +37,7 @@ function manageFrames(
 export type FrameManager = (
   thread: Address,
   dispatch: Dispatch,
-  isCustom: boolean,
+  customBits: number,
   builtIn: Bytecode,
 ) => number;
 

@@ -16,7 +16,7 @@ import type { Dispatch } from './messages.js';
 // The registers of the dispatch loop, and the words that its cases are written in. The build makes
 // each variable here a local of the loop, and inlines each function.
 
-/** How an interpreter's owner has changed it. The loop asks only if it is told that there are changes. */
+/** How an interpreter's owner has changed it. The loop asks only about what `mayBeCustom`. */
 export interface Customs {
   entryOf(kind: MethodKind): MethodKind;
   isHandled(bytecode: Bytecode): boolean;
@@ -27,8 +27,8 @@ export let f32: Float32Array, f64: Float64Array, i64: BigInt64Array;
 export let entryOf: Customs['entryOf'], isHandled: Customs['isHandled'];
 
 export let thread: Address, frame: Address, locals: Address, sp: Address, bcp: Address;
-export let opcode: number, dispatch: Dispatch, isCustom: boolean, budget: number;
-let opcodeMask: number, spBeforeInstruction: Address;
+export let opcode: number, dispatch: Dispatch, budget: number;
+let customBits: number, opcodeMask: number, spBeforeInstruction: Address;
 
 /** Built, the loop imports these instead. */
 export function attach(arena: Arena, customs: Customs): void {
@@ -36,15 +36,10 @@ export function attach(arena: Arena, customs: Customs): void {
   ({ entryOf, isHandled } = customs);
 }
 
-export function loadRegisters(
-  record: Address,
-  how: Dispatch,
-  asks: boolean,
-  first: Bytecode,
-): void {
+export function loadRegisters(record: Address, how: Dispatch, bits: number, first: Bytecode): void {
   thread = record;
   dispatch = how;
-  isCustom = asks;
+  customBits = bits;
   opcodeMask = how & 0xff;
   restoreRegisters();
   // No thread runs this instruction, so it can stand for "enter the callee".
@@ -59,6 +54,10 @@ export function restoreRegisters(): void {
   locals = i32[frame + FrameField.locals];
   budget = i32[thread + ThreadField.budget];
 }
+
+/** Each Bytecode that has a handler, and each MethodKind with another entry, sets its bit, modulo 32. */
+export const mayBeCustom = (which: Bytecode | MethodKind): boolean =>
+  ((customBits >> which) & 1) !== 0;
 
 // V8 keeps in memory, all the time, a variable that is live across any call. So none is, across these.
 
