@@ -3,9 +3,6 @@ import { InitState, KlassField } from '@zerospot/arena/constants';
 import { AbstractInterpreter } from '@zerospot/interpreter';
 import type { Klass } from './oops/klass.js';
 import type { Universe } from './oops/universe.js';
-import { JavaThread } from './threads/java-thread.js';
-import { growingStack } from './threads/stack-block.js';
-import { Vm } from './vm.js';
 import {
   ARCHIVE_BLOCKS,
   type ArchiveState,
@@ -17,6 +14,9 @@ import { saveClass, SavedClass } from './snapshot/saved-classes.js';
 import { SiteArchiver } from './snapshot/site-archiver.js';
 import type { Snapshot } from './snapshot/snapshot.js';
 import { Twins } from './snapshot/twins.js';
+import { JavaThread } from './threads/java-thread.js';
+import { growingStack } from './threads/stack-block.js';
+import { Vm } from './vm.js';
 
 /** For a VM that only links. It declines nothing. */
 class IdleInterpreter extends AbstractInterpreter {
@@ -50,22 +50,13 @@ function methodRecords({ arena: { i32 } }: Universe, klass: Address, count: numb
  * @param snapshot The one that the run began with, read afresh.
  */
 export function buildArchive(run: Vm, snapshot: Snapshot): Uint8Array {
+  // Restoring wipes the blocks.
   const snapshotClasses = Array.from(snapshot.blocks.classes);
   const { archiveStore, ...options } = run.options;
   const interpreter = (arena: Arena): AbstractInterpreter => new IdleInterpreter(arena);
-  const vm = new Vm(
-    {
-      ...options,
-      interpreter,
-      flags: {
-        ...run.flags,
-        youngBytes: undefined,
-        initialHeapBytes: undefined,
-        heapBytes: 16 << 20,
-      },
-    },
-    snapshot,
-  );
+  // Its arena may be small, and it allocates next to nothing.
+  const flags = { ...run.flags, youngBytes: 1 << 20 };
+  const vm = new Vm({ ...options, interpreter, flags }, snapshot);
   const thread = new JavaThread(vm, 1, growingStack(vm.flags.stackBytes));
   const { arena, klasses } = vm;
   const { i32, metadata, immortal } = arena;
@@ -93,7 +84,8 @@ export function buildArchive(run: Vm, snapshot: Snapshot): Uint8Array {
   // All methods are linked before any constant is resolved, or they would take it as known.
   for (const [klass, twin] of pairs) twins.link(klass, twin);
   for (const [klass, twin] of pairs) archiveSites(klass.address, twin.address, twin.methodCount);
-  for (const saved of snapshotClasses) {
+  // The snapshot's classes have instructions that wait for others too.
+  for (const saved of snapshotClasses.filter((each) => each !== 0)) {
     const klass = i32[saved + SavedClass.klass];
     if (run.arena.i32[klass + KlassField.initState] === InitState.loaded) continue;
     archiveSites(klass, klass, i32[saved + SavedClass.methodCount]);

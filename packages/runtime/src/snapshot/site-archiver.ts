@@ -49,11 +49,13 @@ export class SiteArchiver {
     for (let bcp = start; bcp < end; bcp += Instruction.units) {
       if (u8[bcp * 4 + 1] !== Bytecode.resolve) continue;
       const guard = guardOf(arena, twin, bcp);
-      if (this.run.arena.u8[(bcp + distance) * 4 + 1] !== Bytecode.resolve) {
-        if (guard === 0) this.resolve(twin, bcp);
-        else this.pending.add(guard, INITIALIZED, twin, bcp, resolutionAt(arena, twin, bcp), guard);
-      } else if (guard === 0 && guardOf(this.run.arena, original, bcp + distance) !== 0) {
-        this.resolve(twin, bcp);
+      const isComplete = this.run.arena.u8[(bcp + distance) * 4 + 1] !== Bytecode.resolve;
+      if (guard === 0) {
+        if (isComplete || guardOf(this.run.arena, original, bcp + distance) !== 0)
+          this.resolve(twin, bcp);
+      } else if (isComplete) {
+        // The snapshot has resolved it, and left only the guard.
+        this.pending.add(guard, INITIALIZED, twin, bcp, resolutionAt(arena, twin, bcp), guard);
       }
     }
   }
@@ -69,6 +71,7 @@ export class SiteArchiver {
     if (guard !== 0) this.pending.add(guard, INITIALIZED, record, bcp, resolution, guard);
 
     const { holder } = site;
+    // No loader is asked for these, so there is nothing to wait for.
     const isSure =
       named === holder ||
       named.isPrimitive ||
