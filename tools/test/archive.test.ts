@@ -36,7 +36,7 @@ public class Main {
     for (int round = 0; round < 2; round++) {
       attempt(() -> System.out.println(User.total(new Part())));
       attempt(() -> System.out.println(Late.next() + Late.next()));
-      attempt(() -> System.out.println(Patient.ask(mode.equals("appears"))));
+      attempt(() -> System.out.println(Patient.ask()));
       if (mode.equals("appears") && round == 0) {
         Files.move(Path.of("Rare.away"), Path.of("classes/Rare.class"));
         System.out.println(Class.forName("Rare").getName());
@@ -76,8 +76,8 @@ class Late {
   }
   static int next() { return ++count; }
 }
-class Patient { static int ask(boolean first) { return first ? Rare.one() : Rare.one() + Rare.two(); } }
-class Rare { static int one() { return 1; } static int two() { return 2; } }
+class Patient { static int ask() { return Rare.one(); } }
+class Rare { static int one() { return 1; } }
 class User {
   static Base widen(Part part) { return part; }
   static int total(Part part) { return widen(part).size() + part.own + Helper.bonus + Helper.get(); }
