@@ -178,9 +178,12 @@ test('a reference that has failed goes on failing, though its class appears', as
   expect(lines.filter((line) => line === 'NoClassDefFoundError')).toHaveLength(2);
 });
 
-test.runIf(jdkRelease < 24)('a security manager is asked about a package', async () => {
-  expect(await expectAsJava('manager')).toContain('AccessControlException');
-});
+// Later releases have no security manager.
+if (jdkRelease < 24) {
+  test('a security manager is asked about a package', async () => {
+    expect(await expectAsJava('manager')).toContain('AccessControlException');
+  });
+}
 
 describe('a change is noticed', () => {
   test.each(Object.entries(CHANGES))('%s', async (what, [name, text, expected]) => {
