@@ -112,8 +112,8 @@ function openVm(jdk: Jdk, options: JdkVmOptions & Interpreters, snapshot?: Cache
     Array.from(modulePatches, ([name, path]) => [name, new BootClassPath(path)]),
   );
   const checkedClasses = options.useSnapshot === false ? undefined : new CachedClassChecks();
-  const isArchived = snapshot && options.useArchive;
-  const archiveStore = isArchived ? new CachedArchive(options, snapshot) : undefined;
+  const archiveStore =
+    snapshot && options.useArchive ? new CachedArchive(options, snapshot) : undefined;
   const close = (): void => {
     for (const each of [image, appended, ...patches.values()]) each.close();
   };

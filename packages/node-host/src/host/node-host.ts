@@ -145,17 +145,9 @@ export class NodeHost implements Host {
       supplementaryGroups: process.getgroups?.() ?? [],
       userName: user?.username,
       userHome: user && (IS_WINDOWS ? fromPath(toText(user.homedir)) : user.homedir),
-      workingDirectory: this.workingDirectory(),
+      workingDirectory: ignoreFailure(() => this.paths.realPath('.')),
       temporaryDirectory: IS_WINDOWS ? fromPath(builtin('os').tmpdir()) : undefined,
     };
-  }
-
-  private workingDirectory(): ByteString | undefined {
-    try {
-      return this.paths.realPath('.');
-    } catch {
-      return undefined;
-    }
   }
 
   environment(): readonly ByteString[] {

@@ -303,15 +303,14 @@ export class Klass {
 
   /** @param known Spares the reading of the outline. */
   methodAt(index: number, known?: MemberOutline): Method {
-    const methods = this.methodsByIndex;
-    let method = methods[index];
+    let method = this.methodsByIndex[index];
     if (method === undefined) {
       const member = known ?? this.outline!.methods[index];
       if (member === undefined) return this.universe.methodHandles.linkerAt(index);
       // Old class files need not mark an initialiser static, and its other flags mean nothing (§4.6).
       const flags = member.name === '<clinit>' ? Access.static : member.accessFlags;
       method = new Method(this, index, member.name, member.descriptor, flags, member);
-      methods[index] = method;
+      this.methodsByIndex[index] = method;
     }
     return method;
   }
