@@ -17,6 +17,16 @@ const RUNS = {
   JniThreads: [[], ['-zero', '-XX:-BorrowNativeThreads']],
 };
 
+/**
+ * Before JDK 22, HotSpot cannot collect while C holds an array. A thread that has waited for that twice
+ * gets an OutOfMemoryError with the heap all garbage, which happens on a busy machine.
+ */
+const PATIENT_COLLECTOR = [
+  '-XX:+IgnoreUnrecognizedVMOptions',
+  '-XX:+UnlockDiagnosticVMOptions',
+  '-XX:GCLockerRetryAllocationCount=1000',
+];
+
 const programs = readdirSync(directory)
   .filter((name) => name.endsWith('.java'))
   .map((name) => join(directory, name))
@@ -40,7 +50,7 @@ describe.runIf(runsC)('C code', () => {
         const source = readFileSync(join(directory, native), 'utf8');
         args.unshift(`-Djava.library.path=${compileC(basename(native, '.c'), source)}`);
       }
-      const expected = await runJava(args);
+      const expected = await runJava([...PATIENT_COLLECTOR, ...args]);
       expect(expected.status, expected.stderr).toBe(0);
       expect(expected.stdout).not.toBe('');
       for (const flags of RUNS[name] ?? [[]]) {
