@@ -16,10 +16,13 @@ const HOT_FREQUENCY = 0.04;
 const MOST_DEPTH = 14;
 const MOST_FORCED_DEPTH = 40;
 
-/** In nodes: how large a graph may grow, and the most that a callee's own optimised code may have. */
-const GRAPH_BUDGET = 2500;
+/**
+ * In nodes: how large a graph may grow, and the most that a callee's own optimised code may have.
+ * Larger graphs make no benchmark quicker, and keep the engine's compiler busy for a large program's whole run.
+ */
+const GRAPH_BUDGET = 1200;
 const FORCED_GRAPH_BUDGET = 8000;
-const LARGEST_COMPILED = 700;
+const LARGEST_COMPILED = 250;
 
 /** Why a method's bytecodes cannot be compiled at all, if they cannot. */
 export function obstacleIn({ isExact }: Compilation, { flow }: MethodData): string | undefined {
