@@ -110,14 +110,14 @@ export function* resolveClass(
   return klass;
 }
 
-/** Throws if a security manager keeps the package of `klass` from `user`. */
-export function* checkPackageAccess(
+/** What throws if a security manager keeps the package of `klass` from `user`. Mostly there is nothing to run. */
+export function checkPackageAccess(
   thread: JavaThread,
   user: Klass,
   klass: Klass,
   loader: ClassLoaderData = user.loader,
-): Routine {
-  yield* thread.vm.library.checkPackageAccess?.(thread, loader, klass, user.protectionDomain) ?? [];
+): Routine | [] {
+  return thread.vm.library.checkPackageAccess?.(thread, loader, klass, user.protectionDomain) ?? [];
 }
 
 /** The type that a field descriptor, or `V`, means in `context`. */
@@ -130,13 +130,7 @@ export function* resolveType(
   const name = descriptor[0] === 'L' ? descriptor.slice(1, -1) : descriptor;
   const { loader } = context;
   const klass = loader.find(name) ?? (yield* resolveClass(thread, loader, name));
-  const check = thread.vm.library.checkPackageAccess?.(
-    thread,
-    loader,
-    klass,
-    context.protectionDomain,
-  );
-  if (check) yield* check;
+  yield* checkPackageAccess(thread, context, klass);
   return klass;
 }
 

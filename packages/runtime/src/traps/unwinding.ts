@@ -114,6 +114,7 @@ function unwindFrames(thread: JavaThread, exception: Ref, first: number): number
       if (catchType !== 0) {
         const caught = method.holder.constants.knownClass(catchType);
         if (caught === undefined) return index;
+        // The records alone mostly tell, which spares a throw the search for its Klass.
         const answer = quickSubtypeCheck(i32, thrown, caught.address);
         if (answer === 0 || (answer < 0 && !klasses.at(thrown).isSubtypeOf(caught))) continue;
       }
