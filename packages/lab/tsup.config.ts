@@ -9,7 +9,7 @@ import { dispatchLoop } from '../cpp-interpreter/build/index.js';
 const withoutNode: Plugin = {
   name: 'without-node',
   setup(build) {
-    build.onResolve({ filter: /^node:(zlib|module)$/ }, () => ({
+    build.onResolve({ filter: /^node:zlib$/ }, () => ({
       path: join(process.cwd(), 'worker/node/zlib.ts'),
     }));
     // These only rewrite jars, and they import more of Node.

@@ -36,6 +36,8 @@ const asScript: NonNullable<Options['plugins']>[number] = {
     const escape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
     const body = deferNativeTables(code)
       .replaceAll('await import(', 'await __import(')
+      // The script is given a `require`, and `node:module` takes a while to load.
+      .replaceAll('process.getBuiltinModule("node:module").createRequire(__filename)', 'require')
       // V8 would make a hidden class for each module's name.
       .replace(/(__(?:esm|commonJS)\(\{\s*)"[^"]*"/g, '$1evaluate')
       // Each `import *` would copy all of the module's exports.

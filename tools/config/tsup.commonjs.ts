@@ -12,7 +12,7 @@ export const commonJs: NonNullable<Options['plugins']>[number] = {
     return {
       code: code
         // This spares a start the loading of `node:url`.
-        .replace(/(createRequire\)?)\(__importMetaUrl\)/g, '$1(__filename)')
+        .replaceAll('createRequire(__importMetaUrl)', 'createRequire(__filename)')
         // tsup's own shim fails under jsdom, and in a folder whose name has a `#`.
         .replaceAll('__importMetaUrl', 'require("node:url").pathToFileURL(__filename).href')
         // Jest refuses `import()` by default, and these packages can be required.

@@ -1,23 +1,13 @@
-import { createRequire } from 'node:module';
-import type * as Zlib from 'node:zlib';
+import { crc32 } from 'node:zlib';
 import type { Ref } from '@zerospot/arena';
-import { type NativeFunction, natives, type Vm } from '@zerospot/runtime';
+import { type NativeFunction, natives } from '@zerospot/runtime';
 
 const ADLER_MODULUS = 65521;
 
 const oneByte = new Uint8Array(new ArrayBuffer(1));
 
-/** Loaded on first use. */
-class NodeZlib {
-  readonly zlib = createRequire(import.meta.url)('node:zlib') as typeof Zlib;
-}
-
-function crc32(vm: Vm, checksum: number, bytes: Uint8Array): number {
-  return vm.attachment(NodeZlib).zlib.crc32(bytes, checksum >>> 0);
-}
-
 /** RFC 1950 §8.2. Neither Node nor pako exports one. */
-function adler32(_vm: Vm, checksum: number, bytes: Uint8Array): number {
+function adler32(bytes: Uint8Array, checksum: number): number {
   let sum = checksum & 0xffff;
   let sumOfSums = checksum >>> 16;
   for (let index = 0; index < bytes.length; index++) {
@@ -27,11 +17,11 @@ function adler32(_vm: Vm, checksum: number, bytes: Uint8Array): number {
   return (sumOfSums << 16) | sum;
 }
 
-function checksumNatives(update: typeof crc32, suffix: string): Record<string, NativeFunction> {
+function checksumNatives(update: typeof adler32, suffix: string): Record<string, NativeFunction> {
   return {
-    'update(II)I': ({ vm }, checksum: number, byte: number) => {
+    'update(II)I': (_thread, checksum: number, byte: number) => {
       oneByte[0] = byte;
-      return update(vm, checksum, oneByte);
+      return update(oneByte, checksum >>> 0);
     },
     [`updateBytes${suffix}(I[BII)I`]: (
       { vm },
@@ -39,14 +29,14 @@ function checksumNatives(update: typeof crc32, suffix: string): Record<string, N
       array: Ref,
       offset: number,
       length: number,
-    ) => update(vm, checksum, vm.objects.bytes(array, offset, length)),
+    ) => update(vm.objects.bytes(array, offset, length), checksum >>> 0),
     [`updateByteBuffer${suffix}(IJII)I`]: (
       { vm },
       checksum: number,
       address: bigint,
       offset: number,
       length: number,
-    ) => update(vm, checksum, vm.nativeMemory.read(Number(address) + offset, length)),
+    ) => update(vm.nativeMemory.read(Number(address) + offset, length), checksum >>> 0),
   };
 }
 

@@ -1,20 +1,7 @@
-import { createRequire } from 'node:module';
 import { type ByteString, drivePath, Errno, HostError, rootedPath } from '@zerospot/runtime';
 
-interface LazyModules {
-  child_process: typeof import('node:child_process');
-  crypto: typeof import('node:crypto');
-  dns: typeof import('node:dns');
-  os: typeof import('node:os');
-  tty: typeof import('node:tty');
-  util: typeof import('node:util');
-  worker_threads: typeof import('node:worker_threads');
-}
-
-/** Loads one of Node's modules when it is first needed: most programs need few of these. */
-export function builtin<Name extends keyof LazyModules>(name: Name): LazyModules[Name] {
-  return createRequire(import.meta.url)(`node:${name}`) as LazyModules[Name];
-}
+/** Loads one of Node's modules when it is first needed: most programs need few of them. */
+export const builtin: typeof process.getBuiltinModule = process.getBuiltinModule;
 
 export const IS_WINDOWS = process.platform === 'win32';
 

@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import { type ByteString, Errno, HostError, type Job } from '@zerospot/runtime';
 import type * as Koffi from 'koffi';
 import type { Jobs } from '../host/jobs.js';
@@ -16,9 +15,10 @@ type CFunction<Result> = (...values: CValue[]) => Result;
 function load(): typeof Koffi | undefined {
   if (process.platform !== 'linux' || !ARCHITECTURES.includes(process.arch)) return undefined;
   const { arch } = process;
+  const requirePackage = process.getBuiltinModule('node:module').createRequire(import.meta.url);
   for (const name of [`@koromix/koffi-linux-${arch}/linux_${arch}/koffi.node`, 'koffi']) {
     try {
-      const found = createRequire(import.meta.url)(name) as typeof Koffi;
+      const found = requirePackage(name) as typeof Koffi;
       if (found.version === KOFFI_VERSION) return found;
     } catch {
       // Another package manager, another libc, or no addons at all.
