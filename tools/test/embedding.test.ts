@@ -455,6 +455,11 @@ describe('in a process of its own', () => {
     expect(await use()).toBeLessThanOrEqual(before);
   });
 
+  test('disposal gives back the heap and the direct buffers at once', async () => {
+    const { stdout, stderr } = await script('test/embedding/freed-memory.js', classPath);
+    expect(Number(stdout), stderr).toBeGreaterThan(240);
+  });
+
   test('200 VMs leave memory, threads and descriptors flat', { timeout: 300_000 }, async () => {
     const { stdout, stderr } = await script('test/embedding/many-vms.js', classPath);
     expect(stderr).toBe('');

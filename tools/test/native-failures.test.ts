@@ -98,6 +98,12 @@ describe.runIf(runsC)('C code', { timeout: 120_000 }, () => {
     ]);
   });
 
+  test('keeps the memory of a VM that ends while it runs', async () => {
+    const args = [join(directory, 'outlived-vm.js'), classes(), library()];
+    const outcome = await run(process.execPath, args, { cwd: scratch });
+    expect(outcome).toEqual({ stdout: 'still there\n', stderr: '', status: 0 });
+  });
+
   test('is refused by --compare, even if the program hides that', async () => {
     const { stdout, stderr } = await trial(['load', library()], ['--compare']);
     const reason = /zerospot cannot run C code here: --compare and --deterministic cannot record/;

@@ -11,5 +11,6 @@ export const fetchJdk: typeof JdkFetch.fetchJdk = async (...parameters) =>
 export { type JdkVmOptions, newJdkVm } from './jdk-vm.js';
 export { restartIfAddressSpaceIsLimited } from './linux/address-space.js';
 export { exitAtOnce, exitDespiteLookups } from './linux/exit.js';
+export { releaseArena } from './linux/pages.js';
 export { startMainClass, startProgram } from './main-thread.js';
 export { adviceOnVersions } from './version-advice.js';

@@ -145,6 +145,7 @@ export class Vm extends Universe implements ScheduledRuntime {
     this.halt(0);
     this.scheduler.dispose();
     for (const each of this.interpreters.splice(0)) each.dispose();
+    if (this.jni) this.isArenaInUse = true;
     this.jni?.dispose();
     this.jni = undefined;
     this.host.dispose();

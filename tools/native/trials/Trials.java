@@ -9,6 +9,7 @@ public class Trials {
     static native int fail(String how);
     public static native String describe();
     static native java.nio.ByteBuffer nowhere();
+    public static native void hold(java.nio.ByteBuffer buffer);
 
     /** Is loaded twice over, by loaders that then die. */
     public static class Plugin implements Runnable {

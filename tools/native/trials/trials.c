@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 extern char **environ;
 static int loads;
@@ -56,4 +57,16 @@ JNIEXPORT jstring JNICALL Java_Trials_describe(JNIEnv *env, jclass self) {
 
 JNIEXPORT jobject JNICALL Java_Trials_nowhere(JNIEnv *env, jclass self) {
   return (*env)->NewDirectByteBuffer(env, (void *)4096, 1);
+}
+
+/* Makes the file `held`, and once that is gone writes the buffer's text to `found`. */
+JNIEXPORT void JNICALL Java_Trials_hold(JNIEnv *env, jclass self, jobject buffer) {
+  const char *text = (*env)->GetDirectBufferAddress(env, buffer);
+  FILE *file = fopen("held", "w");
+  while (access("held", F_OK) == 0) usleep(1000);
+  fclose(file);
+  file = fopen("partial", "w");
+  fputs(text, file);
+  fclose(file);
+  rename("partial", "found");
 }

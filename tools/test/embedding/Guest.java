@@ -77,6 +77,12 @@ public class Guest {
         startSpinningDaemon();
     }
 
+    public static void fillHeapAndBuffer(int bytes) {
+        byte[] filling = new byte[bytes];
+        for (int page = 0; page < bytes; page += 4096) filling[page] = 1;
+        shared = new Object[] {filling, ByteBuffer.allocateDirect(bytes).put(filling)};
+    }
+
     /** Takes a lock, a mapping and a watch, and leaves threads waiting for a pipe and a named one. */
     public static void holdKernelObjects(String folder) throws Exception {
         Path path = Files.writeString(Path.of(folder, "held"), "x");

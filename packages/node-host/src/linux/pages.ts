@@ -1,7 +1,9 @@
+import type { Vm } from '@zerospot/runtime';
 import { addressOf, cFunction, hasLibc } from './libc.js';
 
 const madvise = cFunction('int madvise(intptr_t, size_t, int)');
 
+const MADV_DONTNEED = 4;
 const MADV_HUGEPAGE = 14;
 const MADV_POPULATE_WRITE = 23;
 /** A multiple of every size of page but the huge ones. */
@@ -20,4 +22,12 @@ export function prefault(place: Uint8Array, bytes: number): void {
   const end = Math.min(roundUp(address + bytes, HUGE_PAGE_BYTES), address + place.length);
   madvise(start, end - start, MADV_HUGEPAGE);
   madvise(start, Math.min(address + bytes, end) - start, MADV_POPULATE_WRITE);
+}
+
+/**
+ * Gives the arena of a VM that has been disposed of back to the system, after which it reads as zeros.
+ * V8 does not know how much of it is resident, and so is in no hurry to collect it.
+ */
+export function releaseArena({ arena: { u8 }, isArenaInUse }: Vm): void {
+  if (!isArenaInUse && hasLibc()) madvise(addressOf(u8), u8.length, MADV_DONTNEED);
 }

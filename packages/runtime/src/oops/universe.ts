@@ -65,6 +65,8 @@ export class Universe {
   foreignHeap: ForeignHeap | undefined = undefined;
   /** What the class library keeps for C code, once it has called any. */
   jni: (Pick<ForeignHeap, 'sweepWeakRoots'> & { dispose(): void }) | undefined = undefined;
+  /** Set as the VM ends, if C or an OS thread that is slow to stop may still use the arena. */
+  isArenaInUse = false;
 
   private readonly attachments = new Map<unknown, unknown>();
   private readonly startNanos: bigint;

@@ -111,7 +111,7 @@ export class OSThread implements RemoteThread {
   /** Ends the OS thread, once that has let go of the arena. */
   dispose(): void {
     this.requestStop();
-    this.awaitTrap(WAIT_MILLIS);
+    if (!this.awaitTrap(WAIT_MILLIS)) this.vm.isArenaInUse = true;
     close(this.channel, 'the VM has ended');
   }
 

@@ -2,7 +2,7 @@ import { withoutShark } from '@zerospot/shark';
 import { inspect } from 'node:util';
 import type { AbstractInterpreter, InterpreterFactory } from '@zerospot/interpreter';
 import { JavaLauncher, startMainThread } from '@zerospot/natives';
-import { BackendError } from '@zerospot/node-host';
+import { BackendError, releaseArena } from '@zerospot/node-host';
 import {
   FatalError,
   JavaCalls,
@@ -272,6 +272,7 @@ export class Session {
     signal?.removeEventListener('abort', abort);
     this.vm = this.bridge = undefined;
     vm.dispose();
+    releaseArena(vm);
     for (const reject of this.pending) reject(this.ending!.reason);
     this.pending.clear();
     this.interpreters.clear();
