@@ -1,5 +1,6 @@
 import { subscribe } from 'node:diagnostics_channel';
 import type { ChildProcess } from 'node:child_process';
+import { errorMonitor } from 'node:events';
 import type { Reporter, TestModule } from 'vitest/node';
 
 /** Says what vitest leaves unsaid: how a worker died, and in CI, that a test did not run. */
@@ -9,9 +10,12 @@ export default class StrictReporter implements Reporter {
   onInit(): void {
     subscribe('child_process', (message) => {
       const child = (message as { process: ChildProcess }).process;
+      let isUnreachable = false;
+      child.on(errorMonitor, () => (isUnreachable = true));
       child.on('exit', (status, signal) => {
-        // vitest kills each worker that has done its work.
-        if (child.killed || !/vitest.dist.workers/.test(child.spawnargs.join())) return;
+        // vitest kills each worker that has done its work, but also a dead one that it cannot reach.
+        if (child.killed && !isUnreachable) return;
+        if (!/vitest.dist.workers/.test(child.spawnargs.join())) return;
         const cause = signal ? `died of ${signal}` : `exited with status ${status}`;
         console.error(
           `Test worker ${child.pid} ${cause}. Running: ${[...this.running].join(', ')}`,

@@ -30,3 +30,20 @@ test('the signal that kills a worker is logged', async () => {
     status: 1,
   });
 });
+
+test('it is logged too when vitest first finds that the worker cannot be answered', async () => {
+  // vitest is held until the worker is dead, with a request of the worker's still to answer.
+  const source = `
+    import { spawn } from 'node:child_process';
+    test('dies', async () => {
+      spawn('sh', ['-c', 'cat; sleep 0.2; kill -CONT ' + process.ppid]);
+      process.kill(process.ppid, 'SIGSTOP');
+      console.log('last words');
+      await new Promise((resolve) => setTimeout(resolve, 50));
+      process.kill(process.pid, 'SIGKILL');
+    });`;
+  expect(await vitest('unheard', source)).toMatchObject({
+    stderr: expect.stringMatching(/Test worker \d+ died of SIGKILL\. Running: unheard.test.js/),
+    status: 1,
+  });
+});
