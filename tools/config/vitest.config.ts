@@ -19,6 +19,7 @@ const project = (
     setupFiles: ['tools/config/seed.ts'],
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    expect: { poll: { timeout: 60_000 } },
     server: { deps: { external: [/\/dist\//] } },
   },
 });

@@ -27,7 +27,7 @@ public class Sockets {
 
     static void show(String label, Step step) { System.out.println(label + ": " + outcome(step)); }
 
-    /** Starts a step on a thread of its own, and returns when that has got into a native method. */
+    /** Starts a step on a thread of its own, and returns when that has got into a system call which can block. */
     static class Blocked extends Thread {
         final Step step;
         String outcome;
@@ -35,7 +35,12 @@ public class Sockets {
         Blocked(Step step) throws InterruptedException {
             this.step = step;
             start();
-            do sleep(20); while (isAlive() && !Arrays.stream(getStackTrace()).limit(1).allMatch(StackTraceElement::isNativeMethod));
+            do sleep(20); while (isAlive() && !Arrays.stream(getStackTrace()).limit(1).anyMatch(Blocked::canBlock));
+        }
+
+        static boolean canBlock(StackTraceElement frame) {
+            return frame.isNativeMethod() && frame.getClassName().startsWith("sun.nio.ch.")
+                && frame.getMethodName().matches("(read|writev?|accept|poll|connect|close|preClose)0?");
         }
 
         public void run() { outcome = outcome(step); }

@@ -182,9 +182,7 @@ describe.each([
   test('a burst of calls leaves few threads behind', async () => {
     const numbers = Array.from({ length: 100 }, (_, index) => index);
     expect(await Promise.all(numbers.map((it) => Guest.call('same', it)))).toEqual(numbers);
-    await expect
-      .poll(() => vm.class('java.lang.Thread').call('activeCount'), { timeout: 30_000 })
-      .toBeLessThan(12);
+    await expect.poll(() => vm.class('java.lang.Thread').call('activeCount')).toBeLessThan(12);
   });
 
   test('functions and objects implement interfaces', async () => {

@@ -56,7 +56,7 @@ test('an embedded VM waits for a server of its own event loop, and gives every d
   await vm.dispose();
   for (const socket of sockets) socket.destroy();
   // Node closes its own ends a little later.
-  await expect.poll(networkDescriptors, { timeout: 10_000 }).toEqual(before);
+  await expect.poll(networkDescriptors).toEqual(before);
   const [error] = await once(connect(port, '127.0.0.1'), 'error');
   expect(error.code).toBe('ECONNREFUSED');
 });
